@@ -1,0 +1,1 @@
+"""Formscout: find a topic's search forms, catalog them and make them callable."""

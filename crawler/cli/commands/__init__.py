@@ -1,0 +1,1 @@
+"""One thin module a command group. Each has a Typer `app`, and imports late."""

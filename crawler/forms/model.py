@@ -1,0 +1,56 @@
+"""A form as plain data. Catalogs store these, so a new member needs a default."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from crawler.net.messages import Request
+
+Kind = Literal["form", "box", "opensearch", "search-action"]
+
+BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
+
+
+@dataclass(frozen=True)
+class Option:
+    value: str
+    text: str
+    selected: bool = False
+
+
+@dataclass(frozen=True)
+class Field:
+    """One control. Radio buttons or checkboxes that share a name are one field with options."""
+
+    name: str | None
+    type: str  # an input's or button's type, `select` or `textarea`
+    label: str = ""
+    value: str = ""
+    options: tuple[Option, ...] = ()
+    id: str = ""
+    placeholder: str = ""
+    group: str = ""  # the text over several fields, such as a legend or a row's heading
+    required: bool = False
+    disabled: bool = False
+    multiple: bool = False
+    searches: bool = True  # false for the login or newsletter part of a page-wide form
+
+    @property
+    def asks(self) -> bool:
+        """Whether a person fills it in."""
+        return self.type != "hidden" and self.type not in BUTTON_TYPES
+
+
+@dataclass(frozen=True)
+class Form:
+    kind: Kind
+    index: int | None  # among the page's form elements
+    page_url: str
+    fingerprint: str  # the same wherever a site repeats the form
+    fields: tuple[Field, ...]
+    request: Request  # what a browser sends for the untouched form
+    action: str  # the resolved URL, or a URL template for the declared kinds
+    charset: str = "utf-8"
+    heading: str = ""  # what the form, or the text just before it, calls it
+    search_probability: float = 0.0
+    searchable: bool = False
+    needs_browser: bool = False

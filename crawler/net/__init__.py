@@ -1,0 +1,1 @@
+"""The way out: which addresses, how often and how much. Crawls and the client share these rules."""

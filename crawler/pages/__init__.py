@@ -1,0 +1,1 @@
+"""A reply, decoded and parsed once, for every reader. No I/O."""

@@ -1,0 +1,1 @@
+"""Which site to visit next, and which of its pages. No I/O."""

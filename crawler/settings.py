@@ -1,0 +1,98 @@
+"""The one table of settings. A flag wins over a `FORMSCOUT_*` variable, and that over the default.
+
+The command line's help and `docs/settings.md` are made from this table.
+"""
+
+import os
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from crawler.errors import InputError
+
+MEBIBYTE = 1024 * 1024
+
+
+def _setting(default: Any, description: str, *, secret: bool = False, **bounds: Any) -> Any:
+    metadata = {"description": description, **bounds}
+    return field(default=default, repr=not secret, metadata=metadata)
+
+
+@dataclass(frozen=True)
+class Settings:
+    db: str = _setting(
+        "sqlite:///formscout.db",
+        "The catalog: a SQLite or PostgreSQL URL, or the path of a SQLite file.",
+        secret=True,
+    )
+
+    # Manners
+    contact: str = _setting(
+        "",
+        "Your e-mail address or URL, sent in the user agent so that sites can reach you.",
+        pattern=r"^[ -~]*$",
+    )
+    delay: float = _setting(
+        1.0,
+        "Seconds between requests to one host. A site's Crawl-delay can only raise it.",
+        ge=0,
+        le=3600,
+    )
+    allow_private: bool = _setting(False, "Fetch from loopback, private and link-local addresses.")
+    allow_hosts: tuple[str, ...] = _setting((), "Fetch only from these hosts and their subdomains.")
+    deny_hosts: tuple[str, ...] = _setting((), "Never fetch from these hosts or their subdomains.")
+    skip_nofollow: bool = _setting(False, "Do not follow links that are marked nofollow.")
+
+    # A crawl's budget
+    max_pages: int = _setting(2000, "Pages that a crawl may fetch in all.", ge=1, le=10**12)
+    max_site_pages: int = _setting(
+        100, "Pages that a crawl may fetch from one site: a ceiling, not a quota.", ge=1, le=10**9
+    )
+    max_subdomains: int = _setting(
+        20, "Sites that a crawl may add under one registered domain.", ge=1
+    )
+    seed_sites_only: bool = _setting(False, "Stay on the seed sites, and ask no search engine.")
+    concurrency: int = _setting(16, "Sites that one process visits at a time.", ge=1, le=1000)
+    browser: bool = _setting(
+        False, "Render pages that look script-built in Chromium. Needs the browser extra."
+    )
+    chromium: str = _setting("", "The path of Chromium, if it is not on PATH.")
+
+    # What one download and one page may cost
+    max_body_bytes: int = _setting(10 * MEBIBYTE, "Size of a reply, after decompression too.", ge=1)
+    download_timeout: float = _setting(30.0, "Seconds for one whole download.", gt=0, le=86400)
+    max_redirects: int = _setting(10, "Redirects in a row.", ge=0)
+    max_url_length: int = _setting(2048, "Characters in a URL.", ge=1)
+    max_nesting: int = _setting(1000, "Depth of the elements in a page.", ge=1, le=2000)
+    max_links: int = _setting(20_000, "Links on a page.", ge=1)
+    max_controls: int = _setting(5000, "Form controls on a page.", ge=1)
+
+    @classmethod
+    def load(cls, **flags: Any) -> "Settings":
+        """Check and combine `flags` with the environment. A flag that is None was not given."""
+        from pydantic import TypeAdapter, ValidationError
+
+        if unknown := flags.keys() - TABLE.keys():
+            raise InputError(f"There is no setting named {min(unknown)!r}.")
+        given = {name: value for name, value in flags.items() if value is not None}
+        values = {name: text for name in TABLE if (text := os.environ.get(variable(name)))} | given
+        for name, value in values.items():
+            if isinstance(TABLE[name].default, tuple) and isinstance(value, str):
+                values[name] = value.replace(",", " ").split()
+        try:
+            return TypeAdapter(cls).validate_python(values)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            where = flag(name) if name in given else variable(name)
+            raise InputError(f"{where}: {problem['msg']}.") from None
+
+
+TABLE = {setting.name: setting for setting in fields(Settings)}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def variable(name: str) -> str:
+    return f"FORMSCOUT_{name.upper()}"

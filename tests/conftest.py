@@ -1,0 +1,21 @@
+import os
+import pkgutil
+
+import pytest
+from hypothesis import settings
+
+from tests import support
+
+pytest_plugins = [f"tests.support.{m.name}" for m in pkgutil.iter_modules(support.__path__)]
+
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    """No test sees the developer's settings or proxy, or writes into the checkout."""
+    for name in list(os.environ):
+        if name.startswith("FORMSCOUT_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,1 @@
+"""Fixtures and helpers. Every module here is loaded as a pytest plugin."""
