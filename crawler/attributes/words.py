@@ -1,0 +1,81 @@
+"""Splitting, folding and stemming, so that two spellings of one word compare equal."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = (("ø", "o"), ("ł", "l"), ("æ", "ae"), ("œ", "oe"), ("đ", "d"), ("ı", "i"))
+_WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_NOT_PLURALS = frozenset({"news", "series", "species", "paris", "pais", "mois", "preis", "prijs"})
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents: `Départ` gives `depart`."""
+    if text.isascii():
+        return text.lower()
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in _PLAIN_LETTERS:
+        text = text.replace(letter, plain)
+    return text
+
+
+def split_words(text: str) -> list[str]:
+    """The folded words and numbers of a text."""
+    return _WORD.findall(fold(text))
+
+
+def split_identifier(identifier: str) -> list[str]:
+    """The folded words of a name in code or a URL: `ctl00$origCity` gives ctl, orig, city."""
+    return _LETTERS.findall(fold(_HUMP.sub(" ", identifier)))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    """A folded word without its plural ending. The result is a key, not always a word.
+
+    A fuller stemmer would join words that tell topics apart, such as `book` and `booking`.
+    """
+    if len(word) < 4 or word in _NOT_PLURALS:
+        return word
+    if word.endswith(("sses", "xes", "ches", "shes")):
+        return word[:-2]
+    if word.endswith("s") and not word.endswith(("ss", "us")):
+        word = word[:-1]
+    return word[:-2] + "y" if len(word) > 3 and word.endswith("ie") else word
+
+
+def stems(text: str) -> list[str]:
+    return list(map(stem, split_words(text)))
+
+
+class Phrases(Generic[T]):
+    """Finds listed words and phrases among stems. Each has the meanings it was listed with."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        self.meanings: dict[tuple[str, ...], list[T]] = {}
+        self._longest: dict[str, int] = {}
+        for text, meaning in entries:
+            if phrase := tuple(stems(text)):
+                meanings = self.meanings.setdefault(phrase, [])
+                if meaning not in meanings:
+                    meanings.append(meaning)
+                self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
+
+    def find(self, words: Sequence[str]) -> Iterator[tuple[tuple[str, ...], list[T]]]:
+        """Left to right, longest first: in `car rental`, `car` is not found as well."""
+        free = 0
+        for start in [i for i, word in enumerate(words) if word in self._longest]:
+            if start < free:
+                continue
+            for end in range(min(len(words), start + self._longest[words[start]]), start, -1):
+                if meanings := self.meanings.get(phrase := tuple(words[start:end])):
+                    yield phrase, meanings
+                    free = end
+                    break
