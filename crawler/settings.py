@@ -57,6 +57,30 @@ class Settings:
     )
     chromium: str = _setting("", "The path of Chromium, if it is not on PATH.")
 
+    # Search engines, which are asked only when they are set up here
+    searxng_url: str = _setting(
+        "", "Your SearXNG instance, such as http://localhost:8888.", secret=True
+    )
+    brave_key: str = _setting("", "Your Brave Search API key.", secret=True, pattern=r"^[!-~]*$")
+    brave_url: str = _setting("https://api.search.brave.com", "Where Brave's API is.")
+    wikipedia_url: str = _setting(
+        "", "A Wikipedia whose external links to search, such as https://en.wikipedia.org."
+    )
+    max_searches: int = _setting(
+        10, "Requests that one round of discovery may send to each search engine.", ge=1
+    )
+
+    # The service
+    token: str = _setting(
+        "", "The operator's token for the service.", secret=True, pattern=r"^[!-~]*$"
+    )
+    public_url: str = _setting(
+        "", "The address at which people reach the service, if a proxy stands before it."
+    )
+    webhook_url: str = _setting("", "Where the service posts the catalog's changes.", secret=True)
+    webhook_secret: str = _setting("", "The key that signs each webhook call.", secret=True)
+    json_logs: bool = _setting(False, "Write logs as JSON Lines.")
+
     # What one download and one page may cost
     max_body_bytes: int = _setting(10 * MEBIBYTE, "Size of a reply, after decompression too.", ge=1)
     download_timeout: float = _setting(30.0, "Seconds for one whole download.", gt=0, le=86400)
@@ -85,6 +109,10 @@ class Settings:
             name = str(problem["loc"][0])
             where = flag(name) if name in given else variable(name)
             raise InputError(f"{where}: {problem['msg']}.") from None
+
+    def shareable(self) -> dict[str, Any]:
+        """What may be stored with a crawl: all but the secrets."""
+        return {name: getattr(self, name) for name, setting in TABLE.items() if setting.repr}
 
 
 TABLE = {setting.name: setting for setting in fields(Settings)}
