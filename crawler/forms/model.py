@@ -8,6 +8,9 @@ from crawler.net.messages import Request
 Kind = Literal["form", "box", "opensearch", "search-action"]
 
 BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
+SUBMIT_TYPES = frozenset({"submit", "image"})
+TICK_TYPES = frozenset({"radio", "checkbox"})
+TEXT_TYPES = frozenset({"text", "search"})
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Field:
     disabled: bool = False
     multiple: bool = False
     searches: bool = True  # false for the login or newsletter part of a page-wide form
+    dirname: str = ""  # the name under which a browser sends the text's direction
 
     @property
     def asks(self) -> bool:
@@ -54,3 +58,4 @@ class Form:
     search_probability: float = 0.0
     searchable: bool = False
     needs_browser: bool = False
+    postback: str = ""  # the `__EVENTTARGET` of the ASP.NET link that submits the search part

@@ -1,25 +1,80 @@
 """Bytes to a `Page`."""
 
+import re
 from collections.abc import Mapping
+from functools import cache
+from itertools import islice
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
+from crawler.net.messages import RefusedError
 from crawler.pages.page import Page
-from crawler.settings import Settings
+from crawler.pages.text import Element
+from crawler.settings import Settings, flag
 
+CONTROL_TAGS = ("input", "select", "textarea", "button")
+FORM_END = "form-end"  # an empty element that stands where the source had `</form>`
+
+# libxml2 reads tokens as a browser does, but builds another tree. It forgets where `</form>` stood,
+# which decides who owns a control, and it drops what follows `</body>` or `</html>`.
+_END_TAG = re.compile(rb"</(?=[fbhFBH])((?i:form|body|html))(?=[\s/>])")
+_FORM_END_TAG = f"<{FORM_END}/>"
+_IGNORED_END_TAG = "</ignored-end-"
+
+_USUAL_NESTING = 48
 _DEFAULTS = Settings()
 
 
 def parse_page(
     url: str, body: bytes, headers: Mapping[str, str] | None = None, settings: Settings = _DEFAULTS
 ) -> Page:
-    """Decode and parse a reply. Header names are in lower case."""
+    """Decode and parse a reply, or refuse one past a limit. Header names are in lower case."""
     headers = headers or {}
-    encoding, source = html_to_unicode(headers.get("content-type"), body)
+    encoding, text = html_to_unicode(headers.get("content-type"), body)
+    source = _END_TAG.sub(_rewrite, text.encode(errors="replace"))
     parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
-    root = etree.fromstring(source.encode(), parser) if source.strip() else None
+    root = etree.fromstring(source or b" ", parser)
     root = etree.Element("html") if root is None else root
+    _check_limits(root, source.count(b"<"), settings)
     return Page(url, encoding, root, headers.get("x-robots-tag", ""))
+
+
+def as_written(text: str) -> str:
+    """An attribute's value or a textarea's text, without what parsing added to its end tags."""
+    return text.replace(_FORM_END_TAG, "").replace(_IGNORED_END_TAG, "</")
+
+
+def _rewrite(end_tag: re.Match[bytes]) -> bytes:
+    if end_tag[1].lower() == b"form":
+        return _FORM_END_TAG.encode() + end_tag[0]
+    return _IGNORED_END_TAG.encode() + end_tag[1]
+
+
+def _check_limits(root: Element, tags: int, settings: Settings) -> None:
+    """Most pages have too few tags to pass a limit, and are not walked."""
+    deepest = settings.max_nesting
+    implied = 2  # html and body need no tag
+    if tags + implied > deepest and all(
+        _has_depth(depth)(root) for depth in (min(_USUAL_NESTING, deepest), deepest + 1)
+    ):
+        raise _refusal("max_nesting", deepest, "levels of nested elements")
+    for name, most, what, kinds in (
+        ("max_links", settings.max_links, "links", ("a", "area", "frame", "iframe")),
+        ("max_controls", settings.max_controls, "form controls", CONTROL_TAGS),
+        ("max_controls", settings.max_controls, "forms", ("form",)),
+    ):
+        if tags > most and next(islice(root.iter(*kinds), most, None), None) is not None:
+            raise _refusal(name, most, what)
+
+
+@cache
+def _has_depth(depth: int) -> etree.XPath:
+    return etree.XPath(f"boolean({'/*' * depth})")
+
+
+def _refusal(setting: str, most: int, what: str) -> RefusedError:
+    kind = setting.replace("_", "-")
+    return RefusedError(kind, f"The page has more than {most:,} {what} ({flag(setting)}).")

@@ -1,0 +1,99 @@
+"""One control as a browser holds it before anyone touches it."""
+
+import re
+
+from crawler.forms.model import TICK_TYPES, Field, Option
+from crawler.forms.values import sanitized
+from crawler.pages.parse import as_written
+from crawler.pages.text import Element, squeeze, visible_text
+
+_INPUT_TYPES = frozenset(
+    {"hidden", "text", "search", "tel", "url", "email", "password", "number", "range", "color"}
+    | {"date", "month", "week", "time", "datetime-local", "checkbox", "radio", "file"}
+    | {"submit", "image", "reset", "button"}
+)
+_WITH_DIRNAME = frozenset({"hidden", "text", "search", "tel", "url", "email", "password"})
+_ASCII_SPACE = re.compile(r"[ \t\n\f\r]+")
+_LIST_BOX_SIZE = re.compile(r"\s*\+?0*([2-9]|[1-9]\d)")
+
+
+def control_type(control: Element) -> str:
+    tag = control.tag
+    if tag == "input":
+        stated = control.get("type", "").lower()
+        return stated if stated in _INPUT_TYPES else "text"
+    if tag == "button":
+        stated = control.get("type", "").lower()
+        return stated if stated in ("reset", "button") else "submit"
+    return "select" if tag == "select" else "textarea"
+
+
+def disabled_by_fieldsets(root: Element) -> set[Element]:
+    """All that lies in a disabled fieldset, but for its first legend."""
+    disabled: set[Element] = set()
+    for fieldset in root.iter("fieldset"):
+        if fieldset.get("disabled") is not None and fieldset not in disabled:
+            legend = fieldset.find("legend")
+            for child in fieldset:
+                if child is not legend:
+                    disabled.update(child.iter())
+    return disabled
+
+
+def read_control(control: Element, disabled: bool) -> Field:
+    """A field without its labels. A radio button or checkbox is a field of one option."""
+    kind = control_type(control)
+    attributes = dict(control.items())
+    options: tuple[Option, ...] = ()
+    if kind == "select":
+        options = _options(control)
+        value = next((option.value for option in options if option.selected), "")
+    elif kind in TICK_TYPES:
+        options = (Option(as_written(attributes.get("value", "on")), "", "checked" in attributes),)
+        value = options[0].value if options[0].selected else ""
+    elif kind == "textarea":
+        value = as_written(control.text or "").removeprefix("\n")
+    elif kind == "submit" and control.tag == "input":
+        value = attributes.get("value", "Submit")
+    else:
+        value = sanitized(kind, as_written(attributes.get("value", "")), attributes)
+    has_direction = kind in _WITH_DIRNAME or kind == "textarea"
+    return Field(
+        name=attributes.get("name") or None,
+        type=kind,
+        value=value,
+        options=options,
+        id=attributes.get("id", ""),
+        placeholder=squeeze(attributes.get("placeholder", "")),
+        required="required" in attributes or attributes.get("aria-required") == "true",
+        disabled=disabled or "disabled" in attributes,
+        multiple="multiple" in attributes,
+        dirname=attributes.get("dirname", "") if has_direction else "",
+    )
+
+
+def _options(select: Element) -> tuple[Option, ...]:
+    """The options that can be sent. A disabled one may still be the selected one."""
+    elements = list(select.iter("option"))
+    barred = {
+        option
+        for group in select.iter("optgroup")
+        if group.get("disabled") is not None
+        for option in group.iterchildren("option")
+    }
+    barred.update(option for option in elements if option.get("disabled") is not None)
+    chosen = [option for option in elements if option.get("selected") is not None]
+    if select.get("multiple") is None:
+        chosen = chosen[-1:]
+        if not chosen and not _LIST_BOX_SIZE.match(select.get("size", "")):
+            chosen = [option for option in elements if option not in barred][:1]
+    selected = set(chosen)
+    return tuple(_option(each, each in selected) for each in elements if each not in barred)
+
+
+def _option(option: Element, selected: bool) -> Option:
+    text = visible_text(option) if len(option) else option.text or ""
+    value = option.get("value")
+    if value is None:
+        value = _ASCII_SPACE.sub(" ", text).strip(" ")
+    return Option(value, squeeze(option.get("label") or text), selected)

@@ -1,0 +1,98 @@
+"""Names and values to the request that carries them, as a browser encodes it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from urllib.parse import quote_plus
+
+from w3lib.encoding import resolve_encoding
+
+from crawler.net.messages import Request
+
+URLENCODED = "application/x-www-form-urlencoded"
+MULTIPART = "multipart/form-data"
+PLAIN = "text/plain"
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_QUOTED_NAME = str.maketrans({"\n": "%0A", "\r": "%0D", '"': "%22"})
+# Python's names for the encodings, where the Encoding Standard has another.
+_STANDARD_NAMES = {
+    "utf-8": "UTF-8",
+    "cp932": "Shift_JIS",
+    "cp949": "EUC-KR",
+    "cp874": "windows-874",
+    "big5hkscs": "Big5",
+    "gb18030": "gb18030",
+    "mac-roman": "macintosh",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    value: str
+    is_file: bool = False
+
+
+def choose_charset(labels: Iterable[str]) -> str:
+    """The first known encoding. One that does not extend ASCII gives way to UTF-8."""
+    for label in labels:
+        try:
+            if (codec := resolve_encoding(label)) is not None:
+                return codec if "a=&".encode(codec, "xmlcharrefreplace") == b"a=&" else "utf-8"
+        except (LookupError, ValueError):  # Python has codecs that are not for text
+            continue
+    return "utf-8"
+
+
+def standard_name(charset: str) -> str:
+    """What a browser calls one of Python's codecs."""
+    name = charset.upper().replace("_", "-").replace("ISO8859", "ISO-8859")
+    return _STANDARD_NAMES.get(charset) or name.replace("CP125", "windows-125")
+
+
+def percent_encode(text: str, charset: str) -> str:
+    return quote_plus(text.encode(charset, "xmlcharrefreplace"), safe="*").replace("~", "%7E")
+
+
+def encode_request(
+    method: str, action: str, enctype: str, entries: Sequence[Entry], charset: str
+) -> Request:
+    """A multipart or plain body is text that `charset` can encode, and is to be sent in it."""
+    entries = [Entry(_crlf(each.name), _crlf(each.value), each.is_file) for each in entries]
+    if method == "GET":
+        return Request(method, f"{action.partition('?')[0]}?{_urlencoded(entries, charset)}")
+    if enctype == MULTIPART:
+        body, enctype = _multipart(entries)
+    elif enctype == PLAIN:
+        body = "".join(f"{entry.name}={entry.value}\r\n" for entry in entries)
+    else:
+        return Request(method, action, _urlencoded(entries, charset), URLENCODED)
+    body = body.encode(charset, "xmlcharrefreplace").decode(charset, "replace")
+    return Request(method, action, body, enctype)
+
+
+def _crlf(text: str) -> str:
+    return _LINE_END.sub("\r\n", text)
+
+
+def _urlencoded(entries: Sequence[Entry], charset: str) -> str:
+    return "&".join(
+        f"{percent_encode(entry.name, charset)}={percent_encode(entry.value, charset)}"
+        for entry in entries
+    )
+
+
+def _multipart(entries: Sequence[Entry]) -> tuple[str, str]:
+    parts = []
+    for entry in entries:
+        head = f'Content-Disposition: form-data; name="{entry.name.translate(_QUOTED_NAME)}"'
+        if entry.is_file:
+            head += '; filename=""\r\nContent-Type: application/octet-stream'
+        parts.append(f"{head}\r\n\r\n{entry.value}\r\n")
+    # A digest cannot occur in what it is made from, and keeps a stored request the same.
+    digest = blake2b("".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
+    boundary = f"----FormBoundary{digest}"
+    body = "".join(f"--{boundary}\r\n{part}" for part in parts) + f"--{boundary}--\r\n"
+    return body, f"{MULTIPART}; boundary={boundary}"

@@ -1,0 +1,72 @@
+"""Which form owns which control, by the HTML standard's form element pointer.
+
+A form owns the controls between its start and end tags in the source, whatever the tree says.
+"""
+
+from dataclasses import dataclass, field
+
+from crawler.pages.page import Page
+from crawler.pages.parse import CONTROL_TAGS, FORM_END
+from crawler.pages.text import Element
+
+# A browser that runs scripts makes no elements of what these hold.
+INERT = ("template", "noscript")
+_CLOSED_BY_FORM_END = frozenset({"p", "li", "dd", "dt", "option", "optgroup"})
+_SCOPES = frozenset({"table", "td", "th", "caption", "object", "marquee", "applet"})
+_WATCHED = ("form", FORM_END, *CONTROL_TAGS, *INERT)
+
+
+@dataclass(frozen=True, eq=False)
+class Owner:
+    """A form element and its controls, in the page's order."""
+
+    element: Element
+    controls: list[Element] = field(default_factory=list)
+
+
+def find_owners(page: Page) -> tuple[list[Owner], list[Element]]:
+    """The page's forms, and the controls that belong to none."""
+    owners: list[Owner] = []
+    placed: list[tuple[Element, Owner | None]] = []
+    pointer: Owner | None = None
+    inert: set[Element] = set()
+    enclosed: dict[Element, Owner] = {}
+    for element in page.root.iter(*_WATCHED):
+        tag = element.tag
+        if element in inert:
+            continue
+        if tag in CONTROL_TAGS:
+            placed.append((element, pointer or enclosed.get(element)))
+        elif tag in INERT:
+            inert.update(element.iter(*_WATCHED))
+        elif tag == "form":
+            if pointer is None:
+                owners.append(pointer := Owner(element))
+        elif pointer is not None:
+            if (still_open := _left_open(element, pointer.element)) is not None:
+                enclosed.update(dict.fromkeys(still_open.iter(*CONTROL_TAGS), pointer))
+            pointer = None
+    return owners, _hand_out(placed, owners)
+
+
+def _left_open(end: Element, form: Element) -> Element | None:
+    """What `</form>` fails to close. Later controls in it are still inside the form."""
+    outermost = None
+    out_of_scope = False
+    for ancestor in end.iterancestors():
+        if ancestor is form:
+            return form if out_of_scope else outermost
+        out_of_scope = out_of_scope or ancestor.tag in _SCOPES
+        if outermost is not None or ancestor.tag not in _CLOSED_BY_FORM_END:
+            outermost = ancestor
+    return None
+
+
+def _hand_out(placed: list[tuple[Element, Owner | None]], owners: list[Owner]) -> list[Element]:
+    by_id = {owner.element.get("id") or None: owner for owner in reversed(owners)}
+    loose: list[Element] = []
+    for control, owner in placed:
+        if (named := control.get("form")) is not None:
+            owner = by_id.get(named)
+        (loose if owner is None else owner.controls).append(control)
+    return loose

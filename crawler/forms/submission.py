@@ -1,0 +1,150 @@
+"""The request that a form sends, by the HTML standard."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import quote
+
+from crawler.errors import InputError
+from crawler.forms.encoding import (
+    URLENCODED,
+    Entry,
+    choose_charset,
+    encode_request,
+    percent_encode,
+    standard_name,
+)
+from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES, Field, Form, Option
+from crawler.net.messages import Request
+from crawler.net.urls import resolve
+from crawler.pages.page import Page
+from crawler.pages.text import Element
+
+Values = Mapping[str, str | Sequence[str]]
+
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where and how a form is sent."""
+
+    method: str
+    action: str
+    enctype: str
+    charset: str
+    scripted: bool = False  # nothing goes over HTTP unless a script sends it
+
+
+def read_target(form: Element, button: Element | None, page: Page) -> Target:
+    def stated(name: str) -> str:
+        override = None if button is None else button.get(f"form{name}")
+        return form.get(name, "") if override is None else override
+
+    method = stated("method").upper()
+    reference = stated("action").strip(" \t\n\f\r")
+    action = resolve(_with_encoded_query(reference, page), page.base_url) if reference else None
+    accepted = form.get("accept-charset", "").replace(",", " ").split()[:8]
+    return Target(
+        method="POST" if method == "POST" else "GET",
+        action=action or page.url.partition("#")[0],
+        enctype=stated("enctype").lower(),
+        charset=choose_charset([*accepted, page.encoding]),
+        scripted=method == "DIALOG" or reference.lower().startswith(("javascript:", "mailto:")),
+    )
+
+
+def _with_encoded_query(reference: str, page: Page) -> str:
+    """A URL's path is always UTF-8, but its query is in the page's encoding."""
+    path, mark, query = reference.partition("?")
+    if query.isascii():
+        return reference
+    charset = choose_charset([page.encoding])
+    return path + mark + _NOT_ASCII.sub(lambda run: percent_encode(run[0], charset), query)
+
+
+def submit(target: Target, fields: Sequence[Field], button: Field | None) -> Request:
+    """What is sent when `button`, which is one of `fields`, is pressed."""
+    entries = [
+        entry
+        for field in fields
+        if not field.disabled and (field is button or field.type not in BUTTON_TYPES)
+        for entry in _entries(field, target.charset)
+    ]
+    return encode_request(target.method, target.action, target.enctype, entries, target.charset)
+
+
+def _entries(field: Field, charset: str) -> Iterator[Entry]:
+    name = field.name
+    if field.type == "image":
+        yield from (Entry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+    elif name is None:
+        return
+    elif field.type == "select" or field.type in TICK_TYPES:
+        yield from (Entry(name, option.value) for option in field.options if option.selected)
+    elif field.type == "hidden" and name.lower() == "_charset_":
+        yield Entry(name, standard_name(charset))
+    else:
+        yield Entry(name, field.value, is_file=field.type == "file")
+        if field.dirname:
+            yield Entry(field.dirname, "ltr")
+
+
+def search_button(fields: Sequence[Field]) -> Field | None:
+    """The button that submits the search part, which need not be the form's first."""
+    buttons = (field for field in fields if field.type in SUBMIT_TYPES and field.searches)
+    return next((button for button in buttons if not button.disabled), None)
+
+
+def build_request(form: Form, values: Values) -> Request:
+    """The request that searches with `values`, by field name, and all else left as it was.
+
+    A choice takes its options' values; an empty list unticks it.
+    """
+    if unknown := values.keys() - {field.name for field in form.fields}:
+        raise InputError(f"The form has no field named {min(unknown)!r}.")
+    if form.needs_browser:
+        raise InputError("A script sends this form, so only a browser can submit it.")
+    if form.postback:
+        values = {"__EVENTTARGET": form.postback, **values}
+    fields = _filled(form.fields, values)
+    if form.kind != "form":
+        return Request("GET", expand_template(form.action, fields, form.charset))
+    enctype = (form.request.content_type or URLENCODED).partition(";")[0]
+    target = Target(form.request.method, form.action, enctype, form.charset)
+    return submit(target, fields, None if form.postback else search_button(fields))
+
+
+def _filled(fields: Sequence[Field], values: Values) -> list[Field]:
+    """Fields that share a name take its values in turn, and those that a person sees go first."""
+    left = {name: [v] if isinstance(v, str) else list(v) for name, v in values.items()}
+    filled = list(fields)
+    for at, field in sorted(
+        enumerate(fields), key=lambda pair: (pair[1].disabled, not pair[1].asks)
+    ):
+        if field.name not in left:
+            continue
+        given = left.pop(field.name)
+        count = len(given) if field.multiple else 1
+        filled[at] = _with_values(field, given[:count])
+        if given[count:]:
+            left[field.name] = given[count:]
+    for name in sorted(left):
+        if name in {field.name for field in fields}:
+            raise InputError(f"Too many values were given for the field {name!r}.")
+    # ASP.NET's script adds its hidden field where the page has none.
+    return filled + [Field(name, "hidden", value=given[0]) for name, given in left.items()]
+
+
+def _with_values(field: Field, given: list[str]) -> Field:
+    options = tuple(Option(value, "", selected=True) for value in given)
+    return replace(field, value=given[0] if given else "", options=options, disabled=False)
+
+
+def expand_template(template: str, fields: Sequence[Field], charset: str) -> str:
+    """Put each field's value in place of its `{name}`."""
+    values = {field.name: field.value for field in fields}
+    return _PLACEHOLDER.sub(
+        lambda found: quote(values.get(found[1], ""), "", charset, "xmlcharrefreplace"), template
+    )
