@@ -112,7 +112,7 @@ def topic_to_text(topic: Topic) -> str:
         return {k: v for k, v in vars(record).items() if v != getattr(default, k)}
 
     def written(key: str, value: object) -> object:
-        if key == "seeds" or not isinstance(value, tuple):
+        if key in ("seeds", "attributes") or not isinstance(value, tuple):
             return value
         lines = textwrap.wrap(
             " ".join(phrase.replace(" ", "\0") + "," for phrase in value),
