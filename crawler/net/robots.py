@@ -1,0 +1,53 @@
+"""What a site's robots.txt lets us do, by RFC 9309."""
+
+import re
+from dataclasses import dataclass
+
+from protego import Protego
+
+from crawler.net.manners import PRODUCT
+
+MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks that at least 500 KiB be read
+ROBOTS_LIFETIME = 24 * 3600.0
+
+_TOKEN = PRODUCT.lower()
+_AGENT_LINE = re.compile(r"\s*user(?:-|\s*)agent[\s:]+(\*(?![\w-])|\*?[a-z_-]*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Robots:
+    crawl_delay: float | None = None
+    sitemaps: tuple[str, ...] = ()  # as written, so maybe relative
+    unreachable: bool = False  # nothing may be fetched until robots.txt can be
+    _rules: Protego | None = None
+
+    @classmethod
+    def from_reply(cls, status: int, body: bytes) -> "Robots":
+        """Read the reply that a request for `/robots.txt` ended in, after its redirects."""
+        # The RFC lets a 429 mean "no rules", but the server is asking for less, not more.
+        if status >= 500 or status == 429:
+            return cls(unreachable=True)
+        if not 200 <= status < 300:
+            return cls()
+        lines = body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace").splitlines()
+        if len(body) > MAX_ROBOTS_BYTES:
+            lines.pop()  # half a rule is another rule
+        rules = Protego.parse("\n".join(map(_with_plain_agent, lines)))
+        return cls(rules.crawl_delay(_TOKEN), tuple(dict.fromkeys(rules.sitemaps)), _rules=rules)
+
+    def allows(self, url: str) -> bool:
+        if self._rules is None:
+            return not self.unreachable
+        return self._rules.can_fetch(url, _TOKEN)
+
+
+def _with_plain_agent(line: str) -> str:
+    """Make a user-agent line name us, everyone or another.
+
+    Protego would take "Form" for us and not "Formscout/1.0", and it copies each rule for each
+    agent of a group, which takes minutes for a file with thousands of both.
+    """
+    if not (found := _AGENT_LINE.match(line)):
+        return line
+    agent = found[1].lower()
+    return f"user-agent: {agent if agent.lstrip('*') in ('', _TOKEN) else 'another'}"
