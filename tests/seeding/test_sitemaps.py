@@ -1,0 +1,64 @@
+import gzip
+
+import pytest
+
+from crawler.net.messages import RefusedError
+from crawler.seeding.sitemaps import MAX_ENTRIES, Sitemap, read_sitemap
+from crawler.settings import Settings
+
+PAGES = Sitemap(("http://books.test/a?b&c", "http://books.test/d"))
+URLSET = """<?xml version="1.0" encoding="UTF-8"?>
+<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:image="urn:image">
+<url><image:image><image:loc>http://books.test/a.png</image:loc></image:image>
+  <loc> http://books.test/a?b&amp;c </loc></url>
+<url><loc><![CDATA[/d]]></loc></url><url><loc>mailto:a@books.test</loc></url><url/>
+</urlset>"""
+
+
+def read(body, **settings):
+    body = body.encode() if isinstance(body, str) else body
+    return read_sitemap(body, "http://books.test/sitemap.xml", Settings(**settings))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        URLSET,
+        "\ufeff\n" + URLSET,
+        URLSET.removesuffix("</urlset>"),
+        URLSET.replace("UTF-8", "UTF-16").encode("utf-16"),
+        gzip.compress(URLSET.encode(), mtime=0),
+        "http://books.test/a?b&c\r\n\r\nhttp://books.test/d\r\n",
+        "<rss><channel><link>/</link><item><link>/a?b&amp;c</link></item>"
+        "<item><link>/d</link></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/e"/>'
+        '<link href="/a?b&amp;c"/></entry><entry><link href="/d"/></entry></feed>',
+    ],
+    ids=["xml", "mark", "cut", "utf-16", "gzip", "text", "rss", "atom"],
+)
+def test_each_format(body):
+    assert read(body) == PAGES
+
+
+def test_an_index():
+    index = "<sitemapindex><sitemap><loc>/1.xml.gz</loc></sitemap></sitemapindex>"
+    assert read(index) == Sitemap(sitemaps=("http://books.test/1.xml.gz",))
+
+
+@pytest.mark.parametrize("body", ["", "Not found", "<html><a href='/a'>Home</a>", b"\xff\x00"])
+def test_what_is_no_sitemap_lists_nothing(body):
+    assert read(body) == Sitemap()
+
+
+def test_entities_are_not_expanded(tmp_path):
+    (tmp_path / "private").write_text("private")
+    declared = f'<!DOCTYPE urlset [<!ENTITY a SYSTEM "{(tmp_path / "private").as_uri()}">]>'
+    found = read(declared + "<urlset><url><loc>/a&a;</loc></url></urlset>")
+    assert found.pages == ("http://books.test/a",)
+
+
+def test_limits():
+    with pytest.raises(RefusedError, match="larger than 1,000 bytes"):
+        read(gzip.compress(bytes(5000)), max_body_bytes=1000)
+    many = "".join(f"<url><loc>/{n}</loc></url>" for n in range(MAX_ENTRIES + 5))
+    assert len(read(f"<urlset>{many}</urlset>").pages) == MAX_ENTRIES
