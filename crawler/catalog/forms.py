@@ -1,0 +1,160 @@
+"""Storing a form that a crawl saw, under an ID that outlasts changes to the form.
+
+A new fingerprint takes over an ID only on evidence that the old form has left: it stands on the
+old one's page, or the old one is gone. Forms that a site holds at once therefore never merge.
+"""
+
+import json
+from typing import Any
+
+import sqlalchemy as sa
+
+from crawler.catalog.entries import WHOLE_FORMS, FormRow
+from crawler.catalog.filing import file_form, lock_site
+from crawler.catalog.history import record_change
+from crawler.catalog.likeness import SAME_FORM, field_changes, likeness, same_submission
+from crawler.catalog.model import ChangeKind, Sighting, Stored
+from crawler.catalog.readings import reading_from_json, reading_to_json
+from crawler.catalog.schema import now, storable
+from crawler.catalog.tables.forms import form_changes, form_details, forms
+from crawler.forms.model import Form
+from crawler.net.urls import site_of
+
+__all__ = ["Sighting", "Stored", "store_form"]
+
+UNPROBED = {"probe_works": None, "probe_detail": None, "probed_at": None}
+
+
+def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
+    """Storing the same sighting again changes nothing but the time last seen."""
+    form = sighting.reading.form
+    site = site_of(form.page_url)
+    lock_site(connection, site)
+    on_site = WHOLE_FORMS.where(forms.c.site == site)
+    if row := connection.execute(on_site.where(forms.c.fingerprint == form.fingerprint)).first():
+        _update(connection, row, sighting)
+    elif row := connection.execute(on_site.where(_replaced_in_this_crawl(sighting))).first():
+        _give_back(connection, row, sighting)
+        return Stored(row.id, is_new=True)  # the catalog holds one form more
+    elif row := _earlier_version(connection, site, sighting):
+        _update(connection, row, sighting)
+    else:
+        values = _where_seen(sighting) | _topics(sighting) | {"site": site}
+        return Stored(_insert(connection, values, _details(sighting)), is_new=True)
+    return Stored(row.id, is_new=False)
+
+
+def _replaced_in_this_crawl(sighting: Sighting) -> sa.ColumnElement[bool]:
+    return sa.and_(
+        forms.c.former_fingerprint == sighting.reading.form.fingerprint,
+        forms.c.crawl_id == sighting.crawl_id,
+    )
+
+
+def _earlier_version(connection: sa.Connection, site: str, sighting: Sighting) -> FormRow | None:
+    form = sighting.reading.form
+    candidates = WHOLE_FORMS.where(
+        forms.c.site == site,
+        forms.c.crawl_id.is_distinct_from(sighting.crawl_id),
+        forms.c.fingerprint.not_in(sighting.beside),
+        (forms.c.page_url == form.page_url) | forms.c.gone_at.is_not(None),
+    )
+    alike = []
+    for row in connection.execute(candidates):
+        old = reading_from_json(row.reading).form
+        if row.page_url == form.page_url or same_submission(old, form):
+            alike.append((likeness(old, form), -row.id, row))
+    score, _, best = max(alike, default=(0.0, 0, None))
+    return best if score >= SAME_FORM else None
+
+
+def _insert(connection: sa.Connection, values: dict[str, Any], details: dict[str, Any]) -> int:
+    birth = {"first_seen": values["last_seen"], "first_crawl_id": values["crawl_id"]}
+    added = connection.execute(
+        forms.insert().returning(forms.c.id), values | birth | {"status": "live"}
+    )
+    form_id: int = added.scalar_one()
+    connection.execute(form_details.insert(), details | {"form_id": form_id})
+    record_change(connection, form_id, "new", values["crawl_id"])
+    file_form(connection, form_id)
+    return form_id
+
+
+def _update(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None:
+    form = sighting.reading.form
+    same_crawl = row.crawl_id == sighting.crawl_id
+    if same_crawl and row.page_url != form.page_url and not row.gone_at:
+        # A site-wide form stays with the first page on which this crawl saw it.
+        _write(connection, row.id, _topics(sighting, row) | {"last_seen": now()})
+        return
+    values = _where_seen(sighting) | _topics(sighting, row)
+    if row.fingerprint != form.fingerprint:
+        values |= UNPROBED | {"former_fingerprint": row.fingerprint}
+    elif not same_crawl:
+        values["former_fingerprint"] = None
+    changes = field_changes(reading_from_json(row.reading).form, _as_stored(sighting))
+    if row.gone_at or changes:
+        kind: ChangeKind = "back" if row.gone_at else "changed"
+        record_change(connection, row.id, kind, sighting.crawl_id, changes)
+    _write(connection, row.id, values, _details(sighting))
+
+
+def _give_back(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None:
+    """A form that seemed replaced is still on the site. Its look-alike gets an ID of its own."""
+    mistaken = (form_changes.c.form_id == row.id) & (form_changes.c.crawl_id == sighting.crawl_id)
+    connection.execute(form_changes.delete().where(mistaken, form_changes.c.kind == "changed"))
+    values = _where_seen(sighting) | _topics(sighting, row)
+    details = _details(sighting)
+    _write(connection, row.id, values | {"former_fingerprint": None}, details)
+    _insert(
+        connection,
+        {name: row._mapping[name] for name in [*values, "site"]},
+        {name: row._mapping[name] for name in details},
+    )
+
+
+def _write(
+    connection: sa.Connection,
+    form_id: int,
+    values: dict[str, Any],
+    details: dict[str, Any] | None = None,
+) -> None:
+    connection.execute(forms.update().where(forms.c.id == form_id), values)
+    if details:
+        connection.execute(form_details.update().where(form_details.c.form_id == form_id), details)
+    file_form(connection, form_id)
+
+
+def _as_stored(sighting: Sighting) -> Form:
+    """Characters that cannot be stored must not look like a change at each crawl."""
+    text = json.dumps(reading_to_json(sighting.reading), ensure_ascii=False)
+    return reading_from_json(json.loads(storable(text))).form
+
+
+def _where_seen(sighting: Sighting) -> dict[str, Any]:
+    return {
+        "fingerprint": sighting.reading.form.fingerprint,
+        "page_url": sighting.reading.form.page_url,
+        "etag": sighting.etag,
+        "last_modified": sighting.last_modified,
+        "robots_allowed": sighting.robots_allowed,
+        "crawl_id": sighting.crawl_id,
+        "last_seen": now(),
+        "gone_at": None,
+    }
+
+
+def _topics(sighting: Sighting, row: FormRow | None = None) -> dict[str, Any]:
+    best = sighting.reading.topic or (row.found_topic if row else None)
+    names = [*(row.found_topics if row else ()), sighting.topic, best]
+    return {"found_topic": best, "found_topics": list(dict.fromkeys(filter(None, names)))}
+
+
+def _details(sighting: Sighting) -> dict[str, Any]:
+    return {
+        "title": "" if sighting.noindex else sighting.page_title[:300],
+        "reason": sighting.reason,
+        "trail": list(sighting.trail),
+        "noindex": sighting.noindex,
+        "reading": reading_to_json(sighting.reading),
+    }

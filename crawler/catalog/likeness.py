@@ -1,0 +1,62 @@
+"""Whether a form is an earlier one changed, and what changed."""
+
+from collections.abc import Hashable
+
+from crawler.catalog.model import FieldChanges
+from crawler.forms.model import Field, Form
+
+SAME_FORM = 0.5  # the likeness from which a form can be another's next version
+
+
+def likeness(old: Form, new: Form) -> float:
+    """From 0 to 1: the share of fields in common, lessened if the submission differs too."""
+    if old.kind != new.kind:
+        return 0.0
+    shared = max(
+        _overlap(set(_asked(old)), set(_asked(new))),
+        _overlap(_labels(old), _labels(new)),  # a new framework renames fields and keeps labels
+    )
+    return shared if _submission(old) == _submission(new) else 0.7 * shared
+
+
+def same_submission(old: Form, new: Form) -> bool:
+    return _submission(old) == _submission(new)
+
+
+def field_changes(old: Form, new: Form) -> FieldChanges:
+    """Hidden fields and default values are left out: tokens and dates differ at each load."""
+    before, after = _asked(old), _asked(new)
+    return FieldChanges(
+        added=tuple(name for name in after if name not in before),
+        removed=tuple(name for name in before if name not in after),
+        altered=tuple(name for name in after if before.get(name, after[name]) != after[name]),
+        submission=old.fingerprint != new.fingerprint and not same_submission(old, new),
+    )
+
+
+def _overlap(old: set[str], new: set[str]) -> float:
+    return 2 * len(old & new) / (len(old) + len(new)) if old or new else 0.0
+
+
+def _asked(form: Form) -> dict[str, Hashable]:
+    asked = (field for field in form.fields if field.asks)
+    return {field.name or field.label or field.type: _shape(field) for field in asked}
+
+
+def _shape(field: Field) -> Hashable:
+    choices = frozenset((option.value, option.text) for option in field.options)
+    return field.type, field.label, field.required, field.multiple, choices
+
+
+def _labels(form: Form) -> set[str]:
+    return {field.label or field.name or field.type for field in form.fields if field.asks}
+
+
+def _submission(form: Form) -> tuple[str, str]:
+    target = _place(form.action)
+    return form.request.method, "" if target == _place(form.page_url) else target
+
+
+def _place(url: str) -> str:
+    """A URL without its scheme, or the query and parameters where session ids ride."""
+    return url.partition("://")[2].removeprefix("www.").partition("?")[0].partition(";")[0]

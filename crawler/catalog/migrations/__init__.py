@@ -1,0 +1,1 @@
+"""Alembic's environment. Each file in versions/ is named NNNN_area.py after its revision."""

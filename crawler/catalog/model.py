@@ -1,0 +1,100 @@
+"""What goes into the catalog and what comes out, as plain data."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from crawler.attributes.model import Reading
+
+Status = Literal["live", "gone", "not-relevant"]
+Obstacle = Literal["gone", "robots.txt", "needs-browser", "failed"]
+Verdict = Literal["not-relevant", "wrong-topic"]
+ChangeKind = Literal["new", "changed", "gone", "back"]
+
+ANY_TOPIC = "any"
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A crawl saw a form and wants it kept."""
+
+    reading: Reading
+    topic: str  # the crawl's, maybe "any"
+    reason: str
+    trail: tuple[str, ...] = ()  # the pages that led to it
+    noindex: bool = False
+    page_title: str = ""
+    etag: str | None = None
+    last_modified: str | None = None
+    crawl_id: int | None = None
+    robots_allowed: bool = True  # for the URL that the form submits to
+    beside: frozenset[str] = frozenset()  # the fingerprints of the page's other forms, kept or not
+
+
+@dataclass(frozen=True)
+class Stored:
+    id: int
+    is_new: bool
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The latest trial of a form."""
+
+    works: bool
+    detail: str
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Correction:
+    kind: Verdict
+    topic: str | None  # the right one, if the operator named it
+    at: datetime
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A form in the catalog."""
+
+    id: int
+    site: str
+    title: str  # its page's; empty for a noindex page
+    reading: Reading
+    topic: str | None  # the best, after any correction
+    topics: tuple[str, ...]
+    status: Status
+    reason: str
+    trail: tuple[str, ...]
+    noindex: bool
+    first_seen: datetime
+    last_seen: datetime
+    obstacle: Obstacle | None  # why it cannot be queried
+    probe: Probe | None
+    correction: Correction | None
+
+
+@dataclass(frozen=True)
+class FieldChanges:
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    altered: tuple[str, ...] = ()  # in type, label, choices or whether it is required
+    submission: bool = False  # whether it goes to another address, or by another method
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.altered or self.submission)
+
+
+@dataclass(frozen=True)
+class Change:
+    """One event in a form's history."""
+
+    id: int
+    form_id: int
+    kind: ChangeKind
+    at: datetime
+    crawl_id: int | None
+    fields: FieldChanges
+    site: str
+    page_url: str
+    topic: str | None

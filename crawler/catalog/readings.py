@@ -1,0 +1,25 @@
+"""A `Reading` as the JSON that the catalog stores."""
+
+from dataclasses import asdict
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from crawler.attributes.model import Reading
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+
+def reading_to_json(reading: Reading) -> dict[str, Any]:
+    return asdict(reading)
+
+
+def reading_from_json(stored: dict[str, Any]) -> Reading:
+    return _adapter().validate_python(stored)
+
+
+@cache
+def _adapter() -> "TypeAdapter[Reading]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Reading)

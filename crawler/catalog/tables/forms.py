@@ -1,0 +1,90 @@
+"""Forms, what they are filed under, and their history."""
+
+import sqlalchemy as sa
+
+from crawler.catalog.schema import Id, Moment, Text, metadata
+
+forms = sa.Table(
+    "forms",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("site", Text, nullable=False),
+    sa.Column("fingerprint", Text, nullable=False),
+    sa.Column("former_fingerprint", Text),  # set while the crawl that changed it is its latest
+    sa.Column("page_url", Text, nullable=False),
+    sa.Column("etag", Text),
+    sa.Column("last_modified", Text),
+    sa.Column("first_crawl_id", Id),
+    sa.Column("crawl_id", Id),  # the latest that saw it
+    sa.Column("first_seen", Moment, nullable=False),
+    sa.Column("last_seen", Moment, nullable=False),
+    sa.Column("gone_at", Moment),
+    sa.Column("found_topic", Text),  # the best, as crawls judged it
+    sa.Column("found_topics", sa.JSON, nullable=False),  # all, with the crawls' own
+    sa.Column("correction", Text),
+    sa.Column("corrected_topic", Text),
+    sa.Column("corrected_at", Moment),
+    sa.Column("robots_allowed", sa.Boolean, nullable=False),
+    sa.Column("probe_works", sa.Boolean),
+    sa.Column("probe_detail", Text),
+    sa.Column("probed_at", Moment),
+    # `filing.file_form` derives these three from the others.
+    sa.Column("topic", Text),
+    sa.Column("status", Text, nullable=False),
+    sa.Column("obstacle", Text),
+    sa.UniqueConstraint("site", "fingerprint"),
+    sa.Index(None, "status", "id"),
+    sqlite_autoincrement=True,  # an ID is never given twice
+)
+
+
+def _form_id(*, primary_key: bool = True) -> sa.Column[int]:
+    parent = sa.ForeignKey("forms.id", ondelete="CASCADE")
+    return sa.Column("form_id", Id, parent, primary_key=primary_key, nullable=False)
+
+
+# The bulk of a form lies apart, so that counting and filtering read little.
+form_details = sa.Table(
+    "form_details",
+    metadata,
+    _form_id(),
+    sa.Column("title", Text, nullable=False),
+    sa.Column("reason", Text, nullable=False),
+    sa.Column("trail", sa.JSON, nullable=False),
+    sa.Column("noindex", sa.Boolean, nullable=False),
+    sa.Column("reading", sa.JSON, nullable=False),
+)
+
+form_topics = sa.Table(
+    "form_topics",
+    metadata,
+    _form_id(),
+    sa.Column("name", Text, primary_key=True),
+    sa.Index(None, "name", "form_id"),
+    sqlite_with_rowid=False,
+)
+
+form_attributes = sa.Table(
+    "form_attributes",
+    metadata,
+    _form_id(),
+    sa.Column("name", Text, primary_key=True),
+    sa.Index(None, "name", "form_id"),
+    sqlite_with_rowid=False,
+)
+
+form_changes = sa.Table(
+    "form_changes",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    _form_id(primary_key=False),
+    sa.Column("kind", Text, nullable=False),
+    sa.Column("at", Moment, nullable=False),
+    sa.Column("crawl_id", Id),
+    sa.Column("fields", sa.JSON, nullable=False),
+    sa.Index(None, "form_id"),
+    sqlite_autoincrement=True,
+)
+
+# The full-text index differs between the stores, so only its migration spells it out.
+WORDS_TABLE = "form_words"
