@@ -1,0 +1,169 @@
+"""A small web of invented sites on loopback, for the demo to crawl and query.
+
+Each folder of `demo_sites` is a site. Its pages are set in its `_layout.html`, and may name
+another site's address as `${folder}`. Its search really searches `books.csv`.
+"""
+
+import csv
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from string import Template
+from urllib.parse import parse_qsl, urlencode
+
+FIRST_PORT = 28410  # below the ports that the system hands out, so likely to be free next time
+RESULTS_A_PAGE = 10
+
+_FILES = Path(__file__).with_name("demo_sites")
+
+Book = Mapping[str, str]  # a row of books.csv, for the templates
+
+
+@dataclass(frozen=True)
+class _Site:
+    folder: str
+    results_path: str = ""
+    criteria: Mapping[str, str] = field(default_factory=dict)  # a control's name: what it asks for
+
+
+_SITES = (
+    _Site("directory"),
+    _Site(
+        "harbour",
+        "/search",
+        {
+            "q": "any",
+            "title": "title",
+            "author": "author",
+            "binding": "format",
+            "max_price": "price",
+        },
+    ),
+    _Site(
+        "library",
+        "/opac/results",
+        {"ti": "title", "au": "author", "su": "subject", "yr_from": "since", "yr_to": "until"},
+    ),
+    _Site(
+        "quill",
+        "/stock/matches",
+        {"txtWriter": "author", "txtBookName": "title", "ddlBinding": "format"},
+    ),
+    _Site("lantern", "/find", {"s": "any"}),
+    _Site("eule", "/treffer", {"verfasser": "author", "titel": "title", "jahr": "year"}),
+    _Site("cycles"),
+)
+
+
+@contextmanager
+def demo_web() -> Iterator[str]:
+    """Serve the sites, and give the address of the directory that leads to them all."""
+    addresses: dict[str, str] = {}
+    with ExitStack() as stack:
+        for number, site in enumerate(_SITES):
+            try:
+                server = _Server(site, FIRST_PORT + number, addresses)
+            except OSError:
+                server = _Server(site, 0, addresses)
+            stack.enter_context(server)
+            addresses[site.folder] = f"http://127.0.0.1:{server.server_port}"
+            threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+            stack.callback(server.shutdown)
+        yield addresses["directory"] + "/"
+
+
+class _Server(ThreadingHTTPServer):
+    def __init__(self, site: _Site, port: int, addresses: Mapping[str, str]) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
+        self.site = site
+        self.addresses = addresses
+        folder = _FILES / site.folder
+        self.files = {
+            f"/{path.relative_to(folder).as_posix()}": path.read_text("utf-8")
+            for path in folder.rglob("*.*")
+        }
+        with (_FILES / "books.csv").open(encoding="utf-8") as file:
+            self.books = [book for book in csv.DictReader(file) if site.folder in book["sites"]]
+
+    def page(self, path: str, query: Mapping[str, str]) -> tuple[int, str]:
+        content = self._content(path, query)
+        status, content = (200, content) if content else (404, "<h1>Page not found</h1>")
+        heading = re.findall("<h1>(.*?)</h1>", content)[0]
+        return status, self._fill("/_layout.html", title=heading, content=content)
+
+    def _content(self, path: str, query: Mapping[str, str]) -> str | None:
+        if path == self.site.results_path:
+            return self._results(query)
+        for book in self.books:
+            if path == f"/book/{book['id']}":
+                template = Template((_FILES / "book.html").read_text("utf-8"))
+                return template.substitute(_escaped(book))
+        name = f"{path}index.html" if path.endswith("/") else f"{path}.html"
+        return self._fill(name) if name in self.files and not name.startswith("/_") else None
+
+    def _results(self, query: Mapping[str, str]) -> str:
+        asked = [(kind, query[name]) for name, kind in self.site.criteria.items() if name in query]
+        found = [book for book in self.books if all(_fits(book, *wish) for wish in asked)]
+        page = int(query["page"]) if re.fullmatch("[1-9][0-9]{0,3}", query.get("page", "")) else 1
+        end = page * RESULTS_A_PAGE
+        shown = found[end - RESULTS_A_PAGE : end]
+        records = "".join(self._fill("/_record.html", **_escaped(book)) for book in shown)
+        next_url = escape("?" + urlencode({**query, "page": page + 1}))
+        more = f'<a rel="next" href="{next_url}">Next page</a>' if end < len(found) else ""
+        return self._fill("/_results.html", count=str(len(found)), records=records, more=more)
+
+    def _fill(self, name: str, **values: str) -> str:
+        return Template(self.files[name]).substitute(self.addresses, **values)
+
+
+def _escaped(book: Book) -> dict[str, str]:
+    return {column: escape(value) for column, value in book.items()}
+
+
+def _fits(book: Book, kind: str, value: str) -> bool:
+    if kind not in ("since", "until", "price"):
+        columns = ("title", "author", "subject") if kind == "any" else (kind,)
+        text = " ".join(book[column] for column in columns).casefold()
+        return all(word in text for word in value.casefold().split())
+    try:
+        bound = float(value)
+    except ValueError:
+        return False
+    number = float(book["price" if kind == "price" else "year"])
+    return number >= bound if kind == "since" else number <= bound
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a crawl that is stopped hangs up
+            super().handle()
+
+    def do_GET(self) -> None:
+        self._answer(self.path.partition("?")[2])
+
+    def do_POST(self) -> None:
+        length = self.headers.get("Content-Length", "")
+        self._answer(self.rfile.read(int(length) if length.isdecimal() else 0).decode("latin-1"))
+
+    def _answer(self, query: str) -> None:
+        path = self.path.partition("?")[0]
+        if path == "/robots.txt" and path in self.server.files:
+            status, text, kind = 200, self.server.files[path], "text/plain"
+        else:
+            (status, text), kind = self.server.page(path, dict(parse_qsl(query))), "text/html"
+        body = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", f"{kind}; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Keep the demo's screen clear."""
