@@ -1,69 +1,204 @@
-"""Where a page leads."""
+"""Where a page leads, and what it says of each link."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import cast
+
+from lxml import etree
 
 from crawler.net.urls import origin_of, resolve
 from crawler.pages.page import Page
-from crawler.pages.text import Element, squeeze, visible_text
+from crawler.pages.text import INLINE, UNSEEN, Element, squeeze, visible_text
 
-_MEMO_SIZE = 50_000
+_LINK_TAGS = ("a", "area", "frame", "iframe")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption")
+_UNNAMED = frozenset({"html", "body", "li", "tr", "td", "span"})  # their classes tell of state
+_WRAPPERS = frozenset({"html", "body", "div", "span", "tbody", "font", "center"})
+_NOT_ENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
+_DIGITS = re.compile(r"\d+")
+_PRAGMAS = etree.XPath("/html/head/meta[@http-equiv]")
+_REFRESH = re.compile(r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_MEMO_SIZE = 20_000
+_PLACE_LENGTH = 160
+_NEAR = 100  # characters on each side of a link
 
 
-@dataclass(frozen=True, slots=True)
+class _Layout:
+    """What the links of one page share, worked out when the first of them asks."""
+
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._places: dict[Element | None, str] = {None: ""}
+
+    def place(self, element: Element | None) -> str:
+        unknown = []
+        while (place := self._places.get(element)) is None and element is not None:
+            unknown.append(element)
+            element = element.getparent()
+        place = place or ""
+        for node in reversed(unknown):
+            tag = node.tag
+            name = None if tag in _UNNAMED else node.get("id") or node.get("class")
+            place = self._places[node] = (place + _step(tag, name and name[:60]))[-_PLACE_LENGTH:]
+        return place
+
+    @cached_property
+    def headings(self) -> dict[Element, str]:
+        found, heading = {}, ""
+        for element in self._root.iter(*_LINK_TAGS, *_HEADINGS):
+            if element.tag in _LINK_TAGS:
+                found[element] = heading
+            elif element.find("a") is None:  # a linked heading names one entry, not a section
+                heading = _opening(element)
+        return found
+
+
+@dataclass(slots=True)
 class Link:
-    """Most links have been seen on an earlier page, so all but the URL is read on demand."""
+    """Most links are never followed, so all but the URL is read on demand."""
 
     url: str
-    element: Element
+    elements: list[Element]  # a page often links to one URL from a picture and from words
+    _layout: _Layout
+
+    @property
+    def element(self) -> Element:
+        return self.elements[0]
+
+    @property
+    def loads_itself(self) -> bool:
+        """Whether a browser opens it with no click: a frame or a refresh."""
+        return self.element.tag not in ("a", "area")
 
     @property
     def text(self) -> str:
         """What the link says, or else what its title or its image says."""
-        element = self.element
-        if text := visible_text(element):
-            return text
-        for node in element.iter():
-            if label := node.get("alt") or node.get("title") or node.get("aria-label"):
-                return squeeze(label)
-        return ""
+        if len(self.elements) == 1:
+            return _label(self.element)
+        return " | ".join(filter(None, dict.fromkeys(map(_label, self.elements[:3]))))
 
     @property
     def nofollow(self) -> bool:
-        rel = self.element.get("rel", "").lower()
-        return "nofollow" in rel or "sponsored" in rel or "ugc" in rel
+        """Whether the page declines to vouch for the URL, wherever it links to it."""
+        return all(
+            not _NOT_ENDORSED.isdisjoint(element.get("rel", "").lower().replace(",", " ").split())
+            for element in self.elements
+        )
+
+    @property
+    def place(self) -> str:
+        """The elements that hold the link, such as `/header/ul.menu/li`."""
+        return self._layout.place(self.element.getparent())
+
+    @property
+    def around(self) -> str:
+        """The link's title, and the loose words just before and after it."""
+        element = self.element
+        previous, parent = element.getprevious(), element.getparent()
+        before = previous.tail if previous is not None else parent is not None and parent.text
+        after = element.tail or ""
+        return squeeze(f"{(before or '')[-_NEAR:]} {element.get('title', '')} {after[:_NEAR]}")
+
+    @property
+    def description(self) -> str:
+        """What a list of sites says after the link, up to the next entry."""
+        node = self.element
+        pieces = [node.get("title", ""), node.tail or ""]
+        for _ in range(6):
+            following, parent = node.getnext(), node.getparent()
+            if following is not None:
+                if following.tag in ("li", "tr", "dt", *_HEADINGS) or _has_link(following):
+                    break
+                node = following
+                pieces.append(_opening(node))
+            elif parent is not None and parent.tag in INLINE | {"dt", "td", "th", *_HEADINGS}:
+                node = parent
+            else:
+                break
+            pieces.append(node.tail or "")
+        return squeeze(" ".join(piece[: 4 * _NEAR] for piece in pieces))
+
+    @property
+    def heading(self) -> str:
+        """The title of the section that the link is in."""
+        return self._layout.headings.get(self.element, "")
 
 
 @dataclass(slots=True)
 class LinkMemo:
-    """The references that a site's earlier pages made, each under what it is relative to."""
+    """The references that a site's earlier pages made, under what each is relative to."""
 
-    _met: set[str | tuple[str, str]] = field(default_factory=set)
+    met: dict[str, set[str | None]] = field(default_factory=dict)
+    size: int = 0
 
 
 def read_links(page: Page, memo: LinkMemo | None = None) -> list[Link]:
-    """Each http(s) URL that the page links to or frames, once, in the page's order.
+    """Each http(s) URL that the page links to, frames or refreshes to, once, in order.
 
-    With a `memo`, most links that an earlier page gave are left out, at almost no cost.
+    A `memo` leaves out, at almost no cost, what earlier pages gave. It forgets when it is full.
     """
-    met = memo._met if memo else set()
-    if len(met) > _MEMO_SIZE:
-        met.clear()
+    memo = memo or LinkMemo()
+    if memo.size > _MEMO_SIZE:
+        memo.met, memo.size = {}, 0
     base = page.base_url
-    origin, folder = origin_of(base), base.partition("?")[0].rpartition("/")[0] + "/"
+    on_site = memo.met.setdefault(origin_of(base), {None, ""})
+    in_folder = memo.met.setdefault(base.partition("?")[0].rpartition("/")[0] + "/", set())
+    elements = list(page.root.iter(*_LINK_TAGS))
+    references = [element.get("href") or element.get("src") for element in elements]
+    for meta in cast("list[Element]", _PRAGMAS(page.root)):
+        refreshes = meta.get("http-equiv", "").lower() == "refresh"
+        if refreshes and (target := _REFRESH.match(meta.get("content", ""))):
+            elements.insert(0, meta)
+            references.insert(0, target[1])
+    fresh = set(references) - on_site - in_folder
+    memo.size += len(fresh) + 1
+    layout = _Layout(page.root)
     links: dict[str, Link] = {}
-    for element in page.root.iter("a", "area", "frame", "iframe"):
-        if not (reference := element.get("href") or element.get("src")):
+    for element, reference in zip(elements, references, strict=True):
+        if reference not in fresh or not reference:
             continue
-        first = reference[0]
-        key: str | tuple[str, str]
-        if first == "/":
-            key = (origin, reference)
-        elif reference.startswith(("http://", "https://")):
-            key = reference
-        else:
-            key = (base if first in "?#" or first <= " " else folder, reference)
-        if key not in met:
-            met.add(key)
-            if (url := resolve(reference, base)) and url not in links:
-                links[url] = Link(url, element)
+        url = resolve(reference, base)
+        if url in links:
+            links[url].elements.append(element)
+        elif url and (url in fresh or url not in on_site):
+            links[url] = Link(url, [element], layout)
+        if reference.startswith(("/", "http://", "https://", "mailto:", "javascript:")):
+            on_site.add(reference)
+        elif reference[0] > " " and reference[0] not in "?#" and ":" not in reference[:6]:
+            in_folder.add(reference)
+    on_site.update(links)
     return list(links.values())
+
+
+@lru_cache(maxsize=4096)
+def _step(tag: str, name: str | None) -> str:
+    if name and (words := _DIGITS.sub("", name.lower().replace("/", "")).split()):
+        return f"/{tag[:12]}.{words[0][:24]}"
+    return "" if tag in _WRAPPERS else f"/{tag[:12]}"
+
+
+def _label(element: Element) -> str:
+    if not len(element):
+        text = squeeze(element.text or "")
+    else:
+        text = visible_text(element) if not _has_link(element, 1) else _opening(element)
+    if text:
+        return text
+    for node in islice(element.iter(), 5):
+        if label := node.get("alt") or node.get("title") or node.get("aria-label"):
+            return squeeze(label)
+    return ""
+
+
+def _has_link(element: Element, skip: int = 0) -> bool:
+    return any(node.tag == "a" for node in islice(element.iter(), skip, 40))
+
+
+def _opening(element: Element) -> str:
+    """An element's first words, at a cost that does not grow with what it holds."""
+    if element.tag in UNSEEN:
+        return ""
+    pieces = (str(piece)[: 4 * _NEAR] for piece in islice(element.itertext(), 8))
+    return squeeze(" ".join(pieces))

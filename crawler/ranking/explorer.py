@@ -1,52 +1,119 @@
 """One site's visit: which page to fetch next, and when to leave."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from crawler.ranking.link_ranking import LinkRanker
+from crawler.ranking.lead_queue import Candidate, LeadQueue
+from crawler.ranking.link_ranking import Example, LinkRanker
 from crawler.ranking.model import Lead, Outcome
+from crawler.ranking.site_structure import SiteStructure
+from crawler.ranking.url_shape import shape_of
 
-_PATIENCE = 80
+PATIENCE = 60  # fetches that gave nothing, after which only a promising lead holds the visit
+MAX_PATIENCE = 200
+CREDIT = (0.4, 0.15)  # for the links one and two steps back on the path to a new form
+
+_PROMISING = -3.0  # log odds
+_SITES_FOR_A_FETCH = 3  # ordinary pages name a new site now and then; a directory names many
+_FAILURE_COST = 0.25  # a dead link says less about a site's forms than a page without one does
+_REMEMBERED = 2000
+_TIE_BREAK = 1e-4
+
+
+class _Fetched(NamedTuple):
+    example: Example
+    parent: str
+    credit: float  # the most that it has been given
 
 
 class SiteExplorer:
-    """Best lead first, with the fetches spread over the site's folders and menus."""
+    """Orders a site's leads by the link ranker and by what the site's structure has given."""
 
     def __init__(self, ranker: LinkRanker, history: Iterable[tuple[Lead, Outcome]] = ()) -> None:
         self._ranker = ranker
-        self._heap: list[tuple[float, int, Lead]] = []
-        self._order = count()
-        self._queued: Counter[tuple[str, str]] = Counter()
-        self._dry = 0
-        for _, outcome in history:
-            self._note(outcome)
+        self._structure = SiteStructure(ranker.weight)
+        self._queue = LeadQueue()
+        self._popped: dict[str, Candidate] = {}
+        self._fetched: dict[str, _Fetched] = {}
+        self._dry = 0.0
+        for lead, outcome in history:
+            self._note(self._candidate(lead), outcome)
 
     def __len__(self) -> int:
-        return len(self._heap)
+        return len(self._queue)
 
     @property
     def stopped_paying(self) -> bool:
-        return self._dry >= _PATIENCE
+        if self._dry < PATIENCE:
+            return False
+        best = self._queue.best_score(self._structure.bonuses())
+        return best < _PROMISING or self._dry >= MAX_PATIENCE
 
     def add(self, leads: Iterable[Lead]) -> None:
-        for lead in leads:
-            group = (lead.url.rstrip("/").rpartition("/")[0], lead.place)
-            score = self._ranker.score(lead) - 0.1 * self._queued[group] - 0.3 * lead.depth
-            self._queued[group] += 1
-            heapq.heappush(self._heap, (-score, next(self._order), lead))
+        candidates = [self._candidate(lead, rank) for rank, lead in enumerate(leads)]
+        bonuses = self._structure.bonuses()
+        for candidate in candidates:
+            self._queue.add(candidate, bonuses)
 
     def pop(self) -> Lead | None:
-        return heapq.heappop(self._heap)[2] if self._heap else None
+        if (best := self._queue.pop(self._structure.bonuses())) is None:
+            return None
+        self._popped[best.lead.url] = best
+        _keep_recent(self._popped)
+        return best.lead
+
+    def shed(self, keep: int) -> list[Lead]:
+        """Drop all but the `keep` most promising leads, and give those dropped."""
+        return [dropped.lead for dropped in self._queue.shed(keep, self._structure.bonuses())]
+
+    def waiting(self) -> Iterator[tuple[Lead, dict[str, float]]]:
+        """Each waiting lead, with all the values that its score now weighs."""
+        for lead, features, groups, _ in self._queue:
+            yield lead, dict.fromkeys(features, 1.0) | self._structure.features(groups)
 
     def record(self, lead: Lead, outcome: Outcome) -> None:
-        self._note(outcome)
-        if not outcome.failed:
-            self._ranker.learn(lead, outcome.new_forms > 0)
+        """Learn from a fetch. Call it before adding the page's own leads."""
+        candidate = self._popped.pop(lead.url, None) or self._candidate(lead)
+        if example := self._note(candidate, outcome):
+            self._ranker.learn(example)
+        if outcome.new_forms:
+            self._credit_path(lead.parent)
 
-    def _note(self, outcome: Outcome) -> None:
-        if outcome.new_forms or outcome.new_sites > 2:
-            self._dry = 0
-        elif not outcome.failed:
-            self._dry += 1
+    def _candidate(self, lead: Lead, rank: int = 0) -> Candidate:
+        shape = shape_of(lead.url)
+        features = self._ranker.features.of(lead, shape)
+        if (parent := self._fetched.get(lead.parent)) and parent.example.paid:
+            features = (*features, "siblings:parent-paid")
+        score = self._ranker.score(features) - _TIE_BREAK * min(rank, 500)
+        return Candidate(lead, features, self._structure.join(lead, shape), score)
+
+    def _note(self, candidate: Candidate, outcome: Outcome) -> Example | None:
+        """What the fetch can teach the link ranker, if the ranker chose it and a page came."""
+        cost = _FAILURE_COST if outcome.failed else 1 - outcome.new_sites / _SITES_FOR_A_FETCH
+        self._dry = 0.0 if outcome.new_forms else max(0.0, self._dry + cost)
+        lead, groups = candidate.lead, candidate.groups
+        if lead.source in ("home", "known"):
+            return None
+        offset = candidate.total(self._structure.bonuses()) - candidate.score
+        self._structure.note(groups, outcome)
+        if outcome.failed:
+            return None
+        example = Example(candidate.features, offset, outcome.new_forms > 0)
+        self._fetched[lead.url] = _Fetched(example, lead.parent, float(example.paid))
+        _keep_recent(self._fetched)
+        return example
+
+    def _credit_path(self, url: str) -> None:
+        """A page that leads to many forms is credited once, so that no one site rules the model."""
+        for credit in CREDIT:
+            if (step := self._fetched.get(url)) is None:
+                return
+            if credit > step.credit:
+                self._ranker.learn(step.example._replace(paid=True, weight=credit - step.credit))
+                self._fetched[url] = step._replace(credit=credit)
+            url = step.parent
+
+
+def _keep_recent(by_url: dict[str, Candidate] | dict[str, _Fetched]) -> None:
+    if len(by_url) > _REMEMBERED:
+        del by_url[next(iter(by_url))]

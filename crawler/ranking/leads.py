@@ -3,32 +3,49 @@
 import re
 
 from crawler.pages.links import Link
-from crawler.pages.text import squeeze
 from crawler.ranking.model import Lead, Mention, Source
+from crawler.ranking.traps import is_trap
 
-_TEXT = 120
-_NOT_A_PAGE = re.compile(
-    r"\.(jpe?g|png|gif|svg|webp|ico|bmp|tiff?|pdf|docx?|xlsx?|pptx?|zip|gz|tgz|bz2|xz|tar|rar|7z"
-    r"|exe|dmg|iso|mp[34g]|avi|mov|wmv|wav|ogg|css|js|json|xml|rss|txt|csv|ics)$|log_?-?out"
+_TEXT = 100
+_NOT_PAGES = frozenset(
+    """jpg jpeg png gif svg webp avif ico bmp tif tiff psd eps pdf ps doc docx xls xlsx ppt pptx
+    pps odt ods odp rtf epub mobi zip gz tgz bz2 xz zst tar rar 7z exe msi dmg iso deb rpm apk jar
+    bin torrent mp3 mp4 m4a m4v mpg mpeg avi mov mkv wmv wma wav ogg ogv webm flac flv swf mid ram
+    css js json xml rss atom rdf txt csv tsv ics vcf vcs kml kmz gpx bib ris patch diff asc sig
+    woff woff2 ttf otf""".split()  # noqa: SIM905
+)
+# A GET of these changes something, or gives no page.
+_ACTS = re.compile(
+    r"(?<![a-z])(?:(?:log|sign)[-_]?(?:out|off)|unsubscribe|add[-_]?to[-_]?(?:cart|basket|wishlist)"
+    r"|(?:cart|basket|wishlist|compare)(?:/index)?/(?:add|remove|delete)|xmlrpc|cdn-cgi|wp-json"
+    r"|(?:action|do|op|mode|cmd)=(?:delete|remove|vote|purge|watch|raw|rollback))(?![a-z-])"
+    r"|/(?:feed|rss2?|atom|trackback)/?$|[?&](?:feed|format|output|type)=(?:rss|atom|json|xml|pdf)"
 )
 
 
 def worth_fetching(url: str) -> bool:
-    """Whether the URL may be a page, and fetching it does nothing but show it."""
-    return not _NOT_A_PAGE.search(url.partition("?")[0].split("/", 3)[3].lower())
+    """Whether the URL may be a page, is no trap, and fetching it does nothing but show it."""
+    rest = "/" + url.split("/", 3)[3].lower()
+    _, dot, extension = rest.partition("?")[0].rpartition(".")
+    return not ((dot and extension in _NOT_PAGES) or _ACTS.search(rest) or is_trap(url))
 
 
 def lead_from(link: Link, parent: Lead) -> Lead:
     """A link inside the site, found on the page that `parent` gave."""
-    framed = link.element.tag in ("frame", "iframe")
-    place = "/".join(str(node.tag) for node in link.element.iterancestors())
-    source: Source = "frame" if framed else "link"
+    source: Source = "frame" if link.loads_itself else "link"
     return Lead(
-        link.url, source, parent.url, parent.depth + 1, link.text[:_TEXT], "", place[:_TEXT]
+        link.url,
+        source,
+        parent.url,
+        parent.depth + 1,
+        link.text[:_TEXT],
+        link.around[: 2 * _TEXT],
+        link.place,
+        len(link.elements),
     )
 
 
 def mention_from(link: Link) -> Mention:
     """A link to another site."""
-    around = squeeze(link.element.tail or "")[:_TEXT]
+    around = f"{link.heading[:_TEXT]} {link.description[: 2 * _TEXT]}".strip()
     return Mention(link.url, link.text[: 2 * _TEXT], around, link.nofollow)

@@ -1,58 +1,112 @@
 """URL ranking: how likely a link is to lead to a new form, learned as the crawl goes."""
 
 import json
-import re
-from typing import Any
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction import DictVectorizer
+from sklearn import config_context
 from sklearn.linear_model import SGDClassifier
 
 from crawler.attributes.topics import Topic
-from crawler.ranking.model import Lead
+from crawler.ranking.link_features import link_features
 from crawler.resources import MODELS
 
-_BATCH = 64
-_MAX_WEIGHTS = 5000
-_WORD = re.compile(r"[^\W\d_]{2,}")
+BATCH = 64
+MAX_LEARNED = 4000
+_MAX_CHANGE = 4.0
+_RATE = 0.05
+_WORD_SCALE = 2.0  # a word starts from nothing, so it moves faster than what the prior has weighed
+_FIXED = 1e-4  # scikit-learn takes no offset; a column this small, with a weight to match, is one
+
+
+class Example(NamedTuple):
+    features: tuple[str, ...]
+    offset: float  # what the site's structure added to the link's log odds
+    paid: bool
+    weight: float = 1.0
+
+
+@cache
+def shipped_prior() -> Mapping[str, float]:
+    weights: dict[str, float] = json.loads((MODELS / "links.json").read_bytes())
+    return weights
 
 
 class LinkRanker:
-    """A logistic model over a link's features, shared by all the sites of a crawl."""
+    """A logistic model over a link's features, shared by all the sites of a crawl.
 
-    def __init__(self, topic: Topic, state: dict[str, Any] | None = None) -> None:
-        self._weights: dict[str, float] = json.loads((MODELS / "links.json").read_bytes())
-        self._weights |= {word: 1.0 for word in topic.vocabulary}
-        self._weights |= (state or {}).get("weights", {})
-        self._batch: list[tuple[Lead, bool]] = []
+    Its state is how far it has moved from the prior, so a newer prior serves an older crawl.
+    """
 
-    def score(self, lead: Lead) -> float:
-        """The log odds that the lead's page has a new form."""
-        return sum(self._weights.get(name, 0.0) for name in _features(lead))
+    def __init__(
+        self,
+        topic: Topic,
+        state: Mapping[str, Any] | None = None,
+        prior: Mapping[str, float] | None = None,
+    ) -> None:
+        self.features = link_features(topic)
+        self._prior = shipped_prior() if prior is None else prior
+        self._weights = dict(self._prior)
+        for name, change in (state or {}).get("learned", {}).items():
+            # Workers' changes are added up, and can overshoot together.
+            bounded = max(-_MAX_CHANGE, min(change, _MAX_CHANGE))
+            self._weights[name] = self._prior.get(name, 0.0) + bounded
+        self._forget_the_weakest()
+        self._batch: list[Example] = []
+        self._model = SGDClassifier(
+            "log_loss", penalty=None, fit_intercept=False, shuffle=False,
+            learning_rate="constant", eta0=_RATE, random_state=0,
+        )  # fmt: skip
 
-    def learn(self, lead: Lead, paid: bool) -> None:
-        self._batch.append((lead, paid))
-        if len(self._batch) < _BATCH:
-            return
-        batch, self._batch = self._batch, []
-        columns = DictVectorizer(sparse=False)
-        rows = columns.fit_transform([dict.fromkeys(_features(lead), 1) for lead, _ in batch])
-        model = SGDClassifier(
-            "log_loss", learning_rate="constant", eta0=0.1, shuffle=False, fit_intercept=False
-        )
-        model.coef_ = np.array([[self._weights.get(n, 0.0) for n in columns.feature_names_]])
-        model.intercept_ = np.zeros(1)
-        model.partial_fit(rows, [paid for _, paid in batch], classes=[False, True])
-        self._weights.update(zip(columns.feature_names_, model.coef_[0].tolist(), strict=True))
-        if len(self._weights) > _MAX_WEIGHTS:
-            strongest = sorted(self._weights.items(), key=lambda item: -abs(item[1]))
-            self._weights = dict(strongest[: _MAX_WEIGHTS // 2])
+    def weight(self, feature: str) -> float:
+        return self._weights.get(feature, 0.0)
+
+    def score(self, features: Iterable[str]) -> float:
+        """The log odds that a link with these features leads to a new form."""
+        return sum(filter(None, map(self._weights.get, features)))
+
+    def learn(self, example: Example) -> None:
+        """One call to scikit-learn costs as much as a page, so examples wait for a batch."""
+        self._batch.append(example)
+        if len(self._batch) >= BATCH:
+            self._fit(self._batch)
+            self._batch = []
 
     def state(self) -> dict[str, Any]:
-        return {"weights": dict(self._weights)}
+        changes = ((name, round(self._change(name), 3)) for name in self._weights)
+        return {"learned": {name: change for name, change in changes if change}}
 
+    def _fit(self, batch: list[Example]) -> None:
+        names = list(dict.fromkeys(name for example in batch for name in example.features))
+        columns = {name: at for at, name in enumerate(names)}
+        scales = np.array([_WORD_SCALE if name.startswith("word:") else 1.0 for name in names])
+        rows = np.zeros((len(batch), len(names) + 1))
+        for row, example in zip(rows, batch, strict=True):
+            row[[columns[name] for name in example.features]] = 1
+            row[-1] = example.offset * _FIXED
+        rows[:, :-1] *= scales
+        model = self._model
+        model.coef_ = np.append([self.weight(name) for name in names] / scales, 1 / _FIXED)[None]
+        model.intercept_, model.n_features_in_ = np.zeros(1), rows.shape[1]
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            model.partial_fit(
+                rows,
+                np.array([example.paid for example in batch]),
+                classes=None if hasattr(model, "classes_") else [False, True],
+                sample_weight=np.array([example.weight for example in batch]),
+            )
+        self._weights.update(zip(names, (model.coef_[0, :-1] * scales).tolist(), strict=True))
+        self._forget_the_weakest()
 
-def _features(lead: Lead) -> list[str]:
-    path = lead.url.split("/", 3)[3]
-    words = dict.fromkeys(_WORD.findall(f"{lead.anchor} {path}".lower()))
-    return ["#bias", f"#{lead.source}", f"#folders{min(path.count('/'), 3)}", *words]
+    def _forget_the_weakest(self) -> None:
+        if len(self._weights) <= len(self._prior) + MAX_LEARNED:
+            return
+        learned = [name for name in self._weights if name not in self._prior]
+        learned.sort(key=lambda name: abs(self._weights[name]))
+        for name in learned[: -MAX_LEARNED // 2]:
+            del self._weights[name]
+
+    def _change(self, name: str) -> float:
+        return self._weights[name] - self._prior.get(name, 0.0)

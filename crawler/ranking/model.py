@@ -17,6 +17,7 @@ class Lead:
     anchor: str = ""
     around: str = ""  # the words near the link
     place: str = ""  # where in its page the link stands
+    repeats: int = 1  # how often that page links to it
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,97 @@
-"""Telling when different URLs, or different replies, are one page."""
+"""Parts of a site that have no end: many URLs for one page, and pages made up on demand."""
 
 import re
 import zlib
+from collections import Counter
+from datetime import date
+from urllib.parse import unquote
+
+from lxml import etree
 
 from crawler.pages.page import Page
 
-_SESSION = re.compile(r"[;?&](jsessionid|phpsessid|sessionid|utm_\w+)=[^&?]*", re.IGNORECASE)
+MAX_SEGMENTS = 16
+MAX_PARAMETERS = 10
+_YEARS_AHEAD = 3
+
+_SESSION = (
+    r"(?:j|php|asp|cf|os|zen|x)?_?sess(?:ion)?_?id\w*|cfid|cftoken|oscsid|zenid|___store"
+    r"|___from_store|utm_\w+|[fg]b?clid|msclkid|dclid|mc_[ce]id|_ga|_gl|_hs\w+"
+)
+# A short `sid` or `session` is often a story's or a conference session's number.
+_NOISE = re.compile(
+    rf"(?:{_SESSION})=.*|(?:_*sid|s|sess|session|token)=(?=.*\d)(?=.*[a-z])[a-z\d]{{20,}}", re.I
+)
+_SESSION_IN_PATH = re.compile(rf";(?:{_SESSION}|sid)=[^/;]*|/\((?:[a-z]\(\w{{16,}}\))+\)", re.I)
+_INDEX = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?|jsp|cfm)$", re.I)
+_DATE = re.compile(
+    r"(?<![^\W_])(\d{4})[-/](?:0?[1-9]|1[0-2])(?![^\W_])|[?&](?:\w*year|yr|y)=(\d{4})\b", re.I
+)
+_CALENDAR = re.compile(r"[ck]alend|agenda|event|month|week|\bday|date|/cal\b|termin", re.I)
+_NOT_FOUND = re.compile(
+    r"\b404\b|not (?:be )?found|no longer (?:exists|available)|nicht gefunden|introuvable"
+    r"|non trouv|no encontrad|non trovat|não encontrad|niet gevonden|nie znaleziono|не найдена"
+    r"|見つかりません|未找到|不存在",
+    re.I,
+)
+_LITTLE_TEXT = 1500
 
 
 def page_key(url: str) -> str:
-    """The same for URLs that differ only in scheme, `www.`, session id or tracking."""
-    return _SESSION.sub("", url.partition("//")[2].removeprefix("www."))
+    """One key for a page's URLs, whatever their scheme, session id, tracking or parameter order."""
+    path, _, query = url.partition("//")[2].removeprefix("www.").partition("?")
+    if ";" in path or "(" in path:
+        path = _SESSION_IN_PATH.sub("", path)
+    path = _INDEX.sub("/", path)
+    if not query:
+        return path
+    pairs = sorted({pair for pair in query.split("&") if pair and not _NOISE.fullmatch(pair)})
+    return f"{path}?{'&'.join(pairs)}" if pairs else path
+
+
+def is_trap(url: str) -> bool:
+    """Whether the URL alone shows it: a path that repeats, piled-up facets or a far-off date."""
+    rest = url.split("/", 3)[3]
+    path, _, query = rest.partition("?")
+    if query.count("&") >= MAX_PARAMETERS and page_key(url).count("&") >= MAX_PARAMETERS:
+        return True
+    if path.count("/") >= 3 and _repeats([part for part in path.split("/") if part]):
+        return True
+    if found := _DATE.search(rest):
+        year = int(found[1] or found[2])
+        far_off = date.today().year + _YEARS_AHEAD < year < 2200
+        return far_off and bool(_CALENDAR.search(rest))
+    return False
 
 
 def page_signature(page: Page) -> int:
-    """The same for a page and its copy."""
-    markup = (f"{node.tag}{node.text}{node.attrib}" for node in page.root.iter())
-    return zlib.crc32("".join(markup).encode())
+    """The same for a page and its copies, and for a site's "not found" pages that answer 200."""
+    address = unquote(page.url.split("/", 3)[3])
+    title = _without(page.root.findtext("head/title", "").encode(), address)
+    if _NOT_FOUND.search(title.decode(errors="replace")):
+        return _digest(title)
+    content = etree.tostring(page.root, method="text", encoding="utf-8")
+    if len(content) < _LITTLE_TEXT:
+        # Framesets, image maps and galleries differ only in where they point.
+        content = etree.tostring(page.root, encoding="utf-8")
+        content = re.sub(rb"(?i)(sess\w*|sid)=\w+", b"", content)
+    return _digest(_without(content, address))
+
+
+def _repeats(segments: list[str]) -> bool:
+    if len(segments) > MAX_SEGMENTS:
+        return True
+    if len(set(segments)) > len(segments) - 2:
+        return False
+    # Sharded paths such as /a/a/a/ and /01/01/01/ repeat with no harm.
+    names = Counter(part for part in segments if len(part) > 2 and not part.isdigit())
+    return max(names.values(), default=0) > 2
+
+
+def _without(content: bytes, address: str) -> bytes:
+    """An error page often quotes the address that was asked for."""
+    return content.replace(b"/" + address.encode(), b"") if address else content
+
+
+def _digest(content: bytes) -> int:
+    return (len(content) & 0xFFFFF) << 32 | zlib.crc32(content)
