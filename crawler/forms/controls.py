@@ -2,7 +2,7 @@
 
 import re
 
-from crawler.forms.model import TICK_TYPES, Field, Option
+from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field, Option
 from crawler.forms.values import sanitized
 from crawler.pages.parse import as_written
 from crawler.pages.text import Element, squeeze, visible_text
@@ -26,6 +26,11 @@ def control_type(control: Element) -> str:
         stated = control.get("type", "").lower()
         return stated if stated in ("reset", "button") else "submit"
     return "select" if tag == "select" else "textarea"
+
+
+def asks(control: Element) -> bool:
+    """Whether a person fills it in."""
+    return (kind := control_type(control)) != "hidden" and kind not in BUTTON_TYPES
 
 
 def disabled_by_fieldsets(root: Element) -> set[Element]:

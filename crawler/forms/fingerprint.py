@@ -1,36 +1,84 @@
 """One value for a form wherever its site repeats it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 
+from crawler.forms.controls import asks, control_type
+from crawler.forms.ownership import Owner
+from crawler.forms.parts import Part, posts_back
+from crawler.forms.vocabulary import cues_in
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
+from crawler.pages.text import Element
 
 OWN_PAGE = "."
 
-_SESSION = re.compile(r";[^/]*|/\([A-Za-z]\([^/]*\)\)")  # Java's and ASP.NET's, in the path
+_SESSION = re.compile(r";[^/]*|/\([a-z]\([^/]*\)\)")  # Java's and ASP.NET's, in the path
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.\w+)?$")
-_TOKEN = re.compile(r"(?=[a-z-]*\d)[0-9a-f-]{16,}|\d+")
+_TOKEN = re.compile(r"[0-9a-f-]{16,}|\d+")
+_LONG_SEGMENT = re.compile(r"(?<=/)[^/]{48,}")  # an encoded return address or signature
+_NEVER_IN_A_SEARCH = frozenset({"password", "email", "textarea", "file"})
+_LONGEST_ADDRESS = 1000
 
 
 def fingerprint(kind: str, page_url: str, method: str, action: str, names: Iterable[str]) -> str:
     """`action` is a template, and `names` are those of the controls that a person fills in."""
-    asked = sorted({_TOKEN.sub("0", name.lower()) for name in names})
+    asked = sorted(set(_TOKEN.sub("0", "\n".join(names).lower()).split("\n")) - {""})
     key = "\n".join([kind, _site_and_path(page_url)[0], method, action, *asked])
     return blake2b(key.encode(errors="replace"), digest_size=10).hexdigest()
 
 
-def action_template(reference: str, page: Page) -> str:
-    """An action without what changes from page to page: its query, sessions and numbers."""
+def form_fingerprints(owner: Owner, parts: Sequence[Part], page: Page) -> list[str]:
+    """The form's fingerprint, and then its alias if it has one. Only a page-wide form has parts."""
+    # One page's contact form must not make the site's search box a new form.
+    lasting = [each for part in parts if not _is_personal(part) for each in part.controls]
+    names = [control_key(each) for each in lasting or owner.controls if asks(each)]
+    method = "POST" if owner.element.get("method", "").upper() == "POST" else "GET"
+    reference = "" if parts and posts_back(owner) else owner.element.get("action", "")
+    actions = _action_templates(reference, page)
+    return [fingerprint("form", page.url, method, action, names) for action in actions]
+
+
+def control_key(control: Element) -> str:
+    """Scripts make up ids anew at each load, so a control with no name goes by its prompt."""
+    return control.get("name") or control.get("placeholder") or control_type(control)
+
+
+def action_template(url: str) -> str:
+    """A resolved URL without what changes from page to page: its query, sessions and numbers."""
+    site, path = _site_and_path(url)
+    return site + _TOKEN.sub("0", _LONG_SEGMENT.sub("0", path))
+
+
+def _action_templates(reference: str, page: Page) -> list[str]:
+    """An action that names its own page may do so on every page, or name this one from all."""
     action = resolve(reference, page.base_url) if reference.strip()[:1] not in "#?" else None
     if action is None:
-        return OWN_PAGE
-    where = _site_and_path(action)
-    return OWN_PAGE if where == _site_and_path(page.url) else where[0] + _TOKEN.sub("0", where[1])
+        return [OWN_PAGE]
+    (site, path), (own_site, own_path) = _site_and_path(action), _site_and_path(page.url)
+    # A site may have several names, but all sites have a root.
+    if path == own_path and (path or site == own_site):
+        return [OWN_PAGE, action_template(action)]
+    return [action_template(action)]
+
+
+def _is_personal(part: Part) -> bool:
+    cues = [cues_in(each.get("name", "")) for each in part.controls if asks(each)]
+    if any("search" in said or "query" in said for said in cues):
+        return False
+    return any("mail" in said for said in cues) or any(
+        control_type(each) in _NEVER_IN_A_SEARCH for each in part.controls
+    )
 
 
 def _site_and_path(url: str) -> tuple[str, str]:
+    return _split(url[:_LONGEST_ADDRESS])
+
+
+@lru_cache(maxsize=1024)
+def _split(url: str) -> tuple[str, str]:
     address = url.partition("#")[0].partition("?")[0].partition("//")[2].lower()
     site, slash, path = address.partition("/")
     return site.removeprefix("www."), _INDEX_PAGE.sub("", _SESSION.sub("", slash + path))

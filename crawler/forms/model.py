@@ -59,3 +59,9 @@ class Form:
     searchable: bool = False
     needs_browser: bool = False
     postback: str = ""  # the `__EVENTTARGET` of the ASP.NET link that submits the search part
+    alias: str = ""  # if the action names this very page, the form's fingerprint on other pages
+
+    @property
+    def fingerprints(self) -> tuple[str, ...]:
+        """Two forms are the same if they share one of these."""
+        return (self.fingerprint, self.alias) if self.alias else (self.fingerprint,)

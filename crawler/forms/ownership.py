@@ -9,11 +9,9 @@ from crawler.pages.page import Page
 from crawler.pages.parse import CONTROL_TAGS, FORM_END
 from crawler.pages.text import Element
 
-# A browser that runs scripts makes no elements of what these hold.
-INERT = ("template", "noscript")
 _CLOSED_BY_FORM_END = frozenset({"p", "li", "dd", "dt", "option", "optgroup"})
 _SCOPES = frozenset({"table", "td", "th", "caption", "object", "marquee", "applet"})
-_WATCHED = ("form", FORM_END, *CONTROL_TAGS, *INERT)
+_WATCHED = ("form", FORM_END, *CONTROL_TAGS, "template")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +35,7 @@ def find_owners(page: Page) -> tuple[list[Owner], list[Element]]:
             continue
         if tag in CONTROL_TAGS:
             placed.append((element, pointer or enclosed.get(element)))
-        elif tag in INERT:
+        elif tag == "template":
             inert.update(element.iter(*_WATCHED))
         elif tag == "form":
             if pointer is None:

@@ -1,69 +1,83 @@
-"""A page's forms."""
+"""A page's forms, of every kind."""
 
-import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from crawler.forms.controls import control_type, disabled_by_fieldsets, read_control
-from crawler.forms.fingerprint import action_template, fingerprint
-from crawler.forms.labels import stated_label
-from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES, Field, Form
+from crawler.forms.boxes import read_boxes
+from crawler.forms.features import Evidence
+from crawler.forms.fields import merge_ticks
+from crawler.forms.fingerprint import form_fingerprints
+from crawler.forms.model import SUBMIT_TYPES, TEXT_TYPES, Field, Form
 from crawler.forms.ownership import Owner, find_owners
+from crawler.forms.parts import Part
+from crawler.forms.search_action import read_search_actions
+from crawler.forms.searchability import SEARCHABLE_FROM, search_probability
 from crawler.forms.submission import read_target, submit
+from crawler.forms.survey import Surveyor
 from crawler.pages.page import Page
 
 
 def read_forms(page: Page, skip: Container[str] = ()) -> list[Form]:
-    """Every form on the page, but those whose fingerprint is in `skip`."""
-    owners, _ = find_owners(page)
-    marks = ((index, owner, _fingerprint(owner, page)) for index, owner in enumerate(owners))
-    return [_read(page, index, owner, mark) for index, owner, mark in marks if mark not in skip]
+    """Every form on the page. One with a fingerprint in `skip` is left out, at little cost."""
+    surveyor = Surveyor(page)
+    owners, loose = find_owners(page)
+    forms = []
+    for index, owner in enumerate(owners):
+        parts = surveyor.parts(owner)
+        marks = form_fingerprints(owner, parts, page)
+        if not any(mark in skip for mark in marks):
+            forms.append(_read_form(surveyor, index, owner, parts, marks))
+    forms += read_boxes(surveyor, loose, skip)
+    return forms + [form for form in read_search_actions(page) if form.fingerprint not in skip]
 
 
-def _fingerprint(owner: Owner, page: Page) -> str:
-    names = [
-        control.get("name", "")
-        for control in owner.controls
-        if (kind := control_type(control)) != "hidden" and kind not in BUTTON_TYPES
-    ]
-    method = "POST" if owner.element.get("method", "").upper() == "POST" else "GET"
-    action = action_template(owner.element.get("action", ""), page)
-    return fingerprint("form", page.url, method, action, names)
-
-
-def _read(page: Page, index: int, owner: Owner, mark: str) -> Form:
-    disabled = disabled_by_fieldsets(page.root)
-    labels = {key: label for label in page.root.iter("label") if (key := label.get("for"))}
-    each = [
-        replace(read_control(control, control in disabled), label=stated_label(control, labels))
-        for control in owner.controls
-    ]
-    at = next((at for at, field in enumerate(each) if field.type in SUBMIT_TYPES), None)
-    target = read_target(owner.element, None if at is None else owner.controls[at], page)
-    fields = _grouped(each)
-    said = " ".join(f"{f.name} {f.type} {f.label} {f.id}" for f in fields) + target.action
-    searchable = (
-        any(field.asks for field in fields)
-        and not any(field.type in ("password", "email", "textarea", "file") for field in fields)
-        and bool(re.search(r"search|query|find|such|keyword|\bq\b", said, re.I))
+def _read_form(
+    surveyor: Surveyor, index: int, owner: Owner, parts: Sequence[Part], marks: Sequence[str]
+) -> Form:
+    survey = surveyor.survey(owner.controls, parts, owner.element)
+    chances = [search_probability(evidence) for evidence in survey.evidence]
+    best = max(range(len(chances)), key=lambda at: _merit(survey.evidence[at], chances[at]))
+    searchable = chances[best] >= SEARCHABLE_FROM
+    part = parts[best] if parts and searchable else None
+    fields = survey.fields
+    if part is not None:
+        inside = set(part.controls)
+        fields = {
+            control: replace(field, searches=control in inside or field.type == "hidden")
+            for control, field in fields.items()
+        }
+    buttons = (
+        c for c, field in fields.items() if field.type in SUBMIT_TYPES and not field.disabled
     )
-    request = submit(target, fields, None if at is None else each[at])
+    button = next(buttons, None)
+    target = read_target(owner.element, button, surveyor.page)
+    # Enter would press another part's button, so a script must be catching it.
+    stranded = part is not None and not part.submits and button is not None
     return Form(
-        "form", index, page.url, mark, tuple(fields), request, target.action, target.charset,
-        search_probability=float(searchable), searchable=searchable, needs_browser=target.scripted,
-    )  # fmt: skip
+        kind="form",
+        index=index,
+        page_url=surveyor.page.url,
+        fingerprint=marks[0],
+        alias="".join(marks[1:]),
+        fields=merge_ticks(list(fields.values())),
+        request=submit(target, list(fields.values()), None if button is None else fields[button]),
+        action=target.action,
+        charset=target.charset,
+        heading=survey.evidence[best].heading,
+        search_probability=chances[best],
+        searchable=searchable,
+        needs_browser=target.scripted or stranded or _is_nameless(survey.evidence[best].fields),
+        postback="" if part is None else part.postback,
+    )
 
 
-def _grouped(each: list[Field]) -> list[Field]:
-    fields: dict[object, Field] = {}
-    for at, field in enumerate(each):
-        key = (field.type, field.name) if field.type in TICK_TYPES and field.name else at
-        if field.type in TICK_TYPES:
-            field = replace(field, options=(replace(field.options[0], text=field.label),))
-        if first := fields.get(key):
-            before = first.options
-            if field.type == "radio" and field.options[0].selected:
-                before = tuple(replace(option, selected=False) for option in before)
-            field = replace(first, options=before + field.options)
-        fields[key] = field
-    return list(fields.values())
+def _merit(evidence: Evidence, chance: float) -> tuple[int, float]:
+    """Of two search parts, the larger is the page's own, and the smaller is on every page."""
+    return sum(field.asks for field in evidence.fields) * (chance >= SEARCHABLE_FROM), chance
+
+
+def _is_nameless(fields: Sequence[Field]) -> bool:
+    """Whether what a person types, or failing that chooses, would not be sent."""
+    asked = [field for field in fields if field.asks]
+    typed = [field for field in asked if field.type in TEXT_TYPES]
+    return bool(asked) and not any(field.name for field in typed or asked)

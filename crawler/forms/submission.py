@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import quote
 
 from crawler.errors import InputError
 from crawler.forms.encoding import (
@@ -15,6 +14,7 @@ from crawler.forms.encoding import (
     standard_name,
 )
 from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES, Field, Form, Option
+from crawler.forms.templates import expand
 from crawler.net.messages import Request
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
@@ -22,7 +22,8 @@ from crawler.pages.text import Element
 
 Values = Mapping[str, str | Sequence[str]]
 
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_SCRIPT_HANDLERS = ("ng-submit", "data-ng-submit", "@submit.prevent", "v-on:submit.prevent")
+_CANCELS = re.compile(r"(return\s+false|preventDefault\(\))[\s;]{0,9}$")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -51,8 +52,15 @@ def read_target(form: Element, button: Element | None, page: Page) -> Target:
         action=action or page.url.partition("#")[0],
         enctype=stated("enctype").lower(),
         charset=choose_charset([*accepted, page.encoding]),
-        scripted=method == "DIALOG" or reference.lower().startswith(("javascript:", "mailto:")),
+        scripted=method == "DIALOG" or _is_left_to_script(form, reference),
     )
+
+
+def _is_left_to_script(form: Element, reference: str) -> bool:
+    if reference not in ("", "#"):
+        return reference.lower().startswith(("javascript:", "mailto:"))
+    cancelled = _CANCELS.search(form.get("onsubmit", "")[-100:])
+    return bool(cancelled) or any(name in _SCRIPT_HANDLERS for name in form.attrib)
 
 
 def _with_encoded_query(reference: str, page: Page) -> str:
@@ -110,7 +118,7 @@ def build_request(form: Form, values: Values) -> Request:
         values = {"__EVENTTARGET": form.postback, **values}
     fields = _filled(form.fields, values)
     if form.kind != "form":
-        return Request("GET", expand_template(form.action, fields, form.charset))
+        return expand(form.action, fields, form.charset)
     enctype = (form.request.content_type or URLENCODED).partition(";")[0]
     target = Target(form.request.method, form.action, enctype, form.charset)
     return submit(target, fields, None if form.postback else search_button(fields))
@@ -140,11 +148,3 @@ def _filled(fields: Sequence[Field], values: Values) -> list[Field]:
 def _with_values(field: Field, given: list[str]) -> Field:
     options = tuple(Option(value, "", selected=True) for value in given)
     return replace(field, value=given[0] if given else "", options=options, disabled=False)
-
-
-def expand_template(template: str, fields: Sequence[Field], charset: str) -> str:
-    """Put each field's value in place of its `{name}`."""
-    values = {field.name: field.value for field in fields}
-    return _PLACEHOLDER.sub(
-        lambda found: quote(values.get(found[1], ""), "", charset, "xmlcharrefreplace"), template
-    )

@@ -1,0 +1,57 @@
+"""Search boxes that stand in no form. Only a script can send them."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from crawler.forms.controls import asks, control_type
+from crawler.forms.fingerprint import OWN_PAGE, control_key, fingerprint
+from crawler.forms.layout import lineage, text_of
+from crawler.forms.model import TEXT_TYPES, Form
+from crawler.forms.parts import Part, split
+from crawler.forms.searchability import SEARCHABLE_FROM, search_probability
+from crawler.forms.survey import Surveyor
+from crawler.forms.vocabulary import cues_in
+from crawler.net.messages import Request
+from crawler.pages.text import Element
+
+_TELLING = ("type", "name", "id", "class", "role", "placeholder", "aria-label", "title", "value")
+
+
+def read_boxes(
+    surveyor: Surveyor, loose: Sequence[Element], skip: Container[str]
+) -> Iterator[Form]:
+    if not any(control_type(control) in TEXT_TYPES for control in loose):
+        return
+    url = surveyor.page.url
+    for part in split(loose, surveyor.places):
+        names = (control_key(control) for control in part.controls if asks(control))
+        mark = fingerprint("box", url, "GET", OWN_PAGE, names)
+        if mark in skip or not _speaks_of_search(part):
+            continue
+        [evidence] = surveyor.survey(part.controls, [], None).evidence
+        chance = search_probability(evidence)
+        address = url.partition("#")[0]
+        yield Form(
+            kind="box",
+            index=None,
+            page_url=url,
+            fingerprint=mark,
+            fields=tuple(evidence.fields),
+            request=Request("GET", address),
+            action=address,
+            heading=evidence.heading,
+            search_probability=chance,
+            searchable=chance >= SEARCHABLE_FROM,
+            needs_browser=True,
+        )
+
+
+def _speaks_of_search(part: Part) -> bool:
+    boxes = [control for control in part.controls if control_type(control) in TEXT_TYPES]
+    if not boxes:
+        return False
+    buttons = [control for control in part.controls if not asks(control)]
+    elements = (*boxes, *buttons, *lineage(boxes[0], 2)[1:])
+    said = [" ".join(filter(None, map(element.get, _TELLING))) for element in elements]
+    return any("search" in cues_in(text) for text in (*said, *map(text_of, buttons))) or any(
+        "query" in cues_in(f"{box.get('name', '')} {box.get('placeholder', '')}") for box in boxes
+    )

@@ -1,0 +1,156 @@
+"""The text that stands round a control, judged from the markup alone.
+
+Every walk here takes a bounded number of steps, so a page costs in line with its controls.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from crawler.forms.controls import control_type
+from crawler.pages.parse import CONTROL_TAGS, FORM_END
+from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "legend", "caption"})
+
+_MOST_STEPS = 90
+_MOST_PHRASES = 6
+_LONGEST_PIECE = 2000
+_IN_LINE = INLINE | {"nobr", "img", "acronym", "o:p"}
+_WORDLESS = UNSEEN | {*CONTROL_TAGS, "datalist", "option", "iframe", "noscript"}
+_NOT_DISPLAYED = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_NO_LABEL = re.compile(r"error|invalid|tooltip|material-(icons|symbols)|dropdown-menu", re.I)
+_LETTER = re.compile(r"[^\W_]")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Text that reads as one, with no block's edge inside it."""
+
+    text: str
+    holders: tuple[Element, ...]  # the elements round its first words, innermost first
+    breaks: int  # how many edges of blocks lie between it and the control
+    outside: bool  # whether it lies beyond the form's tags
+
+    def within(self, *tags: str) -> Element | None:
+        return next((holder for holder in self.holders if holder.tag in tags), None)
+
+
+@dataclass(frozen=True)
+class Side:
+    """What lies on one side of a control, nearest first, as far as the next control."""
+
+    phrases: tuple[Phrase, ...]
+    neighbour: Element | None
+
+
+def lineage(element: Element, most: int) -> tuple[Element, ...]:
+    return (element, *islice(element.iterancestors(), most))
+
+
+def is_hidden(element: Element) -> bool:
+    style = element.get("style")
+    return element.get("hidden") is not None or bool(style and _NOT_DISPLAYED.search(style))
+
+
+def read_side(control: Element, *, backwards: bool) -> Side:
+    phrases: list[Phrase] = []
+    pieces: list[tuple[str, Element]] = []
+    breaks, outside, neighbour = 0, False, None
+
+    def close_phrase() -> None:
+        ordered = pieces[::-1] if backwards else pieces
+        if holder := [holder for text, holder in ordered if _LETTER.search(text)]:
+            text = squeeze("".join(text for text, _ in ordered))
+            phrases.append(Phrase(text, lineage(holder[0], 4), breaks, outside))
+        pieces.clear()
+
+    for text, node in islice(_walk(control, backwards), _MOST_STEPS):
+        if text is not None:
+            pieces.append((text[:_LONGEST_PIECE], node))
+        elif (tag := node.tag) in CONTROL_TAGS:
+            if control_type(node) not in ("hidden", "button", "reset"):
+                neighbour = node
+                break
+        elif tag not in _IN_LINE and tag not in _WORDLESS:
+            if pieces:
+                close_phrase()
+            breaks += tag != "label"
+            outside = outside or tag == ("form" if backwards else FORM_END)
+            if len(phrases) == _MOST_PHRASES:
+                break
+    close_phrase()
+    return Side(tuple(phrases), neighbour)
+
+
+def _walk(
+    start: Element, backwards: bool, entering: bool = False
+) -> Iterator[tuple[str | None, Element]]:
+    """Away from `start`, or into it: `(text, its holder)`, and `(None, element)` at each tag."""
+    node = start
+    while True:
+        if entering and (node is start or not _says_nothing(node)):
+            parent = node
+            ahead = next(node.iterchildren(reversed=backwards), None)
+            behind = None
+        elif (above := node.getparent()) is not None:
+            parent = above
+            ahead = node.getprevious() if backwards else node.getnext()
+            behind = node
+        else:
+            return
+        earlier = ahead if backwards else behind
+        if text := parent.text if earlier is None else earlier.tail:
+            yield text, parent
+        node, entering = (parent, False) if ahead is None else (ahead, True)
+        yield None, node
+
+
+def _says_nothing(element: Element) -> bool:
+    if element.tag in _WORDLESS:
+        return True
+    return element.tag != "label" and (
+        is_hidden(element) or bool(_NO_LABEL.search(element.get("class", "")))
+    )
+
+
+def text_of(element: Element) -> str:
+    """What an element such as a label says, without the controls in it."""
+    pieces = []
+    for text, node in islice(_walk(element, backwards=False, entering=True), _MOST_STEPS):
+        if text is not None:
+            pieces.append(text[:_LONGEST_PIECE])
+        elif node is element:
+            break
+        elif node.tag not in _IN_LINE:
+            pieces.append(" ")
+    return squeeze("".join(pieces))
+
+
+def cell_of(element: Element) -> Element | None:
+    return next((each for each in lineage(element, 5) if each.tag in ("td", "th")), None)
+
+
+def cell_above(cell: Element) -> Element | None:
+    """The cell of the row before that starts in the same column."""
+    row = cell.getparent()
+    if row is None:
+        return None
+    above = row.getprevious()
+    if above is None and (body := row.getparent()) is not None:
+        head = body.getprevious() if body.tag == "tbody" else None
+        above = None if head is None else next(head.iterchildren(reversed=True), None)
+    if above is None or above.tag != "tr":
+        return None
+    column = sum(map(_span, islice(cell.itersiblings(preceding=True), _MOST_STEPS)))
+    for candidate in islice(above, _MOST_STEPS):
+        if column <= 0:
+            return candidate if column == 0 else None
+        column -= _span(candidate)
+    return None
+
+
+def _span(cell: Element) -> int:
+    stated = cell.get("colspan", "").strip()[:3]
+    return int(stated) if stated.isdecimal() else int(cell.tag in ("td", "th"))

@@ -1,0 +1,76 @@
+"""The costly look at a form: its fields with their labels, and the evidence of what it is for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from crawler.forms.captions import Captions
+from crawler.forms.controls import disabled_by_fieldsets, read_control
+from crawler.forms.features import Evidence
+from crawler.forms.fields import merge_ticks, uncheck_overruled
+from crawler.forms.labels import Labeller
+from crawler.forms.layout import HEADINGS, text_of
+from crawler.forms.model import Field
+from crawler.forms.ownership import Owner
+from crawler.forms.parts import Part, Place, find_places, is_page_wide, split
+from crawler.pages.page import Page
+from crawler.pages.text import Element, squeeze
+
+_LONGEST_HEADING = 200
+_FURTHEST_HEADING = 8  # in edges of blocks
+
+
+@dataclass(frozen=True)
+class Survey:
+    fields: dict[Element, Field]  # one for each control, in the page's order
+    evidence: list[Evidence]  # for each part, or for the whole if it has none
+
+
+class Surveyor:
+    """Holds what the forms of one page share, worked out when first needed."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._captions = Captions(page)
+
+    @cached_property
+    def places(self) -> dict[Element, Place]:
+        return find_places(self.page.root)
+
+    @cached_property
+    def _disabled(self) -> set[Element]:
+        return disabled_by_fieldsets(self.page.root)
+
+    def parts(self, owner: Owner) -> list[Part]:
+        """The parts of a page-wide form. Any other form has none."""
+        return split(owner.controls, self.places) if is_page_wide(owner) else []
+
+    def survey(
+        self, controls: Sequence[Element], parts: Sequence[Part], form: Element | None
+    ) -> Survey:
+        unlabelled = uncheck_overruled([read_control(c, c in self._disabled) for c in controls])
+        labeller = Labeller(controls, unlabelled, self._captions)
+        fields = dict(zip(controls, labeller.labelled(), strict=True))
+        evidence = [_evidence(part, fields, labeller, None) for part in parts]
+        return Survey(fields, evidence or [_evidence(Part([*controls]), fields, labeller, form)])
+
+
+def _evidence(
+    part: Part, fields: dict[Element, Field], labeller: Labeller, form: Element | None
+) -> Evidence:
+    """`form` is None for a part: what a page-wide form's tag says is no news of any one part."""
+    own = [fields[control] for control in part.controls]
+    if part.trigger is not None:
+        own.append(Field(part.postback, "submit", text_of(part.trigger)))
+    spots = [labeller.spots[control] for control in part.controls if control in labeller.spots]
+    before = [p for spot in spots[:1] for p in spot.before.phrases if p.breaks <= _FURTHEST_HEADING]
+    after = [p for spot in spots[-1:] for p in spot.after.phrases if p.breaks <= 2]
+    headings = (p.text for p in before if p.within(*HEADINGS) is not None)
+    named = "" if form is None else squeeze(form.get("aria-label") or form.get("title", ""))
+    return Evidence(
+        fields=merge_ticks(own),
+        controls=[control for control in part.controls if fields[control].type != "hidden"],
+        form=form,
+        heading=(named or next(headings, ""))[:_LONGEST_HEADING],
+        text=" ".join(p.text[:_LONGEST_HEADING] for p in (*before[:3], *after) if not p.outside),
+    )
