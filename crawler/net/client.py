@@ -208,9 +208,13 @@ class Client:
         fields |= {"user-agent": user_agent(self.settings), "accept-encoding": "gzip"}
         if request.content_type:
             fields["content-type"] = request.content_type
+        given = fields.pop("cookie", "")
         prepared = httpx.Request(request.method, request.url, headers=fields, content=request.body)
         with self._lock:
             self._cookies.set_cookie_header(prepared)
+        if given:  # a page's scripts set cookies that we never see
+            pairs = filter(None, f"{given}; {prepared.headers.get('cookie', '')}".split("; "))
+            prepared.headers["cookie"] = "; ".join({p.partition("=")[0]: p for p in pairs}.values())
         return prepared
 
     def _pool(self, url: str) -> httpcore.ConnectionPool:

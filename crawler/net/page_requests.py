@@ -1,0 +1,162 @@
+"""What an open page may ask for, and how the `Client` fetches it on the page's behalf."""
+
+import asyncio
+import json
+import re
+import time
+from collections import OrderedDict, defaultdict
+from typing import TYPE_CHECKING
+
+from crawler.errors import FormscoutError
+from crawler.net.client import Client
+from crawler.net.messages import RefusedError, Reply, Request
+from crawler.net.urls import origin_of, resolve, site_of
+from crawler.settings import MEBIBYTE
+
+if TYPE_CHECKING:
+    from playwright import async_api
+
+MAX_REQUESTS = 60  # for loading a page, and again for each thing that is done on it
+
+_NEEDED = frozenset({"document", "script", "xhr", "fetch"})  # for a page's forms and its text
+_NOT_SENT_ON = ("sec-", "if-", "content-", "host", "connection", "range", "upgrade")
+_NOT_HANDED_BACK = frozenset({"content-length", "transfer-encoding", "location", "link", "alt-svc"})
+_BETWEEN_COOKIES = re.compile(r", (?=[^;,=\s]+=)")
+_ALLOW_ORIGIN = "access-control-allow-origin"
+
+
+class ScriptCache:
+    """The scripts last used. A site's pages share most of theirs, and each costs it a request."""
+
+    _BYTES = 32 * MEBIBYTE
+    _ENTRIES = 500
+    _SECONDS = 3600
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[str, tuple[Reply, float]] = OrderedDict()
+
+    def get(self, url: str) -> Reply | None:
+        reply, expiry = self._kept.get(url, (None, 0.0))
+        if expiry <= time.monotonic():
+            return None
+        self._kept.move_to_end(url)
+        return reply
+
+    def keep(self, url: str, reply: Reply) -> None:
+        if reply.status != 200 or re.search(
+            "no-(store|cache)", reply.headers.get("cache-control", "")
+        ):
+            return
+        self._kept[url] = reply, time.monotonic() + self._SECONDS
+        while len(self._kept) > self._ENTRIES or self._size() > self._BYTES:
+            self._kept.popitem(last=False)
+
+    def _size(self) -> int:
+        return sum(len(reply.body) for reply, _ in self._kept.values())
+
+
+class PageRequests:
+    """Answers each request of one page. All its methods run on the browser's thread."""
+
+    def __init__(self, client: Client, scripts: ScriptCache, document: Reply) -> None:
+        self.document = document  # the reply that the page now shown came in
+        self.waiting = 0
+        self.closed = False
+        self._client = client
+        self._scripts = scripts
+        self._ready: Reply | None = document  # fetched, for Chromium to ask for next
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.begin()
+
+    def begin(self, *, allow_post: bool = False) -> None:
+        """Start the count again, for the next thing that is done on the page."""
+        self.sent = 0
+        self.failure: FormscoutError | None = None  # why the page could not go on to another
+        self.refused_posts: list[str] = []  # the bodies that scripts wanted to send
+        self._methods = ("GET", "POST") if allow_post else ("GET",)
+
+    async def answer(self, route: "async_api.Route") -> None:
+        asked = route.request
+        self.waiting += 1
+        try:
+            if asked.resource_type == "stylesheet":
+                # Some scripts give up if one fails to load, and none needs what it says.
+                await route.fulfill(content_type="text/css", body="")
+            elif not (reply := await self._reply_to(asked)):
+                await route.abort("aborted")  # unlike other errors, this leaves the page standing
+            elif asked.is_navigation_request():
+                await self._show(route, reply)
+            else:
+                await _hand_back(route, reply)
+        finally:
+            self.waiting -= 1
+
+    async def _reply_to(self, asked: "async_api.Request") -> Reply | None:
+        url, navigates = resolve(asked.url), asked.is_navigation_request()
+        if (
+            not url
+            or asked.resource_type not in _NEEDED
+            or (navigates and asked.frame.parent_frame)
+        ):
+            return None
+        if navigates and self._ready and self._ready.url == url:
+            return self._ready
+        try:
+            reply = await self._fetch(url, asked)
+        except FormscoutError as error:
+            self.failure = error if navigates else self.failure
+            return None
+        # Chromium never sees the redirect, so it would take another origin's data for the page's.
+        hidden = origin_of(reply.url) != origin_of(url) and _ALLOW_ORIGIN not in reply.headers
+        return None if hidden and asked.resource_type in ("xhr", "fetch") else reply
+
+    async def _fetch(self, url: str, asked: "async_api.Request") -> Reply:
+        body = asked.post_data_buffer.decode(errors="replace") if asked.post_data_buffer else None
+        if asked.method not in self._methods:
+            self.refused_posts = [*self.refused_posts[-9:], body or ""]
+            raise post_refusal(url)
+        is_script = asked.resource_type == "script"
+        if is_script and (kept := self._scripts.get(url)):
+            return kept
+        headers = await asked.all_headers()
+        request = Request(asked.method, url, body, headers.get("content-type"))
+        headers = {
+            name: text for name, text in headers.items() if not name.startswith(_NOT_SENT_ON)
+        }
+        # Requests wait here, not in the client, so that none is sent once the page is closed.
+        async with self._turns[site_of(url)]:
+            if self.closed or self.sent >= MAX_REQUESTS:
+                message = f"{self.document.url} makes more than {MAX_REQUESTS} requests."
+                raise RefusedError("too-many-requests", message)
+            self.sent += 1
+            reply = await asyncio.to_thread(self._client.send, request, headers)
+        if is_script:
+            self._scripts.keep(url, reply)
+        return reply
+
+    async def _show(self, route: "async_api.Route", reply: Reply) -> None:
+        if reply.url == resolve(route.request.url):
+            self.document, self._ready = reply, None
+            await _hand_back(route, reply)
+        else:
+            # Chromium would follow a real redirect without asking us, and find no network.
+            self._ready = reply
+            target = json.dumps(reply.url).replace("<", "\\u003c")
+            script = f"<script>location.replace({target})</script>"
+            await route.fulfill(content_type="text/html", body=script)
+
+
+def post_refusal(url: str) -> RefusedError:
+    return RefusedError(
+        "post", f"The search at {url} is sent by POST. To allow it, give --allow-post."
+    )
+
+
+async def _hand_back(route: "async_api.Route", reply: Reply) -> None:
+    headers = {name: text for name, text in reply.headers.items() if name not in _NOT_HANDED_BACK}
+    if "set-cookie" in headers:
+        headers["set-cookie"] = _BETWEEN_COOKIES.sub("\n", headers["set-cookie"])
+    # Where the header is missing, Playwright adds one that lets any page read the reply.
+    headers.setdefault(_ALLOW_ORIGIN, origin_of(reply.url))
+    headers.setdefault("content-type", "text/html")
+    await route.fulfill(status=reply.status, headers=headers, body=reply.body)
