@@ -84,6 +84,7 @@ site_mentions = Table(
     Column("text", Text, nullable=False),
     Column("around", Text, nullable=False),
     Column("nofollow", Boolean, nullable=False),
+    Column("by_deep_site", Boolean, nullable=False),  # whatever the linking site goes on to give
     Index("ix_site_mentions_by", "by_site_id"),
 )
 

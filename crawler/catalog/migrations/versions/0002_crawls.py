@@ -76,6 +76,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text, nullable=False),
         sa.Column("around", sa.Text, nullable=False),
         sa.Column("nofollow", sa.Boolean(), nullable=False),
+        sa.Column("by_deep_site", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["site_id"], ["crawl_sites.id"]),
         sa.PrimaryKeyConstraint("site_id", "by_site_id"),
     )
