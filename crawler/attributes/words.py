@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Generic, TypeVar
 
@@ -55,6 +55,22 @@ def stems(text: str) -> list[str]:
     return list(map(stem, split_words(text)))
 
 
+def split_compound(word: str, known: Container[str], shortest: int = 2) -> list[str]:
+    """`pickuploc` gives pickup and loc: the fewest known words that spell it, or else itself."""
+    if not 4 <= len(word) <= 40 or stem(word) in known:
+        return [word]
+    best: dict[int, list[str]] = {0: []}
+    for start in range(len(word)):
+        if start in best:
+            for end in range(start + shortest, len(word) + 1):
+                fewer = end not in best or len(best[start]) + 1 < len(best[end])
+                if fewer and stem(word[start:end]) in known:
+                    best[end] = [*best[start], word[start:end]]
+    pieces = best.get(len(word), [word])
+    # Two-letter words can spell almost anything.
+    return pieces if sum(len(piece) < 3 for piece in pieces) <= 1 + (len(word) == 4) else [word]
+
+
 class Phrases(Generic[T]):
     """Finds listed words and phrases among stems. Each has the meanings it was listed with."""
 
@@ -67,6 +83,14 @@ class Phrases(Generic[T]):
                 if meaning not in meanings:
                     meanings.append(meaning)
                 self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
+
+    @property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for phrase in self.meanings for word in phrase)
+
+    def meant(self, words: Sequence[str]) -> list[T]:
+        """The meanings found, in order, each once."""
+        return list(dict.fromkeys(each for _, found in self.find(words) for each in found))
 
     def find(self, words: Sequence[str]) -> Iterator[tuple[tuple[str, ...], list[T]]]:
         """Left to right, longest first: in `car rental`, `car` is not found as well."""

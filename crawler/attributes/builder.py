@@ -1,0 +1,114 @@
+"""The paper's attribute builder: programmer view, user view, synonyms, final attributes."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from crawler.attributes.clues import Evidence
+from crawler.attributes.evidence import gather_evidence
+from crawler.attributes.grouping import group_fields
+from crawler.attributes.lexicon import common_attributes, lexicon_of, splitter_of
+from crawler.attributes.model import KEYWORDS, Reading
+from crawler.attributes.neighbours import name_by_position
+from crawler.attributes.pool import Pool, Pooled
+from crawler.attributes.reconcile import (
+    Naming,
+    identifier_words,
+    is_specific,
+    label_words,
+    reconcile,
+)
+from crawler.attributes.topic_fit import ENOUGH, TopicJudge
+from crawler.attributes.topics import ANY, Topic, builtin_topics
+from crawler.forms.model import Form
+from crawler.net.urls import registered_domain, site_of
+from crawler.pages.page import Page
+
+AGREEMENT = 2  # sources
+
+# They steer a search, and say nothing of what is searched.
+CONTROLS = frozenset({KEYWORDS, "excluded_words", "search_field", "match", "sort", "page_size"})
+
+
+class AttributeBuilder:
+    """Reads forms one after another, and pools what their sources call things."""
+
+    def __init__(self, topic: Topic | None = None, state: dict[str, Any] | None = None) -> None:
+        self.topic = topic or ANY
+        self.pool = Pool((state or {}).get("pool"))
+
+    def read(self, form: Form, page: Page, *, on_topic: bool = False) -> Reading:
+        """`on_topic` is for a form that is known to be an example of the builder's topic."""
+        fields = gather_evidence(form, splitter_of(self.topic))
+        topic = self.topic if on_topic else self._topic_of(form, fields, page)
+        named_by = topic or self.topic
+        lexicon = lexicon_of(named_by)
+        namings = reconcile(fields, lexicon, self.pool if form.searchable else None, named_by.name)
+        namings = name_by_position(fields, namings, lexicon, searchable=form.searchable)
+        if form.searchable and (topic or self.topic.is_any):
+            self._pool(fields, namings, named_by.name, _source(form.page_url))
+        attributes = group_fields(fields, namings, lexicon)
+        return Reading(form, attributes, topic.name if topic and form.searchable else None)
+
+    def reason_to_keep(self, reading: Reading, site_on_topic: bool) -> str | None:
+        """Why the form belongs in the topic's catalog, or None if it does not."""
+        if not reading.form.searchable:
+            return None
+        if self.topic.is_any:
+            return "it is searchable"
+        names = [attribute.name for attribute in reading.attributes]
+        known = {*(each.name for each in self.topic.attributes), *self.agreed_attributes()}
+        fitting = [name for name in names if name in known and name not in CONTROLS]
+        particular = [name for name in fitting if name not in common_attributes()]
+        ours = reading.topic == self.topic.name
+        undecided = reading.topic is None and (site_on_topic or len(particular) >= 2)
+        if fitting and (ours or undecided):
+            return f"its attributes fit {self.topic.name}: {', '.join(fitting)}"
+        only_a_box = CONTROLS.issuperset(names)
+        if KEYWORDS in names and site_on_topic and (ours or undecided or only_a_box):
+            return f"it is the keyword box of a site about {self.topic.name}"
+        return None
+
+    def agreed_attributes(self) -> list[str]:
+        """Attributes beyond the topic's own that several of its sources ask for."""
+        own = {attribute.name for attribute in self.topic.attributes} | CONTROLS
+        return [
+            pooled.name
+            for pooled in self.pool.of_topic(self.topic.name)
+            if len(pooled.sources) >= AGREEMENT and pooled.name not in own
+        ]
+
+    def state(self) -> dict[str, Any]:
+        return {"pool": self.pool.state()}
+
+    def _topic_of(self, form: Form, fields: Sequence[Evidence], page: Page) -> Topic | None:
+        judge = _judge(self.topic)
+        scores = judge.scores(form, fields, page) if fields else {}
+        # A user's topic may be a corner of a built-in one, whose larger vocabulary would win.
+        if self.topic not in builtin_topics() and scores.get(self.topic.name, 0) >= ENOUGH:
+            return self.topic
+        best = max(scores, key=scores.__getitem__, default="")
+        return judge.topics[best] if best and scores[best] >= ENOUGH else None
+
+    def _pool(
+        self, fields: Sequence[Evidence], namings: Sequence[Naming], topic: str, source: str
+    ) -> None:
+        for evidence, naming in zip(fields, namings, strict=True):
+            if naming.name not in CONTROLS and is_specific(naming.name):
+                labels = list(filter(is_specific, [label_words(evidence)]))
+                identifiers = list(filter(is_specific, [identifier_words(evidence)]))
+                listed = evidence.shape.holds == "anything" and len(evidence.choices) > 1
+                values = [text[:40] for text in evidence.choices[:8]] if listed else []
+                self.pool.add(Pooled(topic, naming.name, [source], labels, identifiers, values))
+
+
+@lru_cache(maxsize=16)
+def _judge(topic: Topic) -> TopicJudge:
+    return TopicJudge(builtin_topics() if topic.is_any else (*builtin_topics(), topic))
+
+
+def _source(url: str) -> str:
+    """One owner's subdomains share their forms, so they count as one source."""
+    if url.startswith("file:"):
+        return url.rpartition("/")[2]
+    return registered_domain(site_of(url))

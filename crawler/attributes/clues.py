@@ -1,0 +1,53 @@
+"""The evidence about one field, from both views."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from crawler.attributes.field_words import CODE, FILLER
+from crawler.attributes.topics import Holds
+from crawler.attributes.words import stem
+from crawler.forms.model import Field
+
+Source = Literal["name", "id", "label", "prompt", "group"]
+
+
+@dataclass(frozen=True)
+class Clue:
+    """The words of one identifier or one visible text."""
+
+    source: Source
+    words: tuple[str, ...]
+    stems: tuple[str, ...]
+    content: tuple[str, ...]  # the words that are not padding
+    lists: bool  # it offers alternatives, as in `Title, author or ISBN`
+
+    @classmethod
+    def of(cls, source: Source, words: Sequence[str], *, lists: bool = False) -> "Clue":
+        padding = CODE if source in ("name", "id") else FILLER
+        content = tuple(word for word in words if len(word) > 1 and stem(word) not in padding)
+        return cls(source, tuple(words), tuple(map(stem, words)), content, lists)
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What kind of value a field takes, and which part of one."""
+
+    holds: Holds = "anything"
+    calendar: str = ""  # day, month or year
+    bound: str = ""  # min or max
+    surely_bound: bool = False  # `from` may be a bound, or a place to start
+
+
+@dataclass(frozen=True)
+class Evidence:
+    field: Field
+    programmer_view: tuple[Clue, ...]
+    user_view: tuple[Clue, ...]
+    choices: tuple[str, ...]
+    choice_stems: tuple[tuple[str, ...], ...]
+    shape: Shape
+
+    @property
+    def is_text_box(self) -> bool:
+        return self.field.type in ("text", "search", "textarea")

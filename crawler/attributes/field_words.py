@@ -1,0 +1,28 @@
+"""The word lists of `seeds/words/fields.toml`, as stems."""
+
+import tomllib
+
+from crawler.attributes.topics import phrase_list
+from crawler.attributes.words import Phrases, stems
+from crawler.resources import SEEDS
+
+_LISTS = tomllib.loads((SEEDS / "words" / "fields.toml").read_text(encoding="utf-8"))
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(found[0] for phrase in phrase_list(text) if len(found := stems(phrase)) == 1)
+
+
+def _phrases(table: str) -> Phrases[str]:
+    lists = _LISTS[table].items()
+    return Phrases((phrase, meaning) for meaning, text in lists for phrase in phrase_list(text))
+
+
+FILLER, CODE, SLIGHT, VAGUE = (_stems(_LISTS[key]) for key in ("filler", "code", "slight", "vague"))
+MONTHS, TIMES = (_stems(_LISTS["options"][key]) for key in ("months", "times"))
+HOLDS, CALENDAR, BOUNDS, ENDS, SIDES = map(
+    _phrases, ("holds", "calendar", "bounds", "ends", "sides")
+)
+
+# They say what kind of value a field takes, or which part of one, and not what it is a value of.
+QUALIFIERS = HOLDS.words | BOUNDS.words | ENDS.words

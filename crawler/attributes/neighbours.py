@@ -1,0 +1,85 @@
+"""What a field's place in the form says, where its own words say little."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from crawler.attributes.clues import Evidence
+from crawler.attributes.lexicon import Lexicon
+from crawler.attributes.model import KEYWORDS
+from crawler.attributes.reconcile import Naming, label_words
+from crawler.attributes.topics import Holds
+
+
+def name_by_position(
+    fields: Sequence[Evidence], namings: Sequence[Naming], lexicon: Lexicon, *, searchable: bool
+) -> list[Naming]:
+    named = list(namings)
+    for at in range(1, len(fields)):
+        if _continues(fields[at - 1], fields[at], named[at - 1], named[at], lexicon):
+            named[at] = Naming(
+                named[at - 1].name, "it continues the field before", named[at - 1].firm
+            )
+    for holds in ("place", "date", "time"):
+        _start_then_end(fields, named, lexicon, holds)
+    if searchable:
+        _free_text(fields, named, lexicon)
+    return named
+
+
+def _continues(
+    before: Evidence, this: Evidence, last: Naming, own: Naming, lexicon: Lexicon
+) -> bool:
+    """Whether it is the next part of a date, or the upper end of a range."""
+    if not last.name or (own.firm and own.name != "year"):
+        return False
+    one, other = before.shape, this.shape
+    if one.calendar and other.calendar and one.calendar != other.calendar:
+        return one.calendar != "year" or not label_words(this)
+    if lexicon.pair(lexicon.holds.get(last.name, "anything")) or label_words(this):
+        return False
+    alike = before.field.type == this.field.type and one.holds in (other.holds, "date", "number")
+    return alike and other.bound == "max" and one.bound != "max" and one.holds != "place"
+
+
+def _start_then_end(
+    fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon, holds: Holds
+) -> None:
+    """A journey's or a stay's start is asked before its end, and the two are never one."""
+    if not (pair := lexicon.pair(holds)):
+        return
+    members = [
+        at
+        for at, evidence in enumerate(fields)
+        if named[at].name in pair or (evidence.shape.holds == holds and not named[at].firm)
+    ]
+    if any(named[at].name == pair[1] and named[at].firm for at in members):
+        end = next(at for at in members if named[at].name == pair[1] and named[at].firm)
+    else:
+        seen: Counter[tuple[str, str]] = Counter()
+        end = len(fields)
+        for at in members:
+            seen[part := (fields[at].field.type, fields[at].shape.calendar)] += 1
+            if seen[part] == 2 or named[at].name == pair[1]:
+                end = at
+                break
+    for at in members:
+        if not named[at].firm and named[at].name != (name := pair[at >= end]):
+            named[at] = Naming(name, f"it is the {'second' if at >= end else 'first'} {holds}")
+
+
+def _free_text(fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon) -> None:
+    """A search form's box takes keywords, unless something says that it takes another thing."""
+    boxes = [at for at, e in enumerate(fields) if e.is_text_box and e.shape.holds == "anything"]
+    has_keywords = any(naming.name == KEYWORDS for naming in named)
+    has_field_list = any(naming.name == "search_field" for naming in named)
+    for at in boxes:
+        if named[at].firm or named[at].name == KEYWORDS:
+            continue
+        labelled = bool(label_words(fields[at]))
+        main_box = at == boxes[0] and not has_keywords and (len(fields) == 1 or not labelled)
+        if (
+            not named[at].name
+            or (main_box and named[at].name not in lexicon.holds)
+            or (has_field_list and not labelled)
+        ):
+            named[at] = Naming(KEYWORDS, "it is a free-text box")

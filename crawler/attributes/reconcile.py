@@ -1,0 +1,147 @@
+"""One name for each field, from what its programmer and its user each call it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from crawler.attributes.clues import Clue, Evidence
+from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, SIDES, VAGUE
+from crawler.attributes.lexicon import Lexicon
+from crawler.attributes.matching import FIRM, Match, fitness, matches
+from crawler.attributes.model import KEYWORDS
+from crawler.attributes.pool import Pool
+from crawler.attributes.words import stem, stems
+
+_LONGEST_NAME = 3  # words
+_CLOSE = 0.75  # a runner-up with this share of the best score may take its place
+
+
+@dataclass(frozen=True)
+class Naming:
+    name: str  # empty if neither view has a word to go by
+    how: str
+    firm: bool = False
+
+
+def reconcile(
+    fields: Sequence[Evidence], lexicon: Lexicon, pool: Pool | None = None, topic: str = ""
+) -> list[Naming]:
+    """Name each field by a known attribute, by a synonym of one, or else in its own words.
+
+    Without a `pool`, neither other sources nor WordNet are asked.
+    """
+    namings = []
+    for evidence, match in zip(fields, best_matches(fields, lexicon), strict=True):
+        if match and (match.score >= FIRM or match.user_word or not label_words(evidence)):
+            namings.append(Naming(match.attribute, _explain(match), match.score >= FIRM))
+            continue
+        naming = pool and (
+            _by_synonym(evidence, lexicon) or _by_other_sources(evidence, pool, topic)
+        )
+        if not naming and match and match.attribute in lexicon.own:
+            naming = Naming(match.attribute, _explain(match))
+        namings.append(naming or _in_own_words(evidence))
+    return namings
+
+
+def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | None]:
+    """Each field's attribute. The surest choose first, so a second `Depart` becomes the date."""
+    ranked = [matches(evidence, lexicon) for evidence in fields]
+
+    def lead(at: int) -> float:
+        first, second = [*(match.score for match in ranked[at][:2]), 0.0, 0.0][:2]
+        return round(first - second, 1)
+
+    chosen: list[Match | None] = [None] * len(fields)
+    taken = set()
+    for at in sorted(range(len(fields)), key=lambda at: -lead(at)):
+        if options := ranked[at]:
+            part = (fields[at].shape.calendar, fields[at].shape.surely_bound)
+            close = (match for match in options if match.score >= _CLOSE * options[0].score)
+            best = next((m for m in close if (m.attribute, part) not in taken), options[0])
+            taken.add((best.attribute, part))
+            chosen[at] = best
+    return chosen
+
+
+def label_words(evidence: Evidence) -> str:
+    """The words of a short label or prompt that say what is asked for."""
+    for clue in evidence.user_view:
+        if clue.source != "group" and 0 < len(words := _subject(clue, evidence)) <= _LONGEST_NAME:
+            return " ".join(words)
+    return ""
+
+
+def identifier_words(evidence: Evidence) -> str:
+    """The last words of the first identifier that has any but padding."""
+    subjects = (_subject(clue, evidence) for clue in evidence.programmer_view)
+    return " ".join(next(filter(None, subjects), [])[-_LONGEST_NAME:])
+
+
+def is_specific(words: str) -> bool:
+    """Whether two sites that both use these words are likely to mean the same."""
+    return len(words) > 3 and not VAGUE.issuperset(stems(words))
+
+
+def _subject(clue: Clue, evidence: Evidence) -> list[str]:
+    """A clue's words, without those that only say which part of the whole a field is."""
+    shape, words = evidence.shape, list(clue.content)
+    dropped = BOUNDS.words | (CALENDAR.words if shape.calendar else frozenset())
+    # `Weight from` is one end of a range, but `From currency` is not.
+    if shape.holds in ("number", "date") or (words and stem(words[-1]) in ENDS.words):
+        dropped |= ENDS.words
+    return [word[:30] for word in words if stem(word) not in dropped]
+
+
+def _explain(match: Match) -> str:
+    said = [
+        *([f'the user sees "{match.user_word}"'] if match.user_word else []),
+        *([f'the programmer wrote "{match.programmer_word}"'] if match.programmer_word else []),
+        *(["its options are typical"] if match.by_options else []),
+    ]
+    return " and ".join(said)
+
+
+def _by_synonym(evidence: Evidence, lexicon: Lexicon) -> Naming | None:
+    for words in (label_words(evidence), identifier_words(evidence)):
+        if is_specific(words) and (synonym := lexicon.thesaurus.synonym_of(words)):
+            for meaning in lexicon.phrases.meant(stems(synonym)):
+                name = meaning.attribute
+                if fitness(name, evidence, lexicon) >= 1 and not _opposed(words, name):
+                    return Naming(name, f'WordNet has "{words}" as a synonym of "{synonym}"')
+    return None
+
+
+def _by_other_sources(evidence: Evidence, pool: Pool, topic: str) -> Naming | None:
+    label, identifier = label_words(evidence), identifier_words(evidence)
+    for words in filter(is_specific, (label, identifier)):
+        if (pooled := pool.called(topic, words)) and pooled.name != KEYWORDS:
+            name, how = pooled.name, f'"{words}" is a word for it on {pooled.sources[0]}'
+        elif synonym := pool.synonym_of(topic, words):
+            name, how = synonym, f'WordNet has "{words}" as a synonym of "{synonym}"'
+        else:
+            continue
+        if stems(name) == stems(words) and name == words.replace(" ", "_") and words == label:
+            return None  # its own words give the same name
+        if not _opposed(f"{label} {identifier}", name):
+            return Naming(name, how)
+    return None
+
+
+def _opposed(words: str, name: str) -> bool:
+    one, other = set(SIDES.meant(stems(words))), set(SIDES.meant(stems(name)))
+    return bool(one) and one != other
+
+
+def _in_own_words(evidence: Evidence) -> Naming:
+    label, identifier = label_words(evidence), identifier_words(evidence)
+    seen = {word for clue in evidence.user_view for word in clue.stems}
+    shared = " ".join(word for word in identifier.split() if stem(word) in seen)
+    if label:
+        words, how = label, "both views call it so" if shared else "the user sees it called so"
+    elif shared:
+        words, how = shared, "both views call it so"
+    else:
+        words, how = identifier, "the programmer calls it so"
+    if words and evidence.shape.calendar in ("day", "month") and "date" not in words:
+        words += " date"
+    return Naming(words.replace(" ", "_"), how)

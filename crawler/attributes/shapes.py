@@ -1,0 +1,80 @@
+"""Whether a field takes a date, a time, a place or a number, and which part of one."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import cast
+
+from crawler.attributes.clues import Clue, Shape
+from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, HOLDS, MONTHS, TIMES
+from crawler.attributes.topics import Holds
+from crawler.attributes.words import Phrases, fold
+from crawler.forms.model import Field
+
+_BY_TYPE: dict[str, Holds] = {
+    **dict.fromkeys(("date", "datetime-local", "month", "week"), "date"),
+    **dict.fromkeys(("number", "range"), "number"),
+    "time": "time",
+}
+_DATE = re.compile(r"\b(?:\d{1,4}|([a-z])\1{1,3})([./-])(?:\d\d?|mmm?|dd|[a-z]{3})\2\w{2,4}\b")
+_TIME = re.compile(r"\d\d?(?:[:h]\d\d|\s?[ap]\.?m\b)")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d$")
+_NUMBER = re.compile(r"\W{0,3}\d[\d\s.,']*(?:\D{0,12})$")
+_AIRPORT = re.compile(r".*\([a-z]{3}\)")
+_MONTH_NAME = re.compile(r"[^\W\d]{3}")
+_SAMPLE = 32
+
+
+def shape_of(field: Field, clues: Sequence[Clue], choices: Sequence[str]) -> Shape:
+    """`clues` come most trusted first."""
+    own = [clue for clue in clues if clue.source != "group"]
+    holds, calendar = _by_control(field, [fold(text[:60]) for text in choices[:_SAMPLE]])
+    said = _said(HOLDS, own, prefer="time")
+    if holds == "anything" or (holds == "number" and said in ("date", "time")):
+        holds = cast(Holds, said or holds)
+    if holds == "date" and not calendar:
+        calendar = _said(CALENDAR, own[::-1])  # a label is often that of the whole date
+    if bound := _said(BOUNDS, own[::-1]):
+        return Shape(holds, calendar, bound, surely_bound=True)
+    return Shape(holds, calendar, _said(ENDS, own[::-1]))
+
+
+def _by_control(field: Field, choices: list[str]) -> tuple[Holds, str]:
+    if field.type in _BY_TYPE:
+        return _BY_TYPE[field.type], ""
+    if not field.options:
+        shown = fold(f"{field.placeholder[:60]} {field.value[:60]} {field.label[:60]}")
+        return "date" if _DATE.search(shown) else "anything", ""
+
+    def mostly(test: Callable[[str], object], at_least: int = 2) -> bool:
+        return sum(1 for text in choices if test(text)) >= max(at_least, 0.7 * len(choices))
+
+    kinds: tuple[tuple[Holds, str, Callable[[], bool]], ...] = (
+        ("date", "day", lambda: 28 <= len(field.options) <= 33 and _counts_days(choices)),
+        ("date", "year", lambda: mostly(_YEAR.match)),
+        ("date", "", lambda: mostly(_DATE.search)),
+        ("date", "month", lambda: mostly(_names_month, 6) and not mostly(_TIME.search)),
+        ("time", "", lambda: mostly(lambda text: _TIME.match(text) or text in TIMES)),
+        ("number", "", lambda: mostly(_NUMBER.match)),
+        ("place", "", lambda: mostly(_AIRPORT.match)),
+    )
+    return next(((holds, part) for holds, part, fits in kinds if fits()), ("anything", ""))
+
+
+def _counts_days(choices: list[str]) -> bool:
+    numbers = [text.lstrip("0") for text in choices if text.isdigit()]
+    return numbers[:1] == ["1"] and "31" in numbers
+
+
+def _names_month(text: str) -> bool:
+    return bool((start := _MONTH_NAME.search(text)) and start[0] in MONTHS)
+
+
+def _said(phrases: Phrases[str], clues: Sequence[Clue], prefer: str = "") -> str:
+    """What the first clue that is not of two minds says."""
+    for clue in clues:
+        meant = phrases.meant(clue.stems)
+        if len(meant) == 1:
+            return meant[0]
+        if prefer in meant and clue.source in ("name", "id"):
+            return prefer
+    return ""

@@ -1,0 +1,72 @@
+"""What a form's user sees of each field: its label, its prompt, its heading and its options."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from crawler.attributes.clues import Clue, Source
+from crawler.attributes.lexicon import Splitter
+from crawler.attributes.words import split_words
+from crawler.forms.model import Field, Option
+
+_LONGEST = 200  # characters
+_NO_VALUE = frozenset({"", "0", "-1", "*", "all", "any", "none", "null"})
+_ASIDE = re.compile(r"\(.*?\)|\b(?:e\.? ?g|i\.e|z\. ?b|ex|ej|for example)\b[.:, ].*", re.IGNORECASE)
+_ALTERNATIVES = re.compile(r"[,/]| (?:or|oder|ou|o|lub|eller) ")
+
+
+def user_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, ...]]:
+    """For each field, the words of each text that describes it."""
+    tick_lists = _tick_lists(fields)
+    view = []
+    for field in fields:
+        texts: dict[Source, str] = {"label": field.label, "group": field.group}
+        if _is_lone_tick(field) and field.group in tick_lists:
+            texts = {"label": field.group, "group": field.label}
+        texts["prompt"] = field.placeholder or _prompt(field)
+        clues = (_clue(source, text, splitter) for source, text in texts.items() if text)
+        view.append(tuple(clue for clue in clues if clue.words))
+    return view
+
+
+def choices(field: Field) -> list[str]:
+    """The text of each option, but for a prompt such as `Any make`."""
+    options = field.options[1:] if _prompt_option(field) else field.options
+    return [text for option in options if (text := option.text or option.value)]
+
+
+def _tick_lists(fields: Sequence[Field]) -> set[str]:
+    """Headings over several checkboxes, each of which is an answer and not a question."""
+    under: defaultdict[str, list[Field]] = defaultdict(list)
+    for field in fields:
+        under[field.group].append(field)
+    return {
+        group
+        for group, members in under.items()
+        if group and len(members) > 1 and all(map(_is_lone_tick, members))
+    }
+
+
+def _is_lone_tick(field: Field) -> bool:
+    return field.type == "checkbox" and len(field.options) <= 1
+
+
+def _prompt(field: Field) -> str:
+    if option := _prompt_option(field):
+        return option.text
+    # A default value is often a prompt, but beside a label it is what someone last typed.
+    return field.value if field.type in ("text", "search") and not field.label else ""
+
+
+def _prompt_option(field: Field) -> Option | None:
+    if field.type != "select" or not field.options:
+        return None
+    first = field.options[0]
+    return first if first.value.lower() in _NO_VALUE and not first.text.isdigit() else None
+
+
+def _clue(source: Source, text: str, splitter: Splitter) -> Clue:
+    text = text[:_LONGEST]
+    words = split_words(_ASIDE.sub(" ", text)) or split_words(text)
+    pieces = [piece for word in words if not word.isdigit() for piece in splitter.word(word)]
+    return Clue.of(source, pieces, lists=bool(_ALTERNATIVES.search(text)))
