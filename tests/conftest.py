@@ -1,12 +1,13 @@
 import os
-import pkgutil
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests import support
+_SUPPORT = Path(__file__).with_name("support")
 
-pytest_plugins = [f"tests.support.{m.name}" for m in pkgutil.iter_modules(support.__path__)]
+pytest_plugins = [f"tests.support.{file.stem}" for file in sorted(_SUPPORT.glob("[a-z]*.py"))]
+pytest.register_assert_rewrite(*pytest_plugins)
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")

@@ -14,6 +14,13 @@ Command = Callable[..., None]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 FETCHING = ("delay", "allow_private", "contact")  # on every command that fetches
+CRAWLING = (
+    *FETCHING,
+    *("max_pages", "max_site_pages", "max_subdomains", "seed_sites_only", "concurrency"),
+    *("allow_hosts", "deny_hosts", "skip_nofollow", "browser"),
+    *("max_body_bytes", "download_timeout", "max_redirects", "max_url_length"),
+    *("max_nesting", "max_links", "max_controls"),
+)
 
 
 def with_settings(*names: str) -> Callable[[Command], Command]:

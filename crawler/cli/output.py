@@ -5,8 +5,8 @@ characters never reach the terminal.
 """
 
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from rich import box
@@ -14,14 +14,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from crawler.logs import CONTROLS
+
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
 
 def inert(value: object, style: str = "") -> Text:
-    return Text(_CONTROLS.sub("\ufffd", "" if value is None else str(value)), style)
+    return Text(CONTROLS.sub("\ufffd", "" if value is None else str(value)), style)
 
 
 def show(value: object = "", style: str = "") -> None:
@@ -46,5 +46,5 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def show_json(rows: Iterable[Mapping[str, Any]]) -> None:
     """Print JSON Lines, each as soon as it is known."""
     for row in rows:
-        line = json.dumps(row, ensure_ascii=False)
-        print(_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+        line = json.dumps(row, ensure_ascii=False, default=datetime.isoformat)
+        print(CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)

@@ -1,0 +1,43 @@
+PYTHON ?= $(shell command -v python3.11 || echo python3)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo install test lint bench pins docs
+
+demo: install
+	@$(BIN)/formscout demo
+
+install: .venv/.installed
+
+test: .venv/.dev-installed
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+lint: .venv/.dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The reference pages that are made from the code.
+docs: install
+	$(BIN)/python docs/generate.py
+
+# Needs uv.
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml -o requirements/main.txt
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		pyproject.toml --extra browser --group dev -c requirements/main.txt -o requirements/dev.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements/main.txt | $(BIN)/python
+	@echo "Installing into .venv. The first time, this takes a minute or two."
+	$(PIP) --requirement requirements/main.txt
+	$(PIP) --no-deps --editable .
+	@touch $@
+
+.venv/.dev-installed: requirements/dev.txt .venv/.installed
+	$(PIP) --requirement requirements/dev.txt
+	@touch $@

@@ -1,0 +1,84 @@
+"""The pages of a site that a visit has fetched, and those that it could still fetch."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from operator import attrgetter
+
+from sqlalchemy import Connection, delete, func, select
+
+from crawler.catalog.store import insert
+from crawler.catalog.tables.crawls import leads
+from crawler.ranking.model import Lead, Outcome
+
+_lead_values = attrgetter(*(field.name for field in fields(Lead)))
+_outcome_values = attrgetter(*(field.name for field in fields(Outcome)))
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    key: int
+    position: int
+    lead: Lead
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    key: int
+    turn: int
+    lead: Lead
+    outcome: Outcome | None  # None for what was no page of its own: a redirect's end, a sitemap
+    status: int | None = None
+    signature: int | None = None
+
+
+def add_waiting(connection: Connection, site_id: int, waiting: Iterable[Waiting]) -> None:
+    """These rows outnumber all others by far, so they go straight to the driver."""
+    rows = [(site_id, w.key, w.position, json.dumps(_lead_values(w.lead))) for w in waiting]
+    marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * 4)
+    if rows:
+        connection.exec_driver_sql(
+            f"INSERT INTO leads (site_id, key, position, lead) VALUES ({marks})"
+            " ON CONFLICT DO NOTHING",
+            rows,
+        )
+
+
+def add_fetched(connection: Connection, site_id: int, fetched: Iterable[Fetched]) -> None:
+    rows = [
+        {"site_id": site_id, "key": f.key, "position": 0, "turn": f.turn}
+        | {"lead": json.dumps(_lead_values(f.lead)), "status": f.status, "signature": f.signature}
+        | {"outcome": f.outcome and json.dumps(_outcome_values(f.outcome))}
+        for f in fetched
+    ]
+    if rows:
+        statement = insert(connection, leads)
+        changed = {k: statement.excluded[k] for k in ("turn", "outcome", "status", "signature")}
+        upsert = statement.on_conflict_do_update(index_elements=["site_id", "key"], set_=changed)
+        connection.execute(upsert, rows)
+
+
+def fetched_leads(connection: Connection, site_id: int) -> Iterator[Fetched]:
+    query = select(leads).where(leads.c.site_id == site_id, leads.c.turn.is_not(None))
+    for row in connection.execute(query.order_by(leads.c.turn)):
+        outcome = Outcome(*json.loads(row.outcome)) if row.outcome else None
+        lead = Lead(*json.loads(row.lead))
+        yield Fetched(row.key, row.turn, lead, outcome, row.status, row.signature)
+
+
+def waiting_leads(connection: Connection, site_id: int, after: int, limit: int) -> list[Waiting]:
+    """In the order of finding, from position `after` on."""
+    query = select(leads.c.key, leads.c.position, leads.c.lead).where(
+        leads.c.site_id == site_id, leads.c.turn.is_(None), leads.c.position > after
+    )
+    rows = connection.execute(query.order_by(leads.c.position).limit(limit))
+    return [Waiting(key, position, Lead(*json.loads(lead))) for key, position, lead in rows]
+
+
+def last_position(connection: Connection, site_id: int) -> int:
+    query = select(func.max(leads.c.position)).where(leads.c.site_id == site_id)
+    return connection.scalar(query) or 0
+
+
+def drop_leads(connection: Connection, site_id: int) -> None:
+    connection.execute(delete(leads).where(leads.c.site_id == site_id))

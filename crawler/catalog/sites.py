@@ -1,0 +1,199 @@
+"""The paper's site database: a crawl's candidate sites, who links to them, and their ranks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from itertools import islice
+from typing import Any, Literal
+
+from sqlalchemy import Connection, bindparam, delete, func, select, update
+
+from crawler.catalog.store import insert
+from crawler.catalog.tables.crawls import crawl_sites, crawls, leads, site_mentions
+from crawler.net.urls import registered_domain
+from crawler.ranking.model import Mention, SiteRank
+
+Origin = Literal["seed", "known", "link", "search"]
+SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved"]
+
+SEARCH_ENGINE = 0  # stands for the mentioning site's id
+_MENTIONS_WEIGHED = 30
+_KEPT_UNVISITED = 200
+_BATCH = 2000  # keeps a statement's parameters within both stores' limits
+
+
+@dataclass
+class Site:
+    """A row of the site database. Its visit changes it, and saves what changed."""
+
+    site: str
+    origin: Origin
+    urls: list[str]  # its seeds, or the page that was linked to
+    fallback_url: str | None = None
+    via: str = ""
+    state: SiteState = "waiting"
+    score: float = 0.0
+    why: str = ""
+    on_topic: bool | None = None  # None until the site classifier has let it in
+    note: str = ""
+    terms: dict[str, float] = field(default_factory=dict)
+    pages: int = 0
+    answered: int = 0
+    granted: int = 0
+    forms_read: int = 0
+    searchable: int = 0
+    forms: int = 0
+    id: int = 0
+
+
+_sites = crawl_sites.c
+_SELECT = select(*(_sites[column.name] for column in fields(Site)))
+_BY_RANK = (_sites.score.desc(), _sites.id)
+
+
+def _batches(items: Iterable[Any]) -> Iterable[list[Any]]:
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, _BATCH)), [])
+
+
+def add_sites(
+    connection: Connection, crawl_id: int, sites: Iterable[Site], per_domain: int | None = None
+) -> dict[str, int]:
+    """Add the new ones, `per_domain` at most under one domain. Gives the ids of those that wait."""
+    waiting: dict[str, int] = {}
+    of_crawl = _sites.crawl_id == crawl_id
+    for batch in _batches(sites):
+        named = select(_sites.site, _sites.id, _sites.state).where(
+            of_crawl, _sites.site.in_([site.site for site in batch])
+        )
+        there = {row.site for row in connection.execute(named)}
+        new = [(site, registered_domain(site.site)) for site in batch if site.site not in there]
+        crowd: Counter[str] = Counter()
+        if new and per_domain:
+            counted = select(_sites.domain, func.count()).group_by(_sites.domain)
+            counted = counted.where(of_crawl, _sites.domain.in_({domain for _, domain in new}))
+            crowd.update(dict(connection.execute(counted).all()))
+        rows = []
+        for site, domain in new:
+            crowd[domain] += 1
+            if not per_domain or crowd[domain] <= per_domain:
+                row = {name: value for name, value in vars(site).items() if name != "id"}
+                rows.append(row | {"crawl_id": crawl_id, "domain": domain})
+        if rows:
+            connection.execute(insert(connection, crawl_sites).on_conflict_do_nothing(), rows)
+        waiting |= {row.site: row.id for row in connection.execute(named) if row.state == "waiting"}
+    return waiting
+
+
+def get_site(connection: Connection, site_id: int) -> Site:
+    return Site(*connection.execute(_SELECT.where(_sites.id == site_id)).one())
+
+
+def update_site(connection: Connection, site_id: int, **values: Any) -> None:
+    connection.execute(update(crawl_sites).where(_sites.id == site_id), values)
+
+
+def best_sites(
+    connection: Connection, crawl_id: int, state: SiteState, limit: int | None = None
+) -> list[Site]:
+    query = _SELECT.where(_sites.crawl_id == crawl_id, _sites.state == state)
+    return [Site(*row) for row in connection.execute(query.order_by(*_BY_RANK).limit(limit))]
+
+
+def top_sites(
+    connection: Connection, crawl_id: int, limit: int, site: str | None = None
+) -> list[Site]:
+    """Those that gave most forms, then the best ranked."""
+    query = _SELECT.where(_sites.crawl_id == crawl_id).order_by(_sites.forms.desc(), *_BY_RANK)
+    query = query.where(_sites.site == site) if site else query
+    return [Site(*row) for row in connection.execute(query.limit(limit))]
+
+
+def verdicts(connection: Connection, topic: str) -> dict[str, bool]:
+    """Whether each site that has given the topic a form was on topic, when it was last judged."""
+    query = select(_sites.site, _sites.on_topic).join(crawls).where(crawls.c.topic == topic)
+    rows = connection.execute(query.where(_sites.forms > 0).order_by(_sites.id))
+    return {site: bool(on_topic) for site, on_topic in rows}
+
+
+def add_mentions(connection: Connection, by_site_id: int, mentions: Mapping[int, Mention]) -> None:
+    """A link that may be followed replaces the same site's nofollow link."""
+    stored = ("url", "text", "around", "nofollow", "by_deep_site")
+    rows = [
+        {"site_id": site_id, "by_site_id": by_site_id} | {k: getattr(mention, k) for k in stored}
+        for site_id, mention in mentions.items()
+    ]
+    if rows:
+        statement = insert(connection, site_mentions)
+        replacing = statement.on_conflict_do_update(
+            index_elements=["site_id", "by_site_id"],
+            set_={name: statement.excluded[name] for name in stored},
+            where=site_mentions.c.nofollow | statement.excluded.by_deep_site,
+        )
+        connection.execute(replacing, rows)
+
+
+def sites_mentioned_by(connection: Connection, site_id: int) -> list[int]:
+    query = select(site_mentions.c.site_id).where(site_mentions.c.by_site_id == site_id)
+    return list(connection.scalars(query))
+
+
+def mentions_of(
+    connection: Connection, site_ids: Collection[int]
+) -> dict[tuple[int, str], list[Mention]]:
+    """For each of those sites that still waits for its rank to come up, by id and name."""
+    by, said = crawl_sites.alias("linking"), site_mentions.c
+    query = (
+        select(said.site_id, _sites.site, said.url, said.text, said.around, said.nofollow)
+        .add_columns(said.by_deep_site, by.c.forms, by.c.on_topic)
+        .join_from(site_mentions, crawl_sites, said.site_id == _sites.id)
+        .outerjoin(by, by.c.id == said.by_site_id)
+        .where(_sites.state == "waiting", _sites.origin.in_(["link", "search"]))
+        .order_by(said.nofollow, func.coalesce(by.c.forms, 0).desc(), said.by_site_id)
+    )
+    found: dict[tuple[int, str], list[Mention]] = defaultdict(list)
+    for batch in _batches(site_ids):
+        for row in connection.execute(query.where(said.site_id.in_(batch))):
+            if len(mentions := found[row.site_id, row.site]) < _MENTIONS_WEIGHED:
+                flags = (row.nofollow, row.by_deep_site or bool(row.forms), bool(row.on_topic))
+                mentions.append(Mention(row.url, row.text, row.around, *flags))
+    return found
+
+
+def set_ranks(connection: Connection, ranks: Mapping[int, SiteRank]) -> None:
+    rows = [{"site_id": i, "score": rank.score, "why": rank.reason} for i, rank in ranks.items()]
+    if rows:
+        connection.execute(update(crawl_sites).where(_sites.id == bindparam("site_id")), rows)
+
+
+def release_sites(connection: Connection, crawl_id: int) -> None:
+    """Put back the sites that a process was visiting when it died."""
+    visiting = update(crawl_sites).where(_sites.crawl_id == crawl_id, _sites.state == "visiting")
+    connection.execute(visiting.values(state="waiting"))
+
+
+def clear_frontier(connection: Connection, crawl_id: int) -> None:
+    """Drop what only a running crawl needs, and all but the best of its unvisited sites."""
+    release_sites(connection, crawl_id)
+    ids = select(_sites.id).where(_sites.crawl_id == crawl_id)
+    connection.execute(delete(leads).where(leads.c.site_id.in_(ids)))
+    connection.execute(delete(site_mentions).where(site_mentions.c.site_id.in_(ids)))
+    unvisited = ids.where(_sites.state == "waiting", _sites.pages == 0, _sites.forms == 0)
+    rest = unvisited.order_by(*_BY_RANK).offset(_KEPT_UNVISITED)
+    connection.execute(delete(crawl_sites).where(_sites.id.in_(rest)))
+
+
+@dataclass(frozen=True)
+class SiteTotals:
+    by_state: dict[str, int]
+    answered: int
+    forms_read: int
+    searchable: int
+
+
+def site_totals(connection: Connection, crawl_id: int) -> SiteTotals:
+    of_crawl = _sites.crawl_id == crawl_id
+    states = select(_sites.state, func.count()).where(of_crawl).group_by(_sites.state)
+    columns = (_sites.answered, _sites.forms_read, _sites.searchable)
+    sums = connection.execute(select(*map(func.sum, columns)).where(of_crawl)).one()
+    return SiteTotals(dict(connection.execute(states).all()), *(int(n or 0) for n in sums))

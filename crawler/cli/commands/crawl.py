@@ -1,0 +1,103 @@
+"""`crawl` and `status`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crawler.cli.options import CRAWLING, Json, with_settings
+from crawler.cli.output import say, show, show_json
+from crawler.logs import set_up_logs
+from crawler.settings import Settings
+
+app = typer.Typer()
+
+_INTERRUPTED = 130
+
+
+@app.command(rich_help_panel="Crawl")
+@with_settings("db", *CRAWLING, "json_logs")
+def crawl(
+    settings: Settings,
+    topic: Annotated[str, typer.Argument(help="A built-in topic, a topic file, or `any`.")],
+    seed: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="A site to start from. Repeatable.")
+    ] = None,
+    seeds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A list, CSV or bookmarks file of sites.")
+    ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Abandon an unfinished crawl and start anew.")
+    ] = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Log each page that is skipped, and why.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Find a topic's search forms and catalog them. Run it again to continue after a stop."""
+    from crawler.catalog.store import open_catalog
+    from crawler.cli.crawl_view import LiveProgress, show_summary
+    from crawler.operations.crawl import begin, read_order, run_crawl
+    from crawler.operations.crawl_status import crawl_status
+
+    set_up_logs(as_json=settings.json_logs, verbose=verbose)
+    order = read_order(topic, seed or (), seeds, settings)
+    with open_catalog(settings.db, create=True) as catalog:
+        begun = begin(catalog, order, fresh=fresh)
+        verb = "Continuing" if begun.continued else "Starting"
+        say(f"{verb} crawl {begun.crawl_id} of {order.topic.name}, into {catalog.url}")
+        if not settings.contact:
+            say("Give --contact, so that a site's owner can reach you.", "yellow")
+        with LiveProgress(crawl_status(catalog, begun.crawl_id)) as live:
+            run_crawl(catalog, begun.crawl_id, settings, live.update, live.found)
+        status = crawl_status(catalog, begun.crawl_id)
+    if as_json:
+        show_json([asdict(status)])
+    else:
+        show_summary(status)
+    if status.state == "stopped":
+        say("Run the same command again to continue.")
+        raise typer.Exit(_INTERRUPTED)
+    if status.state == "failed":
+        say(f"Error: {status.why_empty}", "red")
+        raise typer.Exit(1)
+    if status.forms:
+        say("`formscout search` lists the forms, and `formscout status` the sites.")
+
+
+@app.command(rich_help_panel="Crawl")
+@with_settings("db")
+def status(
+    settings: Settings,
+    crawl: Annotated[int | None, typer.Argument(help="A crawl's number. Default: all.")] = None,
+    site: Annotated[
+        str | None, typer.Option(metavar="HOST", help="Explain this site's score alone.")
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="Sites and crawls to list.")] = 15,
+    as_json: Json = False,
+) -> None:
+    """Show how crawls stand, and each site's score with its reasons."""
+    from crawler.catalog.store import open_catalog
+    from crawler.cli.crawl_view import show_crawls, show_sites, show_summary
+    from crawler.operations.crawl_status import crawl_status, crawl_statuses, site_statuses
+
+    with open_catalog(settings.db) as catalog:
+        named = [] if crawl is None else [crawl_status(catalog, crawl)]
+        listed = named or crawl_statuses(catalog, limit=limit)
+        sites = [site_statuses(catalog, s.id, limit=limit, site=site) for s in listed]
+    if as_json:
+        rows = zip(listed, sites, strict=True)
+        show_json(asdict(s) | {"top_sites": list(map(asdict, top))} for s, top in rows)
+    elif not listed:
+        say("This catalog has had no crawl. Start one with `formscout crawl TOPIC`.")
+    else:
+        if len(listed) > 1:
+            show_crawls(listed)
+            show()
+        show_summary(listed[0])
+        show()
+        if sites[0]:
+            show_sites(sites[0])
+        elif site:
+            say(f"Crawl {listed[0].id} has no record of {site}.")

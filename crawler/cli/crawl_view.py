@@ -1,0 +1,91 @@
+"""A crawl on the terminal: live progress, the summary, and its sites."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Self
+
+from rich import progress
+
+from crawler.cli.output import err, inert, say, show, show_table
+from crawler.operations.crawl import Found, Progress
+from crawler.operations.crawl_status import CrawlStatus, SiteStatus
+
+_SECONDS_BETWEEN_LINES = 10.0
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class LiveProgress:
+    """A bar on a terminal, and elsewhere a line now and then."""
+
+    def __init__(self, status: CrawlStatus) -> None:
+        self._forms = status.forms
+        self._said_at = time.monotonic()
+        self._bar = progress.Progress(
+            progress.SpinnerColumn(),
+            progress.BarColumn(bar_width=20),
+            progress.TextColumn("{task.description}", markup=False),
+            progress.TimeElapsedColumn(),
+            console=err,
+            transient=True,
+            refresh_per_second=4,
+            disable=not err.is_terminal,
+        )
+        self._task = self._bar.add_task("starting", total=status.max_pages, completed=status.pages)
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def update(self, now: Progress) -> None:
+        counts = f"{plural(now.pages, 'page')}, {plural(self._forms, 'form')}"
+        line = f"{counts}, visiting {plural(len(now.visiting), 'site')}"
+        self._bar.update(self._task, completed=now.pages, description=line)
+        if self._bar.disable and time.monotonic() - self._said_at > _SECONDS_BETWEEN_LINES:
+            self._said_at = time.monotonic()
+            say(line)
+
+    def found(self, form: Found) -> None:
+        self._forms += 1
+        line = inert(f"{'Found' if form.is_new else 'Known'} form {form.id}", "green")
+        line += inert(f" {form.page_url}") + inert(f"  {', '.join(form.attributes)}", "dim")
+        err.print(line, soft_wrap=True)
+
+
+def show_summary(status: CrawlStatus, write: Callable[..., None] = show) -> None:
+    write(f"Crawl {status.id} of {status.topic}: {status.state}. {status.reason}".strip(), "bold")
+    sites = ", ".join(f"{number:,} {state}" for state, number in sorted(status.sites.items()))
+    write(f"  Pages   {status.pages:,} of at most {status.max_pages:,}")
+    write(f"  Sites   {sites or 'none'}")
+    write(f"  Forms   {status.forms:,} kept, {status.new_forms:,} of them new")
+    for row, (kind, trouble) in enumerate(status.errors.items()):
+        heading = "Skipped" if row == 0 else ""
+        write(f"  {heading:<7} {trouble.number:,} {kind}: {trouble.example}")
+    if status.why_empty:
+        write(f"No form was kept. {status.why_empty}", "yellow")
+
+
+def show_sites(sites: Iterable[SiteStatus]) -> None:
+    show_table(
+        ("Site", "State", "Pages", "Forms", "Score", "Why"),
+        (
+            (s.site, s.state, s.pages, s.forms, f"{s.score:.2f}", f"{s.why}\n{s.note}".strip())
+            for s in sites
+        ),
+    )
+
+
+def show_crawls(statuses: Iterable[CrawlStatus]) -> None:
+    show_table(
+        ("Crawl", "Topic", "State", "Started (UTC)", "Pages", "Forms"),
+        (
+            (s.id, s.topic, s.state, f"{s.started_at:%Y-%m-%d %H:%M}", f"{s.pages:,}", s.forms)
+            for s in statuses
+        ),
+    )

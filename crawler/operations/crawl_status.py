@@ -1,0 +1,129 @@
+"""How crawls stand: counts, errors, the sites with their reasons, and why nothing was found."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from crawler.catalog import crawls, sites
+from crawler.catalog.crawls import Crawl, State, Trouble
+from crawler.catalog.finds import finds_of
+from crawler.catalog.sites import Origin, Site, SiteState, SiteTotals
+from crawler.catalog.store import Catalog
+from crawler.net.urls import site_of
+from crawler.seeding.seed_lists import parse_seed
+from crawler.spiders.lifecycle import is_alive
+
+
+@dataclass(frozen=True)
+class CrawlStatus:
+    id: int
+    topic: str
+    state: State
+    reason: str  # why it is not running
+    queued: bool
+    started_at: datetime
+    updated_at: datetime
+    pages: int
+    max_pages: int
+    forms: int
+    new_forms: int
+    sites: dict[str, int]  # how many are in each state
+    errors: dict[str, Trouble]
+    why_empty: str  # for an ended crawl that kept no form
+
+
+@dataclass(frozen=True)
+class SiteStatus:
+    site: str
+    state: SiteState
+    origin: Origin
+    score: float
+    why: str
+    on_topic: bool | None
+    note: str
+    pages: int
+    forms: int
+
+
+def crawl_status(catalog: Catalog, crawl_id: int) -> CrawlStatus:
+    with catalog.reading() as connection:
+        return _status(catalog, connection, crawls.get_crawl(connection, crawl_id))
+
+
+def crawl_statuses(
+    catalog: Catalog, *, topic: str | None = None, limit: int = 20, offset: int = 0
+) -> list[CrawlStatus]:
+    """Newest first."""
+    with catalog.reading() as connection:
+        listed = crawls.list_crawls(connection, topic=topic, limit=limit, offset=offset)
+        return [_status(catalog, connection, crawl) for crawl in listed]
+
+
+def site_statuses(
+    catalog: Catalog, crawl_id: int, *, limit: int = 20, site: str | None = None
+) -> list[SiteStatus]:
+    """The sites that gave most forms, then the best ranked; or the one named."""
+    name = site and site_of(parse_seed(site).url)
+    with catalog.reading() as connection:
+        crawls.get_crawl(connection, crawl_id)
+        return [_site_status(s) for s in sites.top_sites(connection, crawl_id, limit, name)]
+
+
+def forms_by_fetch(catalog: Catalog, crawl_id: int) -> list[int]:
+    """For each form that the crawl kept, how many pages it had fetched by then. Ascending."""
+    with catalog.reading() as connection:
+        return [find.at_page for find in finds_of(connection, crawl_id)]
+
+
+def _site_status(s: Site) -> SiteStatus:
+    score = round(s.score, 3)
+    return SiteStatus(s.site, s.state, s.origin, score, s.why, s.on_topic, s.note, s.pages, s.forms)
+
+
+def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStatus:
+    state, reason = crawl.state, crawl.reason
+    if state in crawls.ACTIVE and not is_alive(catalog, connection, crawl):
+        state, reason = "stopped", "Its process ended without notice."
+    finds = finds_of(connection, crawl.id)
+    totals = sites.site_totals(connection, crawl.id)
+    errors = crawls.errors_of(connection, crawl.id)
+    empty = not finds and state in ("finished", "failed")
+    return CrawlStatus(
+        id=crawl.id,
+        topic=crawl.topic,
+        state=state,
+        reason=reason,
+        queued=crawl.queued,
+        started_at=crawl.started_at,
+        updated_at=crawl.updated_at,
+        pages=crawl.pages,
+        max_pages=crawl.settings["max_pages"],
+        forms=len(finds),
+        new_forms=sum(find.is_new for find in finds),
+        sites=totals.by_state,
+        errors=errors,
+        why_empty=_why_empty(crawl, totals, errors) if empty else "",
+    )
+
+
+def _why_empty(crawl: Crawl, totals: SiteTotals, errors: dict[str, Trouble]) -> str:
+    if not totals.answered:
+        cause = next((trouble.example for trouble in errors.values()), "The seeds only redirect.")
+        return f"No site gave a page. {cause}"
+    if totals.searchable:
+        return (
+            f"Search forms were found ({totals.searchable:,}), but none fits {crawl.topic}."
+            " The topic `any` keeps them all, and `formscout inspect URL` shows how one is read."
+        )
+    if crawl.pages >= crawl.settings["max_pages"]:
+        return "The pages ran out before a search form turned up. Raise --max-pages."
+    if totals.forms_read:
+        return (
+            f"Forms were found ({totals.forms_read:,}), but none is a search form."
+            " `formscout inspect URL` shows how one is read."
+        )
+    hint = "" if crawl.settings["browser"] else " If scripts build these pages, try --browser."
+    if "robots" in errors:
+        hint = f" robots.txt forbade {errors['robots'].number:,} others."
+    return f"The pages that were read have no forms.{hint}"

@@ -1,0 +1,18 @@
+"""The demo's crawl."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crawler.operations.demo_web import demo_web
+from crawler.settings import Settings
+from crawler.spiders.order import Order, read_order
+
+
+@contextmanager
+def demo_order(db: str) -> Iterator[Order]:
+    """Serve the bundled web, and give a crawl that no setting or proxy can lead elsewhere."""
+    os.environ["no_proxy"] = "*"
+    settings = Settings(db=db, delay=0.1, allow_private=True, allow_hosts=("127.0.0.1",))
+    with demo_web() as directory:
+        yield read_order("books", [directory], None, settings)

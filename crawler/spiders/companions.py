@@ -1,0 +1,42 @@
+"""The optional readers that a visit shows its pages to. One that is off is not even imported."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Protocol
+
+from sqlalchemy import Connection
+
+from crawler.catalog.sites import Site
+from crawler.net.messages import Reply
+from crawler.pages.page import Page
+from crawler.ranking.model import Mention
+from crawler.spiders.context import CrawlContext
+
+_MODULES: dict[str, str] = {}  # a setting's name: the module whose `companion` it turns on
+
+
+@dataclass(frozen=True)
+class Host:
+    """What a visit lends to its companions."""
+
+    crawl: CrawlContext
+    site: Site
+    fetch: Callable[[str], Awaitable[Reply | None]]  # one page of the site, if the budget has it
+    vouch_for: Callable[[Mention, str], None]  # a link that counts as a deep site's, and its page
+
+
+class Companion(Protocol):
+    async def read(self, page: Page) -> None:
+        """Called for each page of a site that was let in, but for noindex pages."""
+
+    async def finish(self) -> None:
+        """Called when the visit has stopped looking for forms."""
+
+    def save(self, connection: Connection) -> None:
+        """Write what was read since the last call."""
+
+
+def companions_of(host: Host) -> list[Companion]:
+    wanted = (module for name, module in _MODULES.items() if getattr(host.crawl.settings, name))
+    return [import_module(module).companion(host) for module in wanted]

@@ -1,0 +1,60 @@
+"""What all of one process's visits for a crawl share."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from crawler.attributes.model import Reading
+from crawler.attributes.topics import Topic
+from crawler.catalog.crawls import Trouble
+from crawler.catalog.store import Catalog
+from crawler.net.messages import FetchError
+from crawler.settings import Settings
+from crawler.spiders.fetcher import Download
+from crawler.spiders.learning import Learning
+
+if TYPE_CHECKING:
+    from crawler.net.browser import Browser
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A form that has just been stored."""
+
+    id: int
+    is_new: bool
+    reading: Reading
+    reason: str
+
+
+@dataclass
+class CrawlContext:
+    crawl_id: int
+    topic: Topic
+    settings: Settings
+    catalog: Catalog
+    learning: Learning
+    download: Download
+    on_kept: Callable[[Kept], None]
+    pages: int  # fetched by the whole crawl, as far as this process knows
+    browser: "Browser | None" = None
+    unsaved_pages: int = 0
+    unsaved_errors: dict[str, Trouble] = field(default_factory=dict)
+
+    def count_page(self) -> None:
+        self.pages += 1
+        self.unsaved_pages += 1
+
+    def count_error(self, url: str, error: Exception) -> None:
+        if isinstance(error, FetchError):
+            kind, message = error.kind, str(error)
+            logger.info("%s: %s", url, message)
+        else:
+            kind, message = "reader-error", f"{type(error).__name__}: {error}"
+            logger.warning("Skipped %s, which broke a reader (%s)", url, message)
+        example = message if url in message else f"{url[:200]}: {message}"
+        so_far = self.unsaved_errors.get(kind, Trouble(0, example[:500]))
+        self.unsaved_errors[kind] = Trouble(so_far.number + 1, so_far.example)

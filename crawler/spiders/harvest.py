@@ -1,0 +1,94 @@
+"""A site's forms: each is read once, cross-checked against the topic, and stored if it fits."""
+
+from collections.abc import Iterable, Mapping
+
+from sqlalchemy import Connection
+
+from crawler.catalog import recrawl
+from crawler.catalog.finds import Find, add_find, fingerprints_found, form_ids_on
+from crawler.catalog.forms import store_form
+from crawler.catalog.model import Sighting
+from crawler.catalog.recrawl import KnownPage
+from crawler.catalog.sites import Site
+from crawler.forms.model import Form
+from crawler.forms.reader import read_forms
+from crawler.net.messages import Reply
+from crawler.pages.page import Page
+from crawler.spiders.context import CrawlContext, Kept
+from crawler.spiders.fetcher import SiteFetcher
+
+_ANSWERS_FOR_SURE = frozenset({200, 301, 404, 410})
+
+
+class Harvest:
+    def __init__(self, crawl: CrawlContext, site: Site, fetcher: SiteFetcher) -> None:
+        self._crawl = crawl
+        self._site = site
+        self._fetcher = fetcher
+        with crawl.catalog.reading() as connection:
+            self._seen = fingerprints_found(connection, site.id)
+            self.known_pages = recrawl.known_pages(connection, crawl.topic.name, site.site)
+        self._unsaved: list[tuple[Sighting, int]] = []
+        self._unchanged: list[tuple[str, int]] = []
+
+    def new_forms(self, page: Page, declared: Iterable[Form] = ()) -> list[Form]:
+        """The forms that no earlier page of the site had."""
+        new: dict[str, Form] = {}
+        for form in (*read_forms(page, self._seen), *declared):
+            if form.fingerprint not in self._seen:
+                new.setdefault(form.fingerprint, form)
+        self._seen.update(new)
+        return list(new.values())
+
+    def keep(
+        self, form: Form, page: Page, reply: Reply, trail: tuple[str, ...], *, on_topic: bool
+    ) -> bool:
+        """Keep a searchable form if it is relevant."""
+        if self._crawl.learning.is_rejected(form):
+            return False
+        builder = self._crawl.learning.attributes
+        reading = builder.read(form, page)
+        if not (reason := builder.reason_to_keep(reading, on_topic)):
+            return False
+        sighting = Sighting(
+            reading=reading,
+            topic=self._crawl.topic.name,
+            reason=reason,
+            trail=trail,
+            noindex=page.noindex,
+            page_title=page.title,
+            etag=reply.headers.get("etag"),
+            last_modified=reply.headers.get("last-modified"),
+            crawl_id=self._crawl.crawl_id,
+            robots_allowed=not self._fetcher.forbids(form.request.url),
+            beside=frozenset(self._seen),
+        )
+        self._unsaved.append((sighting, self._crawl.pages + 1))
+        return True
+
+    def confirm(self, known: KnownPage) -> None:
+        """The page has not changed since its forms were stored."""
+        self._seen |= known.fingerprints
+        self._unchanged.append((known.url, self._crawl.pages))
+
+    def save(self, connection: Connection) -> list[Kept]:
+        kept, finds = [], {}
+        for sighting, at_page in self._unsaved:
+            stored = store_form(connection, sighting)
+            finds[sighting.reading.form.fingerprint] = Find(stored.id, stored.is_new, at_page)
+            kept.append(Kept(stored.id, stored.is_new, sighting.reading, sighting.reason))
+        for url, at_page in self._unchanged:
+            recrawl.confirm_page(connection, url, self._crawl.crawl_id)
+            for fingerprint, form_id in form_ids_on(connection, self._site.site, url).items():
+                finds[fingerprint] = Find(form_id, False, at_page)
+        for fingerprint, find in finds.items():
+            add_find(connection, self._crawl.crawl_id, self._site.id, fingerprint, find)
+        self._site.forms += len(finds)
+        self._unsaved, self._unchanged = [], []
+        return kept
+
+    def mark_missing(self, connection: Connection, rechecked: Mapping[str, int | None]) -> None:
+        """A known form is gone if its page answered without it, and no other page had it."""
+        for url, status in rechecked.items():
+            if status in _ANSWERS_FOR_SURE:
+                recrawl.mark_missing(connection, url, self._seen, self._crawl.crawl_id)

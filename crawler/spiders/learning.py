@@ -1,0 +1,55 @@
+"""The parts of a crawl that learn, and keeping what they learn in the catalog."""
+
+from sqlalchemy import Connection
+
+from crawler.attributes.builder import AttributeBuilder
+from crawler.attributes.topics import Topic
+from crawler.catalog.corrections import corrected_forms
+from crawler.catalog.lessons import Lessons, load_lessons, save_lessons
+from crawler.forms.model import Form
+from crawler.ranking.link_ranking import LinkRanker
+from crawler.ranking.site_ranking import SiteRanker
+
+_TWIN_FIELDS = 4  # fewer names than this are alike by chance, not because one program made both
+
+
+class Learning:
+    links: LinkRanker
+    sites: SiteRanker
+    attributes: AttributeBuilder
+    _stored: Lessons
+
+    def __init__(self, connection: Connection, topic: Topic) -> None:
+        self._topic = topic
+        self._adopt(load_lessons(connection, topic.name))
+        corrected = corrected_forms(connection, topic.name)
+        rejected = (c.entry.reading.form for c in corrected if not c.relevant)
+        self._rejected = {mark for form in rejected for mark in _marks(form)}
+
+    def is_rejected(self, form: Form) -> bool:
+        """Whether the operator took this form, or its twin on another site, out of the topic."""
+        return not self._rejected.isdisjoint(_marks(form))
+
+    def save(self, connection: Connection) -> None:
+        """Store what was learned here, and take up what other processes have stored meanwhile."""
+        states = {
+            "links": self.links.state(),
+            "sites": self.sites.state(),
+            "attributes": self.attributes.state(),
+        }
+        stored = save_lessons(connection, self._topic.name, self._stored, states)
+        if stored.version == self._stored.version + 1:
+            self._stored = stored
+        else:
+            self._adopt(stored)
+
+    def _adopt(self, lessons: Lessons) -> None:
+        self._stored = lessons
+        self.links = LinkRanker(self._topic, lessons.states.get("links"))
+        self.sites = SiteRanker(self._topic, lessons.states.get("sites"))
+        self.attributes = AttributeBuilder(self._topic, lessons.states.get("attributes"))
+
+
+def _marks(form: Form) -> list[str | frozenset[str]]:
+    names = frozenset(field.name for field in form.fields if field.name)
+    return [form.fingerprint, names] if len(names) >= _TWIN_FIELDS else [form.fingerprint]

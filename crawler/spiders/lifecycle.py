@@ -1,0 +1,135 @@
+"""How a crawl begins, goes on after a stop, and ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from crawler.attributes.topics import Topic, topic_to_text
+from crawler.catalog import crawls, sites
+from crawler.catalog.crawl_locks import is_running
+from crawler.catalog.crawls import ACTIVE, UNFINISHED, Crawl
+from crawler.catalog.recrawl import known_sites
+from crawler.catalog.schema import now
+from crawler.catalog.sites import Site
+from crawler.catalog.store import Catalog, lock
+from crawler.errors import FormscoutError, InputError
+from crawler.net.urls import site_of
+from crawler.seeding.seed_lists import Seed, parse_seed
+from crawler.settings import Settings
+from crawler.spiders.order import Order
+
+SEED_SCORE = 2.0  # above any score that site ranking gives
+KNOWN_SCORE = 3.0  # until the site's known forms have been checked
+_START_UP = timedelta(seconds=30)  # for a child process to take the crawl's lock
+
+
+class AlreadyRunningError(FormscoutError):
+    """The same crawl is under way in another process."""
+
+
+@dataclass(frozen=True)
+class Begun:
+    crawl_id: int
+    continued: bool
+
+
+def begin(catalog: Catalog, order: Order, *, fresh: bool = False, queued: bool = False) -> Begun:
+    """Continue the unfinished crawl that these seeds began, or record a new one."""
+    topic, seeds, settings = order.topic, order.seeds, order.settings
+    starts = _seed_sites(seeds or [parse_seed(url) for url in topic.seeds])
+    with catalog.writing() as connection:
+        lock(connection, "beginning a crawl")
+        crawl_id = _unfinished(catalog, connection, topic, set(starts) if seeds else None, fresh)
+        continued = crawl_id is not None
+        if crawl_id is None:
+            known = _known_sites(connection, order, starts)
+            if not (starts or known):
+                raise InputError(
+                    f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
+                )
+            crawl_id = crawls.add_crawl(connection, topic.name)
+            sites.add_sites(connection, crawl_id, known)
+        if seeds or not continued:
+            sites.add_sites(connection, crawl_id, starts.values())
+            crawls.update_crawl(connection, crawl_id, seed_sites=list(starts))
+        crawls.update_crawl(
+            connection, crawl_id, topic_text=topic_to_text(topic), settings=settings.shareable()
+        )
+        restart(connection, crawl_id, queued=queued)
+    return Begun(crawl_id, continued)
+
+
+def restart(connection: Connection, crawl_id: int, *, queued: bool) -> None:
+    sites.release_sites(connection, crawl_id)
+    state = "running" if queued else "starting"
+    crawls.update_crawl(connection, crawl_id, state=state, reason="", queued=queued)
+
+
+def is_alive(catalog: Catalog, connection: Connection, crawl: Crawl) -> bool:
+    """Whether something is working on the crawl, or is about to."""
+    if crawl.state not in ACTIVE:
+        return False
+    return crawl.queued or is_running(catalog, connection, crawl.id) or _is_starting(crawl)
+
+
+def _is_starting(crawl: Crawl) -> bool:
+    return crawl.state == "starting" and now() - crawl.updated_at < _START_UP
+
+
+def conclude(connection: Connection, crawl_id: int, settings: Settings) -> None:
+    """End a crawl that can claim no more sites."""
+    crawl = crawls.get_crawl(connection, crawl_id, lock=True)
+    if not sites.site_totals(connection, crawl_id).answered:
+        state, reason = "failed", "No page could be fetched."
+    elif crawl.granted >= settings.max_pages:
+        state, reason = "finished", f"It reached --max-pages ({settings.max_pages:,})."
+    else:
+        state, reason = "finished", "No sites were left to visit."
+    crawls.update_crawl(connection, crawl_id, state=state, reason=reason)
+    sites.clear_frontier(connection, crawl_id)
+
+
+def _unfinished(
+    catalog: Catalog, connection: Connection, topic: Topic, seeded: set[str] | None, fresh: bool
+) -> int | None:
+    """Other seeds make another crawl, so that several can share a topic and a catalog."""
+    for crawl in crawls.list_crawls(connection, topic=topic.name, states=UNFINISHED):
+        same = seeded is None or seeded.issuperset(crawl.seed_sites)
+        held = is_running(catalog, connection, crawl.id)
+        if held and same:
+            raise AlreadyRunningError(
+                f"Crawl {crawl.id} of {topic.name} is running in another process."
+                " `formscout status` shows it."
+            )
+        if fresh and not held and (same or not is_alive(catalog, connection, crawl)):
+            reason = "A fresh crawl took its place."
+            crawls.update_crawl(connection, crawl.id, state="abandoned", reason=reason)
+            sites.clear_frontier(connection, crawl.id)
+        elif same:
+            return crawl.id
+    return None
+
+
+def _known_sites(connection: Connection, order: Order, seeded: dict[str, Site]) -> list[Site]:
+    """The sites whose forms the catalog holds for the topic, which are checked before all else."""
+    verdicts = sites.verdicts(connection, order.topic.name)
+    known = []
+    for name, page_url in known_sites(connection, order.topic.name):
+        if name in seeded or not order.settings.seed_sites_only:
+            site = seeded.get(name) or Site(name, "known", [page_url])
+            why = "the catalog holds its forms"
+            known.append(
+                replace(site, score=KNOWN_SCORE, why=why, on_topic=verdicts.get(name, False))
+            )
+    return known
+
+
+def _seed_sites(seeds: Sequence[Seed]) -> dict[str, Site]:
+    found: dict[str, Site] = {}
+    for seed in seeds:
+        name = site_of(seed.url)
+        site = Site(name, "seed", [], seed.fallback_url, score=SEED_SCORE, why="a seed")
+        found.setdefault(name, site).urls.append(seed.url)
+    return found

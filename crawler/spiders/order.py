@@ -1,0 +1,30 @@
+"""What a user asks a crawl to do, read and checked before anything is stored."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from crawler.attributes.topics import Topic, load_topic
+from crawler.net.guard import check_url, proxy_for
+from crawler.net.messages import RefusedError
+from crawler.seeding.seed_lists import Seed, parse_seed, read_seed_file
+from crawler.settings import Settings
+
+
+@dataclass(frozen=True)
+class Order:
+    topic: Topic
+    seeds: tuple[Seed, ...]  # none: the topic's own
+    settings: Settings
+
+
+def read_order(
+    topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
+) -> Order:
+    for url in ("http://example.org/", "https://example.org/"):
+        with suppress(RefusedError):  # only to hear now of a malformed proxy or list of hosts
+            proxy_for(url)
+            check_url(url, settings)
+    listed = read_seed_file(seed_file) if seed_file else []
+    return Order(load_topic(topic), (*map(parse_seed, seeds), *listed), settings)

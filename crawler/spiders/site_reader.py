@@ -1,0 +1,150 @@
+"""What a visit does with each page: judge the site, harvest forms, and note the links."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from crawler.catalog.sites import Site
+from crawler.forms.model import Form
+from crawler.forms.opensearch import description_links, read_description
+from crawler.forms.scripted import looks_script_built
+from crawler.net.messages import FetchError, Reply
+from crawler.net.urls import resolve, site_of
+from crawler.pages.links import LinkMemo, read_links
+from crawler.pages.page import Page
+from crawler.pages.parse import parse_page
+from crawler.ranking.leads import lead_from, worth_fetching
+from crawler.ranking.model import Lead, Outcome
+from crawler.ranking.site_classifier import judge_site
+from crawler.ranking.site_ranking import site_terms
+from crawler.ranking.traps import page_signature
+from crawler.spiders.candidates import Candidates
+from crawler.spiders.companions import Companion
+from crawler.spiders.context import CrawlContext, Kept
+from crawler.spiders.fetcher import MovedError, SiteFetcher
+from crawler.spiders.harvest import Harvest
+from crawler.spiders.site_frontier import SiteFrontier
+
+if TYPE_CHECKING:
+    from crawler.net.browser import Browser
+
+_DESCRIPTIONS = 3  # a site has one or two, though some name theirs anew on each page
+
+
+class SiteReader:
+    def __init__(
+        self, crawl: CrawlContext, site: Site, fetcher: SiteFetcher, frontier: SiteFrontier
+    ) -> None:
+        self._crawl = crawl
+        self._site = site
+        self._fetcher = fetcher
+        self._frontier = frontier
+        self._memo = LinkMemo()
+        self._descriptions: set[str] = set()
+        self.companions: list[Companion] = []
+        self.harvest = Harvest(crawl, site, fetcher)
+        self.candidates = Candidates(crawl, site)
+
+    async def read(self, lead: Lead, reply: Reply) -> None:
+        page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
+        if self._crawl.browser and looks_script_built(page):
+            page = await self._rendered(self._crawl.browser, page, reply)
+        signature = page_signature(page)
+        if lead.source not in ("home", "known") and self._frontier.is_copy(signature):
+            self._frontier.record(lead, Outcome(failed=True), reply.status)
+            return
+        if lead.source == "home" and (self._site.on_topic is None or not self._site.note):
+            self._classify(page)
+        forms = self.harvest.new_forms(page, await self._described(page))
+        kept = self._keep(forms, lead, page, reply)
+        if kept and self._site.on_topic is None and lead.source == "home":
+            self._site.on_topic, self._site.note = False, "Off topic, but it has a fitting form."
+        leads: list[Lead] = []
+        new_sites = 0
+        if self._site.on_topic is not None:
+            for companion in () if page.noindex else self.companions:
+                await companion.read(page)
+            leads, new_sites = self._follow(page, lead)
+            leads += self._actions(forms, lead)
+        leads = self._frontier.fresh(leads)
+        self._frontier.record(lead, Outcome(kept, new_sites, len(leads)), reply.status, signature)
+        self._frontier.offer(leads)
+
+    def save(self, connection: Connection) -> list[Kept]:
+        self.candidates.save(connection)
+        for companion in self.companions:
+            companion.save(connection)
+        return self.harvest.save(connection)
+
+    async def _rendered(self, browser: "Browser", page: Page, reply: Reply) -> Page:
+        try:
+            built = await asyncio.to_thread(browser.render, reply.url, reply)
+        except FetchError as error:
+            self._crawl.count_error(reply.url, error)
+            return page
+        return parse_page(reply.url, built.body, built.headers, self._crawl.settings)
+
+    async def _described(self, page: Page) -> list[Form]:
+        """The searches that the page's OpenSearch descriptions offer."""
+        forms = []
+        for url in description_links(page) if self._site.on_topic is not None else ():
+            if url not in self._descriptions and len(self._descriptions) < _DESCRIPTIONS:
+                self._descriptions.add(url)
+                with suppress(FetchError, MovedError):
+                    reply = await self._fetcher.get(url)
+                    forms.append(read_description(reply.body, reply.url, page.url))
+        return [form for form in forms if form]
+
+    def _classify(self, page: Page) -> None:
+        """The first page that answers speaks for the site. A linked page can only let it in."""
+        site, first = self._site, not self._site.note
+        verdict = judge_site(page, self._crawl.topic)
+        if first:
+            site.note, site.terms = verdict.reason, {} if page.noindex else site_terms(page)
+            if verdict.worth_visiting or site.origin == "seed" or site.on_topic is not None:
+                site.on_topic = verdict.on_topic
+        elif verdict.on_topic:
+            site.on_topic, site.note = False, f"The linked page is on topic: {verdict.reason}"
+
+    def _keep(self, forms: list[Form], lead: Lead, page: Page, reply: Reply) -> int:
+        site = self._site
+        searchable = [form for form in forms if form.searchable]
+        site.forms_read += len(forms)
+        site.searchable += len(searchable)
+        if not searchable:
+            return 0
+        # The user chose a seed for the topic, so a terse home page does not get the last word.
+        on_topic = site.on_topic or (
+            site.origin == "seed" and judge_site(page, self._crawl.topic).on_topic
+        )
+        trail = tuple(url for url in (site.via, *self._frontier.trail(lead)) if url)
+        if lead.source == "known":
+            trail = next(k.trail for k in self.harvest.known_pages if k.url == lead.url)
+        return sum(self.harvest.keep(f, page, reply, trail, on_topic=on_topic) for f in searchable)
+
+    def _follow(self, page: Page, lead: Lead) -> tuple[list[Lead], int]:
+        """The page's new leads inside the site, and how many new sites it names."""
+        skip_nofollow = self._crawl.settings.skip_nofollow
+        if skip_nofollow and page.nofollow:
+            return [], 0
+        leads, new_sites = [], 0
+        # The memo would hide a plain link that came first on a nofollow page.
+        for link in read_links(page, None if skip_nofollow or page.nofollow else self._memo):
+            if skip_nofollow and link.nofollow:
+                continue
+            if site_of(link.url) != self._site.site:
+                new_sites += self.candidates.note_link(link, page.url, page.nofollow)
+            elif self._frontier.is_new(link.url) and worth_fetching(link.url):
+                leads.append(lead_from(link, lead))
+        return leads, new_sites
+
+    def _actions(self, forms: list[Form], lead: Lead) -> list[Lead]:
+        """A search box's action, asked nothing, often shows a fuller form."""
+        plain = (
+            f for f in forms if f.searchable and f.kind == "form" and f.request.method == "GET"
+        )
+        urls = (resolve(form.action.partition("?")[0]) for form in plain)
+        own = (url for url in urls if url and site_of(url) == self._site.site)
+        return [Lead(url, "action", lead.url, lead.depth + 1) for url in own if worth_fetching(url)]

@@ -1,0 +1,265 @@
+"""One site's visit: its home page, then its most promising pages, one at a time."""
+
+import time
+from collections.abc import Callable, Mapping
+
+from sqlalchemy import Connection
+
+from crawler.catalog import leads, sites
+from crawler.catalog.sites import Site, SiteState
+from crawler.catalog.store import CatalogError
+from crawler.net.messages import FetchError, RefusedError, Reply
+from crawler.net.urls import origin_of, resolve, site_of
+from crawler.ranking.leads import worth_fetching
+from crawler.ranking.model import Lead, Mention, Outcome
+from crawler.seeding.sitemaps import read_sitemap
+from crawler.spiders.companions import Host, companions_of
+from crawler.spiders.context import CrawlContext, Kept
+from crawler.spiders.fetcher import MovedError, SiteClosedError, SiteFetcher
+from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
+from crawler.spiders.site_frontier import SiteFrontier, key_of
+from crawler.spiders.site_reader import SiteReader
+
+_SITEMAPS_AFTER = 25  # pages: most forms lie nearer than that, and a sitemap is a fetch too
+_SITEMAP_FILES = 3
+_FAILURES_IN_A_ROW = 8
+_FAILING_SECONDS = 45.0
+_REQUESTS_PER_PAGE = 5  # redirects are no pages, but a site of nothing else must end too
+_NO_PAGE = Outcome(failed=True)
+
+
+class _EndError(Exception):
+    def __init__(self, state: SiteState, note: str = "") -> None:
+        self.state = state
+        self.note = note
+
+
+class _MakeWayError(_EndError):
+    """Other sites' known forms are checked before this one is explored."""
+
+
+class Visit:
+    def __init__(self, crawl: CrawlContext, site: Site, may_fetch: Callable[[Site], bool]) -> None:
+        """`may_fetch` is asked before each page whether the crawl's budget has one more."""
+        self.site = site
+        self.fetcher = SiteFetcher(site.site, crawl.settings, crawl.download)
+        self._crawl = crawl
+        self._may_fetch = may_fetch
+        self._frontier = SiteFrontier(crawl.catalog, site.id, crawl.learning.links)
+        self._reader = SiteReader(crawl, site, self.fetcher, self._frontier)
+        self._failures: list[float] = []  # the times of those in a row
+        self._last_error = "It has no page to read."
+        self._judge_missing = False
+        self._saved = dict(vars(site))
+        host = Host(crawl, site, self._fetch_for_companion, self._reader.candidates.vouch_for)
+        self._reader.companions = companions_of(host)
+
+    async def run(self) -> None:
+        """Visit until the site is done with, or the crawl has no pages left to give it."""
+        try:
+            await self._recheck()
+            await self._enter()
+            await self._explore()
+        except _EndError as end:
+            if end.state == "visited":
+                await self._finish_companions()
+            self._judge_missing = not isinstance(end, _MakeWayError)
+            self.site.state = end.state
+            if end.note:
+                self.site.note = f"{self.site.note.rstrip('.')}. {end.note}".lstrip(". ")
+
+    def save(self, connection: Connection) -> list[Kept]:
+        site, was_deep = self.site, self.site.forms > 0
+        kept = self._reader.save(connection)
+        if self._judge_missing:
+            self._reader.harvest.mark_missing(connection, self._frontier.rechecked)
+        became_deep = site.forms and not was_deep
+        if site.state in ("visiting", "waiting"):
+            self._frontier.save(connection)
+        else:
+            leads.drop_leads(connection, site.id)
+        if became_deep:
+            self._crawl.learning.sites.learn(site.terms, True)
+        elif site.terms and not site.forms and site.state in ("visited", "off-topic"):
+            self._crawl.learning.sites.learn(site.terms, False)
+        if site.state not in ("visiting", "waiting"):
+            site.terms = {}
+        if changes := {k: v for k, v in vars(site).items() if v != self._saved[k]}:
+            sites.update_site(connection, site.id, **changes)
+            self._saved |= changes
+        if became_deep:
+            self._reader.candidates.became_deep(connection)
+        return kept
+
+    async def _recheck(self) -> None:
+        """Ask for each page that held a form in an earlier crawl, if it has changed."""
+        if self.site.score < KNOWN_SCORE:
+            return
+        for known in self._reader.harvest.known_pages:
+            if known.url not in self._frontier.rechecked:
+                validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
+                await self._fetch(
+                    Lead(known.url, "known"), {k: v for k, v in validators.items() if v}
+                )
+                if self._frontier.rechecked[known.url] == 304:
+                    self._reader.harvest.confirm(known)
+        self.site.score = SEED_SCORE
+        with self._crawl.catalog.reading() as connection:
+            waiting = sites.best_sites(connection, self._crawl.crawl_id, "waiting", 1)
+        if waiting and waiting[0].score >= KNOWN_SCORE:
+            raise _MakeWayError("waiting")
+
+    async def _enter(self) -> None:
+        """Fetch the pages that the site classifier judges."""
+        site = self.site
+        home = [] if site.origin == "seed" else [f"{origin_of(site.urls[0])}/"]
+        for url in (*home, *site.urls):
+            if not self._frontier.is_taken(url):
+                await self._fetch(Lead(url, "home"))
+        if site.on_topic is None:
+            if site.note:
+                raise _EndError("off-topic")
+            raise _EndError("failed", self._last_error)
+
+    async def _explore(self) -> None:
+        sitemaps_read = False
+        while not self._frontier.stopped_paying:
+            due = self.site.pages >= _SITEMAPS_AFTER and not sitemaps_read
+            if not due and (lead := self._frontier.pop()):
+                await self._fetch(lead)
+            elif sitemaps_read:
+                raise _EndError("visited", "No links were left.")
+            else:
+                self._check_ceiling()
+                await self._read_sitemaps()
+                sitemaps_read = True
+        raise _EndError("visited", "It had stopped paying.")
+
+    def _check_ceiling(self) -> None:
+        most = self._crawl.settings.max_site_pages
+        if self.site.pages >= most:
+            raise _EndError("visited", "It reached --max-site-pages.")
+        if self.fetcher.requests > _REQUESTS_PER_PAGE * (self.site.pages + 20):
+            raise _EndError("visited", "Its links led to little but redirects.")
+
+    async def _fetch(self, lead: Lead, headers: Mapping[str, str] | None = None) -> None:
+        self._check_ceiling()
+        if not self._may_fetch(self.site):
+            raise _EndError("waiting")
+        requests_before = self.fetcher.requests
+        try:
+            reply = await self._get(lead, headers)
+        except MovedError as moved:
+            self._frontier.record(
+                lead, _NO_PAGE, 301 if site_of(moved.url) == self.site.site else None
+            )
+            self._note_move(lead, moved.url)
+        except FetchError as error:
+            self._frontier.record(lead, _NO_PAGE)
+            if self.fetcher.requests > requests_before:
+                self._count_page()
+            self._note_error(lead, error, failing=error.kind in ("timeout", "connection"))
+        else:
+            await self._read(lead, reply)
+
+    async def _get(self, lead: Lead, headers: Mapping[str, str] | None) -> Reply:
+        def follow(url: str) -> bool:
+            return not self._frontier.is_taken(url) or key_of(url) == key_of(lead.url)
+
+        try:
+            return await self.fetcher.get(lead.url, headers, html_only=True, follow=follow)
+        except SiteClosedError:
+            if not self.site.fallback_url or lead.url != self.site.urls[0]:
+                raise
+            return await self.fetcher.get(self.site.fallback_url, html_only=True, follow=follow)
+
+    async def _read(self, lead: Lead, reply: Reply) -> None:
+        status, readable = reply.status, 200 <= reply.status < 300 and bool(reply.body)
+        try:
+            if readable:
+                await self._reader.read(lead, reply)
+        except CatalogError:
+            raise
+        except Exception as error:  # a page that breaks a reader costs that page alone
+            self._note_error(lead, error)
+            self._frontier.record(lead, _NO_PAGE)
+        if not readable:
+            self._frontier.record(lead, _NO_PAGE, None if status == 200 else status)
+        if status != 304:
+            self._frontier.strike(reply.url)
+        self._count_page()
+        if status < 400:
+            self.site.answered += 1
+            self._failures.clear()
+        else:
+            refusal = FetchError(f"http-{status}", f"The server answered {status}.")
+            self._note_error(lead, refusal, failing=status in (429, 502, 503, 504))
+
+    async def _fetch_for_companion(self, url: str) -> Reply | None:
+        if self.site.pages >= self._crawl.settings.max_site_pages or not self._may_fetch(self.site):
+            return None
+        try:
+            reply = await self.fetcher.get(url)
+        except MovedError:
+            return None
+        except FetchError as error:
+            self._crawl.count_error(url, error)
+            return None
+        self._count_page()
+        return reply
+
+    async def _finish_companions(self) -> None:
+        for companion in self._reader.companions:
+            try:
+                await companion.finish()
+            except CatalogError:
+                raise
+            except Exception as error:
+                self._crawl.count_error(self.site.urls[0], error)
+
+    def _count_page(self) -> None:
+        self.site.pages += 1
+        self._crawl.count_page()
+
+    def _note_move(self, lead: Lead, url: str) -> None:
+        if site_of(url) == self.site.site:
+            return
+        if lead.source == "home" and not self.site.answered:
+            self._reader.candidates.note_move(url)
+            if lead.url == self.site.urls[-1]:
+                raise _EndError("moved", f"It redirects to {url}")
+        else:
+            self._reader.candidates.note(Mention(url, lead.anchor, lead.around), lead.url)
+
+    def _note_error(self, lead: Lead, error: Exception, *, failing: bool = False) -> None:
+        self._crawl.count_error(lead.url, error)
+        self._last_error = str(error)
+        if failing:
+            self._failures.append(time.monotonic())
+        too_long = failing and self._failures[-1] - self._failures[0] > _FAILING_SECONDS
+        if isinstance(error, SiteClosedError):
+            raise _EndError("failed", str(error))
+        if too_long or len(self._failures) >= _FAILURES_IN_A_ROW:
+            raise _EndError("failed", f"It was given up after repeated errors. {error}")
+
+    async def _read_sitemaps(self) -> None:
+        home = f"{self.fetcher.origin or origin_of(self.site.urls[0])}/"
+        files = [resolve(url, home) for url in self.fetcher.sitemaps or ["sitemap.xml"]]
+        wanted = [url for url in files if url and site_of(url) == self.site.site]
+        for _ in range(_SITEMAP_FILES):
+            if not wanted or self._frontier.is_taken(url := wanted.pop(0)):
+                continue
+            try:
+                reply = await self.fetcher.get(url)
+                body = reply.body if reply.status == 200 else b""
+                sitemap = read_sitemap(body, reply.url, self._crawl.settings)
+            except (MovedError, RefusedError):
+                continue
+            except FetchError as error:
+                self._crawl.count_error(url, error)
+                continue
+            self._frontier.strike(url)
+            wanted += [url for url in sitemap.sitemaps if site_of(url) == self.site.site]
+            own = (url for url in sitemap.pages if site_of(url) == self.site.site)
+            found = (Lead(page, "sitemap", url, 1) for page in own if worth_fetching(page))
+            self._frontier.offer(self._frontier.fresh(found))

@@ -1,0 +1,87 @@
+from itertools import pairwise
+
+import pytest
+
+from tests.support.sites import BOOK_FORM, bookshop, chain, link, page
+from tests.support.web import Answer, redirect
+
+
+def gaps(web):
+    return [later.at - earlier.at for earlier, later in pairwise(web.hits)]
+
+
+def test_the_user_agent_names_us_and_the_operator(serve, crawl):
+    web = serve(bookshop())
+    crawl("books", web.url, contact="ops@example.org")
+    (agent,) = {hit.headers["User-Agent"] for hit in web.hits}
+    assert agent.startswith("Formscout/")
+    assert "ops@example.org" in agent
+
+
+def test_robots_txt_is_read_first_and_obeyed_on_redirects_too(serve, crawl):
+    web = serve(bookshop(link("/door")) | {"/door": redirect("/advanced")})
+    web.pages["/robots.txt"] = "\ufeffUser-agent: *\nDisallow: /advanced"
+    crawled = crawl("books", web.url)
+    assert web.hits[0].url == "/robots.txt"
+    assert "/advanced" not in web.fetched
+    assert crawled.errors["robots"] == 2
+
+
+def test_a_robots_txt_that_keeps_failing_forbids_the_site(serve, crawl):
+    web = serve(bookshop() | {"/robots.txt": Answer(status=500)})
+    crawled = crawl("books", web.url)
+    assert (web.fetched, crawled.status.state) == ([], "failed")
+    assert "robots.txt answers 500" in crawled.status.why_empty
+
+
+@pytest.mark.parametrize(("delay", "robots"), [(0.2, ""), (0, "User-agent: *\nCrawl-delay: 0.2")])
+def test_requests_to_a_host_are_spaced(serve, crawl, delay, robots):
+    web = serve(chain(4) | {"/robots.txt": robots})
+    crawl("any", web.url, delay=delay)
+    assert len(web.hits) >= 5
+    assert min(gaps(web)) >= 0.19
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_retry_after_is_waited_out_and_the_site_is_still_crawled(serve, crawl, status):
+    web = serve(bookshop())
+    answers = [web.pages["/"], Answer(status=status, headers={"Retry-After": "1"})]
+    web.pages["/"] = lambda _: answers.pop()
+    crawled = crawl("books", web.url)
+    assert gaps(web)[1] >= 0.99
+    assert crawled.status.forms == 2
+
+
+def test_a_site_that_asks_for_hours_of_peace_is_left(serve, crawl):
+    web = serve({"/": Answer(status=429, headers={"Retry-After": "7200"})})
+    assert crawl("any", web.url).errors == {"busy": 1}
+    assert web.fetched == ["/"]
+
+
+def test_a_dead_site_is_reported_and_the_others_are_crawled(serve, crawl):
+    dead = serve()
+    dead.close()
+    crawled = crawl("books", dead.url, serve(bookshop()).url)
+    assert crawled.sites[dead.url.removeprefix("http://")].state == "failed"
+    assert (crawled.status.state, crawled.status.forms) == ("finished", 2)
+
+
+def test_a_redirect_loop_ends(serve, crawl):
+    web = serve({"/": page("Home", link("/a")), "/a": redirect("/b"), "/b": redirect("/a")})
+    assert crawl("any", web.url, max_redirects=4).errors == {"too-many-redirects": 1}
+    assert web.fetched.count("/a") + web.fetched.count("/b") == 5
+
+
+def test_a_redirect_to_another_scheme_is_refused(serve, crawl):
+    web = serve({"/": redirect("gopher://127.0.0.1/")})
+    assert crawl("any", web.url).errors == {"bad-url": 1}
+
+
+def test_a_site_that_insists_on_a_cookie_gets_it_back(internet, crawl):
+    def home(hit):
+        if hit.headers["Cookie"] == "seen=1":
+            return page("Books", BOOK_FORM)
+        return Answer(status=302, headers={"Location": "/", "Set-Cookie": "seen=1"})
+
+    internet.pages["http://shop.test/"] = home
+    assert crawl("books", "http://shop.test/").status.forms == 1
