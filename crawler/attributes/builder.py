@@ -46,7 +46,8 @@ class AttributeBuilder:
         namings = reconcile(fields, lexicon, self.pool if form.searchable else None, named_by.name)
         namings = name_by_position(fields, namings, lexicon, searchable=form.searchable)
         if form.searchable and (topic or self.topic.is_any):
-            self._pool(fields, namings, named_by.name, _source(form.page_url))
+            # One owner's subdomains share their forms, so they count as one source.
+            self._pool(fields, namings, named_by.name, registered_domain(site_of(form.page_url)))
         attributes = group_fields(fields, namings, lexicon)
         return Reading(form, attributes, topic.name if topic and form.searchable else None)
 
@@ -105,10 +106,3 @@ class AttributeBuilder:
 @lru_cache(maxsize=16)
 def _judge(topic: Topic) -> TopicJudge:
     return TopicJudge(builtin_topics() if topic.is_any else (*builtin_topics(), topic))
-
-
-def _source(url: str) -> str:
-    """One owner's subdomains share their forms, so they count as one source."""
-    if url.startswith("file:"):
-        return url.rpartition("/")[2]
-    return registered_domain(site_of(url))

@@ -1,0 +1,58 @@
+"""`inspect`."""
+
+from typing import Annotated
+
+import typer
+
+from crawler.cli.options import FETCHING, Json, with_settings
+from crawler.cli.output import say, show_json
+from crawler.errors import FormscoutError, InputError
+from crawler.net.messages import FetchError
+from crawler.settings import Settings
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Read")
+@with_settings(*FETCHING, "browser", "max_body_bytes", "max_nesting", "max_links", "max_controls")
+def inspect(
+    settings: Settings,
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE|URL...", help="Pages to read. `-` is standard input."),
+    ],
+    url: Annotated[
+        str | None, typer.Option(metavar="BASE", help="The address that the files came from.")
+    ] = None,
+    topic: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="A topic to try as well: a file, or a built-in name."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Read every form of some pages, and show how each was understood. Stores nothing."""
+    from crawler.attributes.builder import AttributeBuilder
+    from crawler.attributes.rows import reading_row
+    from crawler.attributes.topics import load_topic
+    from crawler.cli.reading_view import show_inspection
+    from crawler.operations.inspect import inspect_source
+    from crawler.operations.sources import Sources
+
+    builder = AttributeBuilder(load_topic(topic) if topic else None)
+    failures: list[FormscoutError] = []
+    with Sources(settings, url) as loader:
+        for source in sources:
+            try:
+                inspection = inspect_source(source, loader, builder)
+            except (InputError, FetchError) as error:
+                failures.append(error)
+                say(f"Error: {error}", "red")
+                continue
+            if as_json:
+                show_json({"source": source} | reading_row(each) for each in inspection.readings)
+            else:
+                show_inspection(inspection)
+            for note in inspection.notes:
+                say(note, "yellow")
+    if failures:
+        raise typer.Exit(2 if any(isinstance(each, InputError) for each in failures) else 1)

@@ -1,0 +1,97 @@
+"""Read every form of a page, and store nothing."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from crawler.attributes.builder import AttributeBuilder
+from crawler.attributes.model import Reading
+from crawler.forms.model import Form
+from crawler.forms.opensearch import description_links, read_description
+from crawler.forms.reader import read_forms
+from crawler.forms.scripted import looks_script_built
+from crawler.net.messages import FetchError
+from crawler.net.urls import resolve
+from crawler.operations.sources import Sources, address_of
+from crawler.pages.page import Page
+
+MAX_FRAMES = 10  # of one page, with the frames inside them
+
+
+@dataclass(frozen=True)
+class Inspection:
+    source: str
+    readings: tuple[Reading, ...]
+    notes: tuple[str, ...] = ()  # on what may hold more forms, and was not read
+
+
+@dataclass
+class Findings:
+    """The forms of a page and of what it embeds, each with the page that it stands on."""
+
+    forms: list[tuple[Form, Page]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def inspect_source(source: str, sources: Sources, builder: AttributeBuilder) -> Inspection:
+    """The forms of a file or a URL. One builder for several sources pools their identifiers."""
+    page = sources.load(source)
+    found = find_forms(page, sources) if address_of(source) else _saved_forms(page)
+    readings = tuple(builder.read(form, its_page) for form, its_page in found.forms)
+    return Inspection(source, readings, tuple(found.notes))
+
+
+def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:
+    """The forms of a page in hand. Nothing is fetched."""
+    return tuple(builder.read(form, page) for form in read_forms(page))
+
+
+def find_forms(page: Page, sources: Sources) -> Findings:
+    """A fetched page's forms, those in its frames, and those of its OpenSearch descriptions."""
+    found = Findings()
+    for each in _with_frames(page, sources, found.notes):
+        found.forms += [(form, each) for form in read_forms(each)]
+        if not sources.settings.browser and looks_script_built(each):
+            found.notes.append(f"{each.url} looks script-built. --browser would render it.")
+    for url in description_links(page):
+        try:
+            reply = sources.fetch(url)
+        except FetchError as error:
+            found.notes.append(f"An OpenSearch description was not read: {error}")
+            continue
+        if form := read_description(reply.body, reply.url, page.url):
+            found.forms.append((form, page))
+        else:
+            found.notes.append(f"{url} describes no search that a GET request can make.")
+    return found
+
+
+def _saved_forms(page: Page) -> Findings:
+    found = Findings([(form, page) for form in read_forms(page)])
+    if not found.forms and (_frames(page) or description_links(page) or looks_script_built(page)):
+        found.notes.append(
+            "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."
+        )
+    return found
+
+
+def _with_frames(page: Page, sources: Sources, notes: list[str]) -> Iterator[Page]:
+    yield page
+    urls = [page.url, *(url for url in _frames(page) if url != page.url)]
+    for count, url in enumerate(urls):  # which grows, as frames hold frames
+        if count > MAX_FRAMES:
+            notes.append(f"Only the first {MAX_FRAMES} frames were read.")
+            return
+        if count:
+            try:
+                frame = sources.fetch_page(url)
+            except FetchError as error:
+                notes.append(f"A frame was not read: {error}")
+                continue
+            yield frame
+            urls += [inner for inner in _frames(frame) if inner not in urls]
+
+
+def _frames(page: Page) -> list[str]:
+    references = (frame.get("src", "").strip() for frame in page.root.iter("frame", "iframe"))
+    urls = (resolve(reference, page.base_url) for reference in references if reference)
+    return list(dict.fromkeys(filter(None, urls)))

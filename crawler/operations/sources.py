@@ -1,0 +1,130 @@
+"""A FILE or URL argument, loaded as a `Page`."""
+
+import re
+import sys
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from crawler.attributes.words import split_words
+from crawler.errors import InputError
+from crawler.forms.scripted import looks_script_built
+from crawler.net.messages import FetchError, RefusedError, Reply
+from crawler.net.urls import resolve
+from crawler.pages.page import Page
+from crawler.pages.parse import parse_page
+from crawler.seeding.seed_lists import Seed, parse_seed
+from crawler.settings import Settings, flag
+
+if TYPE_CHECKING:
+    from crawler.net.browser import Browser
+    from crawler.net.client import Client
+
+STANDARD_INPUT = "-"
+
+_FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|php|aspx?|jsp|xml|txt)(?:/|$)|[./~]", re.IGNORECASE)
+
+
+class Sources:
+    """A context manager. Reading a file fetches nothing, whatever the file refers to.
+
+    `base_url` is the address that files are taken to have come from.
+    """
+
+    def __init__(self, settings: Settings, base_url: str | None = None) -> None:
+        self.settings = settings
+        self._base_url = base_url and parse_seed(base_url).url
+        self._cleanup = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def load(self, source: str) -> Page:
+        """Raises `InputError` for a file that cannot be read, and `FetchError` for a URL."""
+        if (seed := address_of(source)) is None:
+            return self.parse(self._read(source), source)
+        try:
+            return self.fetch_page(seed.url)
+        except FetchError as error:
+            if seed.fallback_url is None or isinstance(error, RefusedError):
+                raise
+            return self.fetch_page(seed.fallback_url)
+
+    def parse(self, body: bytes, name: str = "page", encoding: str = "") -> Page:
+        """A saved page. With no `base_url` it is where it says that it is, or else nowhere."""
+        host = "-".join(filter(str.isascii, split_words(Path(name).stem)))[:60].strip("-")
+        nowhere = f"http://{host or 'page'}.invalid/"
+        headers = {"content-type": f"text/html; charset={encoding}"} if encoding else {}
+        try:
+            page = parse_page(self._base_url or nowhere, body, headers, self.settings)
+        except RefusedError as error:
+            raise InputError(f"{name}: {error}") from None
+        return page if self._base_url else replace(page, url=_stated_url(page) or nowhere)
+
+    def fetch(self, url: str) -> Reply:
+        reply = self._client.get(url)
+        if not 200 <= reply.status < 300:
+            raise FetchError("status", f"{reply.url} answered with HTTP status {reply.status}.")
+        return reply
+
+    def fetch_page(self, url: str) -> Page:
+        """The page at a URL; rendered, if the browser is on and the page looks script-built."""
+        reply = self.fetch(url)
+        media_type = reply.headers.get("content-type", "text/html").partition(";")[0]
+        if "html" not in media_type.lower():
+            raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
+        page = parse_page(reply.url, reply.body, reply.headers, self.settings)
+        if self.settings.browser and looks_script_built(page):
+            reply = self._browser.render(url, reply)
+            page = parse_page(reply.url, reply.body, reply.headers, self.settings)
+        return page
+
+    @cached_property
+    def _client(self) -> "Client":
+        from crawler.net.client import Client
+
+        return self._cleanup.enter_context(Client(self.settings))
+
+    @cached_property
+    def _browser(self) -> "Browser":
+        from crawler.net.browser import Browser
+
+        return self._cleanup.enter_context(Browser(self.settings, self._client))
+
+    def _read(self, source: str) -> bytes:
+        most = self.settings.max_body_bytes
+        try:
+            if source == STANDARD_INPUT:
+                body = sys.stdin.buffer.read(most + 1)
+            else:
+                with Path(source).open("rb") as file:
+                    body = file.read(most + 1)
+        except OSError as error:
+            raise InputError(f"Cannot read {source}: {error.strerror}.") from None
+        if len(body) > most:
+            raise InputError(f"{source} is larger than {most:,} bytes ({flag('max_body_bytes')}).")
+        return body
+
+
+def address_of(source: str) -> Seed | None:
+    """The web address that an argument gives, or None if it names a file.
+
+    `example.org` is a host unless there is such a file. `missing.html` is always a file.
+    """
+    if "://" in source:
+        return parse_seed(source)
+    try:
+        return None if _FILE_NAME.match(source) or Path(source).exists() else parse_seed(source)
+    except (InputError, OSError):
+        return None
+
+
+def _stated_url(page: Page) -> str | None:
+    links = page.root.iter("link")
+    stated = [link.get("href", "") for link in links if link.get("rel", "").lower() == "canonical"]
+    return next(filter(None, map(resolve, [*stated, page.meta.get("og:url", "")])), None)
