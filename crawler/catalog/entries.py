@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from crawler.catalog.model import ANY_TOPIC, Correction, Entry, Probe
 from crawler.catalog.readings import reading_from_json
-from crawler.catalog.schema import MAX_ID
-from crawler.catalog.tables.forms import form_details, forms
+from crawler.catalog.schema import MAX_ID, Id
+from crawler.catalog.tables.forms import form_details, forms, merged_ids
 from crawler.errors import NotFoundError
 
 FormRow = sa.Row[*tuple[Any, ...]]
@@ -19,7 +19,9 @@ WHOLE_FORMS = sa.select(forms, form_details).join_from(forms, form_details)
 def find_row(connection: sa.Connection, form_id: int) -> FormRow:
     found = None
     if 0 < form_id <= MAX_ID:
-        found = connection.execute(WHOLE_FORMS.where(forms.c.id == form_id)).first()
+        merged = sa.select(merged_ids.c.form_id).where(merged_ids.c.id == form_id)
+        lasting_id = sa.func.coalesce(merged.scalar_subquery(), sa.literal(form_id, Id))
+        found = connection.execute(WHOLE_FORMS.where(forms.c.id == lasting_id)).first()
     if found is None:
         raise NotFoundError(f"The catalog has no form {form_id}. `formscout search` lists the IDs.")
     return found
@@ -32,16 +34,25 @@ def get_entry(connection: sa.Connection, form_id: int) -> Entry:
 def get_entries(connection: sa.Connection, ids: Sequence[int]) -> list[Entry]:
     """In the order of `ids`."""
     rows = {row.id: row for row in connection.execute(WHOLE_FORMS.where(forms.c.id.in_(ids)))}
-    return [entry_from(rows[form_id]) for form_id in ids]
+    return [entry_from(rows.get(each) or find_row(connection, each)) for each in ids]
 
 
 def topics_of(row: FormRow) -> tuple[str, ...]:
     """The best first. A correction overrules the crawls."""
+    if row.corrected_topic:
+        return (row.corrected_topic,)
+    unwanted = {None, ANY_TOPIC, *(row.wrong_topics or ())}
+    found = dict.fromkeys([row.found_topic, *row.found_topics])
+    return tuple(name for name in found if name not in unwanted)
+
+
+def is_rejected(row: FormRow, topic: str) -> bool:
+    """Whether the operator said that a crawl of `topic` should not have kept the form."""
     if row.correction != "wrong-topic":
-        names = [row.found_topic, *row.found_topics]
-    else:
-        names = [row.corrected_topic]
-    return tuple(dict.fromkeys(name for name in names if name and name != ANY_TOPIC))
+        return bool(row.correction)
+    if row.corrected_topic:
+        return topic not in (ANY_TOPIC, row.corrected_topic)
+    return topic in row.wrong_topics
 
 
 def entry_from(row: FormRow) -> Entry:

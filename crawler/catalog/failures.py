@@ -15,7 +15,7 @@ class NoCatalogError(CatalogError, InputError):
 
 _FULL = "cannot be written: the disk is full. Free some space and run the command again"
 _LOCKED = "is locked by another program. Run the command again when that has finished"
-_READ_ONLY = "cannot be written: it is read-only, or its file was moved or deleted"
+_READ_ONLY = "cannot be written: it is read-only"
 
 # By SQLite's primary result code or PostgreSQL's SQLSTATE.
 _CAUSES = {
@@ -28,7 +28,7 @@ _CAUSES = {
     "SQLITE_CORRUPT": "is damaged. Restore it from a backup",
     "53100": _FULL,
     "55P03": _LOCKED,
-    "25006": "cannot be written: it is read-only",
+    "25006": _READ_ONLY,
 }
 
 

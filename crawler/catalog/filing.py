@@ -1,19 +1,18 @@
 """Everything that is derived from a form's row: its status, and where searches find it."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import FormRow, find_row, topics_of
-from crawler.catalog.fulltext import index_words
+from crawler.catalog.entries import FormRow, entry_from, find_row
+from crawler.catalog.fulltext import write_document
 from crawler.catalog.model import ANY_TOPIC, Obstacle, Status
-from crawler.catalog.readings import reading_from_json
-from crawler.catalog.schema import storable
 from crawler.catalog.store import lock
-from crawler.catalog.tables.forms import form_attributes, form_topics, forms
+from crawler.catalog.tables.forms import form_topics, forms
+from crawler.catalog.terms import document_of
 
-_MAX_NAME = 200  # PostgreSQL cannot index long values
+UNPROBED = {"probe_works": None, "probe_detail": None, "probed_at": None}
 
 
 def lock_site(connection: sa.Connection, site: str) -> None:
@@ -21,30 +20,29 @@ def lock_site(connection: sa.Connection, site: str) -> None:
     lock(connection, f"forms of {site}")
 
 
-def update_form(connection: sa.Connection, form_id: int, **values: Any) -> None:
+def locked_row(connection: sa.Connection, form_id: int) -> FormRow:
     lock_site(connection, find_row(connection, form_id).site)
+    return find_row(connection, form_id)
+
+
+def update_form(connection: sa.Connection, form_id: int, values: dict[str, Any]) -> None:
+    """The caller holds the site's lock."""
     connection.execute(forms.update().where(forms.c.id == form_id), values)
     file_form(connection, form_id)
 
 
 def file_form(connection: sa.Connection, form_id: int) -> None:
-    """Call it after each change to a form."""
     row = find_row(connection, form_id)
-    reading, topics = reading_from_json(row.reading), topics_of(row)
-    derived = {
-        "topic": topics[0] if topics else None,
-        "status": _status(row),
-        "obstacle": _obstacle(row, reading.form.needs_browser),
-    }
+    entry = entry_from(row)
+    status, obstacle = _status(row), _obstacle(row, entry.reading.form.needs_browser)
+    derived = {"topic": next(iter(entry.topics), None), "status": status, "obstacle": obstacle}
     connection.execute(forms.update().where(forms.c.id == form_id), derived)
-    found_by_any = [ANY_TOPIC] if ANY_TOPIC in row.found_topics else []
-    _replace_names(connection, form_topics, form_id, [*topics, *found_by_any])
-    _replace_names(connection, form_attributes, form_id, (a.name for a in reading.attributes))
-    index_words(connection, form_id, reading, " ".join([row.title, *topics]))
-
-
-def filed_name(name: str) -> str:
-    return storable(name).strip().lower()[:_MAX_NAME]
+    connection.execute(form_topics.delete().where(form_topics.c.form_id == form_id))
+    # Filing under "any" lets the next crawl of that name check the form again.
+    if names := [*entry.topics, *({ANY_TOPIC} & set(row.found_topics))]:
+        connection.execute(form_topics.insert(), [{"form_id": form_id, "name": n} for n in names])
+    document = document_of(replace(entry, status=status, obstacle=obstacle))
+    write_document(connection, form_id, document)
 
 
 def _status(row: FormRow) -> Status:
@@ -61,11 +59,3 @@ def _obstacle(row: FormRow, needs_browser: bool) -> Obstacle | None:
     if needs_browser and not row.probe_works:
         return "needs-browser"
     return "failed" if row.probe_works is False else None
-
-
-def _replace_names(
-    connection: sa.Connection, table: sa.Table, form_id: int, names: Iterable[str]
-) -> None:
-    connection.execute(table.delete().where(table.c.form_id == form_id))
-    if rows := [{"form_id": form_id, "name": name} for name in set(map(filed_name, names))]:
-        connection.execute(table.insert(), rows)

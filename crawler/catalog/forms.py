@@ -9,8 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import WHOLE_FORMS, FormRow
-from crawler.catalog.filing import file_form, lock_site
+from crawler.catalog.entries import WHOLE_FORMS, FormRow, is_rejected
+from crawler.catalog.filing import UNPROBED, file_form, lock_site, update_form
 from crawler.catalog.history import record_change
 from crawler.catalog.likeness import SAME_FORM, field_changes, likeness, same_submission
 from crawler.catalog.model import ChangeKind, Sighting, Stored
@@ -22,8 +22,6 @@ from crawler.net.urls import site_of
 
 __all__ = ["Sighting", "Stored", "store_form"]
 
-UNPROBED = {"probe_works": None, "probe_detail": None, "probed_at": None}
-
 
 def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
     """Storing the same sighting again changes nothing but the time last seen."""
@@ -31,22 +29,29 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
     site = site_of(form.page_url)
     lock_site(connection, site)
     on_site = WHOLE_FORMS.where(forms.c.site == site)
-    if row := connection.execute(on_site.where(forms.c.fingerprint == form.fingerprint)).first():
+    if row := _same_form(connection, site, form):
         _update(connection, row, sighting)
     elif row := connection.execute(on_site.where(_replaced_in_this_crawl(sighting))).first():
         _give_back(connection, row, sighting)
-        return Stored(row.id, is_new=True)  # the catalog holds one form more
+        return Stored(row.id, True, is_rejected(row, sighting.topic))  # the catalog has one more
     elif row := _earlier_version(connection, site, sighting):
         _update(connection, row, sighting)
     else:
         values = _where_seen(sighting) | _topics(sighting) | {"site": site}
         return Stored(_insert(connection, values, _details(sighting)), is_new=True)
-    return Stored(row.id, is_new=False)
+    return Stored(row.id, is_new=False, rejected=is_rejected(row, sighting.topic))
+
+
+def _same_form(connection: sa.Connection, site: str, form: Form) -> FormRow | None:
+    shared = forms.c.fingerprint.in_(form.fingerprints) | forms.c.alias.in_(form.fingerprints)
+    exact_first = (forms.c.fingerprint != form.fingerprint, forms.c.id)
+    same = WHOLE_FORMS.where(forms.c.site == site, shared).order_by(*exact_first)
+    return connection.execute(same).first()
 
 
 def _replaced_in_this_crawl(sighting: Sighting) -> sa.ColumnElement[bool]:
     return sa.and_(
-        forms.c.former_fingerprint == sighting.reading.form.fingerprint,
+        forms.c.former_fingerprint.in_(sighting.reading.form.fingerprints),
         forms.c.crawl_id == sighting.crawl_id,
     )
 
@@ -85,10 +90,10 @@ def _update(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None
     same_crawl = row.crawl_id == sighting.crawl_id
     if same_crawl and row.page_url != form.page_url and not row.gone_at:
         # A site-wide form stays with the first page on which this crawl saw it.
-        _write(connection, row.id, _topics(sighting, row) | {"last_seen": now()})
+        update_form(connection, row.id, _topics(sighting, row) | {"last_seen": now()})
         return
     values = _where_seen(sighting) | _topics(sighting, row)
-    if row.fingerprint != form.fingerprint:
+    if {row.fingerprint, row.alias}.isdisjoint(form.fingerprints):
         values |= UNPROBED | {"former_fingerprint": row.fingerprint}
     elif not same_crawl:
         values["former_fingerprint"] = None
@@ -114,15 +119,10 @@ def _give_back(connection: sa.Connection, row: FormRow, sighting: Sighting) -> N
 
 
 def _write(
-    connection: sa.Connection,
-    form_id: int,
-    values: dict[str, Any],
-    details: dict[str, Any] | None = None,
+    connection: sa.Connection, form_id: int, values: dict[str, Any], details: dict[str, Any]
 ) -> None:
-    connection.execute(forms.update().where(forms.c.id == form_id), values)
-    if details:
-        connection.execute(form_details.update().where(form_details.c.form_id == form_id), details)
-    file_form(connection, form_id)
+    connection.execute(form_details.update().where(form_details.c.form_id == form_id), details)
+    update_form(connection, form_id, values)
 
 
 def _as_stored(sighting: Sighting) -> Form:
@@ -134,6 +134,7 @@ def _as_stored(sighting: Sighting) -> Form:
 def _where_seen(sighting: Sighting) -> dict[str, Any]:
     return {
         "fingerprint": sighting.reading.form.fingerprint,
+        "alias": sighting.reading.form.alias or None,
         "page_url": sighting.reading.form.page_url,
         "etag": sighting.etag,
         "last_modified": sighting.last_modified,

@@ -1,22 +1,93 @@
 """The full-text index: FTS5 on SQLite, a tsvector on PostgreSQL."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import sqlalchemy as sa
 
-from crawler.attributes.model import Reading
+from crawler.catalog.schema import storable
+from crawler.catalog.terms import Document
+
+Match = sa.Row[int, str, str]  # a form's ID, and its document's `main` and `facets`
 
 
-def index_words(connection: sa.Connection, form_id: int, reading: Reading, about: str) -> None:
-    names = " ".join(attribute.name for attribute in reading.attributes)
-    main = " ".join(re.findall(r"[^\W_]+", f"{about} {names}".lower()))
-    forget_words(connection, form_id)
-    if connection.dialect.name == "sqlite":
-        statement = "INSERT INTO form_words (rowid, main, other) VALUES (:id, :main, '')"
-    else:
-        statement = "INSERT INTO form_words VALUES (:id, to_tsvector('simple', :main))"
-    connection.execute(sa.text(statement), {"id": form_id, "main": main})
+@dataclass(frozen=True)
+class Joined:
+    """A condition on terms. With NOT, the first part holds and none of the others does."""
+
+    operator: Literal["AND", "OR", "NOT"]
+    parts: Sequence["Condition"]
 
 
-def forget_words(connection: sa.Connection, form_id: int) -> None:
+Condition = Joined | str  # a term has only letters, digits and underscores, so quoting it is safe
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    quote: str
+    operators: dict[str, str]
+    words: str
+    matches: str
+
+
+_DIALECTS = {
+    "sqlite": _Dialect(
+        quote='"',
+        operators={"AND": " AND ", "OR": " OR ", "NOT": " NOT "},
+        words=":words",
+        matches="form_words MATCH :condition",
+    ),
+    "postgresql": _Dialect(
+        quote="'",
+        operators={"AND": " & ", "OR": " | ", "NOT": " & !"},
+        words="array_to_tsvector(string_to_array(:words, ' '))",
+        matches="words @@ CAST(:condition AS tsquery)",
+    ),
+}
+
+
+def write_document(connection: sa.Connection, form_id: int, document: Document) -> None:
+    forget_document(connection, form_id)
+    words = _DIALECTS[connection.dialect.name].words
+    values = {"main": document.main, "facets": storable(document.facets)}
+    connection.execute(
+        sa.text(
+            "INSERT INTO form_words (rowid, facets, main, words)"
+            f" VALUES (:id, :facets, :main, {words})"
+        ),
+        values | {"id": form_id, "words": " ".join(document.terms)},
+    )
+
+
+def forget_document(connection: sa.Connection, form_id: int) -> None:
     connection.execute(sa.text("DELETE FROM form_words WHERE rowid = :id"), {"id": form_id})
+
+
+def find_matches(
+    connection: sa.Connection, condition: Condition, *, after: int, limit: int
+) -> Sequence[Match]:
+    """In the order of their IDs, so that the index can stop at `limit`."""
+    dialect = _DIALECTS[connection.dialect.name]
+    statement = sa.text(
+        f"SELECT rowid, main, facets FROM form_words WHERE {dialect.matches} AND rowid > :after"
+        " ORDER BY rowid LIMIT :limit"
+    )
+    values = {"condition": _spell(condition, dialect), "after": after, "limit": limit}
+    return connection.execute(statement, values).all()
+
+
+def count_matches(connection: sa.Connection, condition: Condition, *, limit: int) -> int:
+    dialect = _DIALECTS[connection.dialect.name]
+    statement = sa.text(
+        f"SELECT count(*) FROM (SELECT 1 FROM form_words WHERE {dialect.matches} LIMIT :limit) AS m"
+    )
+    values = {"condition": _spell(condition, dialect), "limit": limit}
+    return int(connection.execute(statement, values).scalar_one())
+
+
+def _spell(condition: Condition, dialect: _Dialect) -> str:
+    if isinstance(condition, str):
+        return f"{dialect.quote}{condition}{dialect.quote}"
+    parts = [_spell(part, dialect) for part in condition.parts]
+    return f"({dialect.operators[condition.operator].join(parts)})"

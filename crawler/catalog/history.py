@@ -1,12 +1,16 @@
 """Each form's history: new, changed, gone and back."""
 
 from dataclasses import asdict
+from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.catalog.model import ChangeKind, FieldChanges
+from crawler.catalog.model import ANY_TOPIC, Change, ChangeKind, FieldChanges
 from crawler.catalog.schema import now
-from crawler.catalog.tables.forms import form_changes
+from crawler.catalog.tables.forms import form_changes, form_topics, forms
+
+_CHANGES = sa.select(form_changes, forms.c.site, forms.c.page_url, forms.c.topic).join(forms)
+_NOTICES = _CHANGES.where(forms.c.status != "not-relevant")
 
 
 def record_change(
@@ -18,3 +22,42 @@ def record_change(
 ) -> None:
     change = {"form_id": form_id, "kind": kind, "at": now(), "crawl_id": crawl_id}
     connection.execute(form_changes.insert(), change | {"fields": asdict(fields) if fields else {}})
+
+
+def history_of(connection: sa.Connection, form_id: int) -> list[Change]:
+    """Oldest first."""
+    chosen = _CHANGES.where(form_changes.c.form_id == form_id)
+    return _read(connection, chosen.order_by(form_changes.c.id))
+
+
+def latest_changes(
+    connection: sa.Connection, limit: int, offset: int = 0, topic: str | None = None
+) -> list[Change]:
+    """Newest first. Forms that were marked not relevant make no news."""
+    chosen = _NOTICES.order_by(form_changes.c.id.desc()).limit(limit).offset(offset)
+    if topic and topic != ANY_TOPIC:
+        chosen = chosen.join(form_topics).where(form_topics.c.name == topic)
+    return _read(connection, chosen)
+
+
+def changes_after(connection: sa.Connection, cursor: int, limit: int) -> list[Change]:
+    """Oldest first, and none will ever turn up between them. It needs a brief `writing()`."""
+    if connection.dialect.name == "postgresql":
+        # Numbers are drawn before a commit, so a writer still at work may hold a lower one.
+        connection.execute(sa.text("LOCK TABLE form_changes IN SHARE MODE"))
+    chosen = _NOTICES.where(form_changes.c.id > cursor).order_by(form_changes.c.id)
+    return _read(connection, chosen.limit(limit))
+
+
+def last_change_id(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(form_changes.c.id))) or 0
+
+
+def _read(connection: sa.Connection, chosen: sa.Executable) -> list[Change]:
+    rows = (row._asdict() for row in connection.execute(chosen))
+    return [Change(fields=_fields(row.pop("fields")), **row) for row in rows]
+
+
+def _fields(stored: dict[str, Any]) -> FieldChanges:
+    added, removed, altered = (tuple(stored.get(k, ())) for k in ("added", "removed", "altered"))
+    return FieldChanges(added, removed, altered, stored.get("submission", False))

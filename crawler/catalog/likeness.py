@@ -16,11 +16,15 @@ def likeness(old: Form, new: Form) -> float:
         _overlap(set(_asked(old)), set(_asked(new))),
         _overlap(_labels(old), _labels(new)),  # a new framework renames fields and keeps labels
     )
-    return shared if _submission(old) == _submission(new) else 0.7 * shared
+    return shared if same_submission(old, new) else 0.7 * shared
 
 
 def same_submission(old: Form, new: Form) -> bool:
-    return _submission(old) == _submission(new)
+    """By one method to one address, or each to its own page."""
+    return old.request.method == new.request.method and (
+        _place(old.action) == _place(new.action)
+        or all(_place(form.action) == _place(form.page_url) for form in (old, new))
+    )
 
 
 def field_changes(old: Form, new: Form) -> FieldChanges:
@@ -30,7 +34,8 @@ def field_changes(old: Form, new: Form) -> FieldChanges:
         added=tuple(name for name in after if name not in before),
         removed=tuple(name for name in before if name not in after),
         altered=tuple(name for name in after if before.get(name, after[name]) != after[name]),
-        submission=old.fingerprint != new.fingerprint and not same_submission(old, new),
+        submission=set(old.fingerprints).isdisjoint(new.fingerprints)
+        and not same_submission(old, new),
     )
 
 
@@ -50,11 +55,6 @@ def _shape(field: Field) -> Hashable:
 
 def _labels(form: Form) -> set[str]:
     return {field.label or field.name or field.type for field in form.fields if field.asks}
-
-
-def _submission(form: Form) -> tuple[str, str]:
-    target = _place(form.action)
-    return form.request.method, "" if target == _place(form.page_url) else target
 
 
 def _place(url: str) -> str:

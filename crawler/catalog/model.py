@@ -15,6 +15,18 @@ ANY_TOPIC = "any"
 
 
 @dataclass(frozen=True)
+class Query:
+    """Which forms are wanted. A form must meet every part that is given."""
+
+    words: str = ""
+    topic: str | None = None
+    attributes: tuple[str, ...] = ()
+    site: str | None = None
+    status: Literal[Status, "all"] = "live"
+    queryable: bool | None = None
+
+
+@dataclass(frozen=True)
 class Sighting:
     """A crawl saw a form and wants it kept."""
 
@@ -35,6 +47,7 @@ class Sighting:
 class Stored:
     id: int
     is_new: bool
+    rejected: bool = False  # the operator said that it does not belong under the crawl's topic
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ class Catalog:
     def __init__(self, url: sa.URL) -> None:
         self.url = without_password(url)
         self.engine = _engine(url)
+        self._inode: int | None = None
 
     def reading(self) -> AbstractContextManager[sa.Connection]:
         """One unchanging view of the catalog, which neither waits for writers nor stops them."""
@@ -51,10 +52,23 @@ class Catalog:
 
     @contextmanager
     def _transaction(self, opening: str | None) -> Iterator[sa.Connection]:
+        self._check_file()
         with self._explaining(), self.engine.begin() as connection:
             if opening:
                 connection.exec_driver_sql(opening)
             yield connection
+
+    def _check_file(self) -> None:
+        """SQLite would go on writing to a deleted file, and all of it would be lost."""
+        if self.engine.name != "sqlite":
+            return
+        try:
+            inode = Path(self.engine.url.database or "").stat().st_ino
+        except OSError:
+            inode = None
+        self._inode = self._inode or inode
+        if inode != self._inode:
+            raise CatalogError(f"The catalog at {self.url} was moved, deleted or replaced in use.")
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ forms = sa.Table(
     sa.Column("id", Id, primary_key=True),
     sa.Column("site", Text, nullable=False),
     sa.Column("fingerprint", Text, nullable=False),
+    sa.Column("alias", Text),  # its fingerprint on other pages, if that differs
     sa.Column("former_fingerprint", Text),  # set while the crawl that changed it is its latest
     sa.Column("page_url", Text, nullable=False),
     sa.Column("etag", Text),
@@ -23,6 +24,7 @@ forms = sa.Table(
     sa.Column("found_topics", sa.JSON, nullable=False),  # all, with the crawls' own
     sa.Column("correction", Text),
     sa.Column("corrected_topic", Text),
+    sa.Column("wrong_topics", sa.JSON(none_as_null=True)),
     sa.Column("corrected_at", Moment),
     sa.Column("robots_allowed", sa.Boolean, nullable=False),
     sa.Column("probe_works", sa.Boolean),
@@ -33,7 +35,7 @@ forms = sa.Table(
     sa.Column("status", Text, nullable=False),
     sa.Column("obstacle", Text),
     sa.UniqueConstraint("site", "fingerprint"),
-    sa.Index(None, "status", "id"),
+    sa.Index(None, "corrected_at"),
     sqlite_autoincrement=True,  # an ID is never given twice
 )
 
@@ -64,13 +66,13 @@ form_topics = sa.Table(
     sqlite_with_rowid=False,
 )
 
-form_attributes = sa.Table(
-    "form_attributes",
+# IDs that were given out before their form proved to be an older one, changed and moved.
+merged_ids = sa.Table(
+    "merged_ids",
     metadata,
-    _form_id(),
-    sa.Column("name", Text, primary_key=True),
-    sa.Index(None, "name", "form_id"),
-    sqlite_with_rowid=False,
+    sa.Column("id", Id, primary_key=True, autoincrement=False),
+    _form_id(primary_key=False),
+    sa.Index(None, "form_id"),
 )
 
 form_changes = sa.Table(

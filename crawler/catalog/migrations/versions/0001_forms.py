@@ -1,4 +1,4 @@
-"""Forms, their topics, attributes, words and history."""
+"""Forms, their topics, words and history."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("id", ID, primary_key=True),
         sa.Column("site", sa.Text, nullable=False),
         sa.Column("fingerprint", sa.Text, nullable=False),
+        sa.Column("alias", sa.Text),
         sa.Column("former_fingerprint", sa.Text),
         sa.Column("page_url", sa.Text, nullable=False),
         sa.Column("etag", sa.Text),
@@ -29,6 +30,7 @@ def upgrade() -> None:
         sa.Column("found_topics", sa.JSON, nullable=False),
         sa.Column("correction", sa.Text),
         sa.Column("corrected_topic", sa.Text),
+        sa.Column("wrong_topics", sa.JSON),
         sa.Column("corrected_at", MOMENT),
         sa.Column("robots_allowed", sa.Boolean, nullable=False),
         sa.Column("probe_works", sa.Boolean),
@@ -40,7 +42,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("site", "fingerprint"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_forms_status_id", "forms", ["status", "id"])
+    op.create_index("ix_forms_corrected_at", "forms", ["corrected_at"])
     op.create_table(
         "form_details",
         _form_id(),
@@ -50,10 +52,15 @@ def upgrade() -> None:
         sa.Column("noindex", sa.Boolean, nullable=False),
         sa.Column("reading", sa.JSON, nullable=False),
     )
-    for table in ("form_topics", "form_attributes"):
-        name = sa.Column("name", sa.Text, primary_key=True)
-        op.create_table(table, _form_id(), name, sqlite_with_rowid=False)
-        op.create_index(f"ix_{table}_name_form_id", table, ["name", "form_id"])
+    name = sa.Column("name", sa.Text, primary_key=True)
+    op.create_table("form_topics", _form_id(), name, sqlite_with_rowid=False)
+    op.create_index("ix_form_topics_name_form_id", "form_topics", ["name", "form_id"])
+    op.create_table(
+        "merged_ids",
+        sa.Column("id", ID, primary_key=True, autoincrement=False),
+        _form_id(primary_key=False),
+    )
+    op.create_index("ix_merged_ids_form_id", "merged_ids", ["form_id"])
     op.create_table(
         "form_changes",
         sa.Column("id", ID, primary_key=True),
@@ -76,7 +83,13 @@ def _form_id(*, primary_key: bool = True) -> sa.Column[int]:
 def _create_full_text_index() -> None:
     if op.get_bind().dialect.name == "sqlite":
         # Words arrive split and stemmed, so the tokenizer need only part them at spaces.
-        op.execute("CREATE VIRTUAL TABLE form_words USING fts5(main, other, tokenize = 'ascii')")
+        op.execute(
+            "CREATE VIRTUAL TABLE form_words USING fts5(facets UNINDEXED, main UNINDEXED, words,"
+            " tokenize = \"ascii tokenchars '_'\", detail = none, columnsize = 0)"
+        )
     else:
-        op.execute("CREATE TABLE form_words (rowid bigint PRIMARY KEY, words tsvector NOT NULL)")
+        op.execute(
+            "CREATE TABLE form_words (rowid bigint PRIMARY KEY,"
+            " facets text NOT NULL, main text NOT NULL, words tsvector NOT NULL)"
+        )
         op.execute("CREATE INDEX ix_form_words_words ON form_words USING gin (words)")

@@ -1,0 +1,156 @@
+"""Checking known forms again: where they are, and what a later crawl found there."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from crawler.catalog.entries import WHOLE_FORMS, FormRow
+from crawler.catalog.filing import UNPROBED, lock_site, update_form
+from crawler.catalog.fulltext import forget_document
+from crawler.catalog.history import record_change
+from crawler.catalog.likeness import SAME_FORM, field_changes, likeness, same_submission
+from crawler.catalog.readings import reading_from_json
+from crawler.catalog.schema import now
+from crawler.catalog.tables.forms import form_details, form_topics, forms, merged_ids
+from crawler.net.urls import site_of
+
+_PRESENT = forms.c.gone_at.is_(None)
+_WHERE_SEEN = (
+    "fingerprint",
+    "alias",
+    "page_url",
+    "etag",
+    "last_modified",
+    "robots_allowed",
+    "crawl_id",
+    "last_seen",
+)
+
+
+@dataclass(frozen=True)
+class KnownPage:
+    site: str
+    url: str
+    etag: str | None
+    last_modified: str | None
+    fingerprints: frozenset[str]  # of its live forms
+    trail: tuple[str, ...]
+
+
+def known_sites(connection: sa.Connection, topic: str) -> list[tuple[str, str]]:
+    """Each site that has a live form of the topic, with one of its pages; longest unseen first."""
+    sites = sa.select(forms.c.site, sa.func.min(forms.c.page_url)).where(_live_under(topic))
+    stalest_first = sites.group_by(forms.c.site).order_by(sa.func.min(forms.c.last_seen), "site")
+    return [(site, url) for site, url in connection.execute(stalest_first)]
+
+
+def known_pages(connection: sa.Connection, topic: str, site: str | None = None) -> list[KnownPage]:
+    """The pages that hold a topic's live forms, on one site or on all."""
+    wanted = [forms.c[name] for name in ("site", *_WHERE_SEEN)]
+    chosen = sa.select(*wanted, form_details.c.trail).join(form_details).where(_live_under(topic))
+    if site is not None:
+        chosen = chosen.where(forms.c.site == site)
+    by_page: dict[str, list[FormRow]] = {}
+    for row in connection.execute(chosen.order_by(forms.c.id)):
+        by_page.setdefault(row.page_url, []).append(row)
+    return list(map(_known_page, by_page.values()))
+
+
+def confirm_page(connection: sa.Connection, page_url: str, crawl_id: int | None = None) -> int:
+    """The page answered 304, so its forms are still there. Returns how many."""
+    lock_site(connection, site_of(page_url))
+    seen = {"last_seen": now(), "former_fingerprint": None}
+    confirmed = forms.update().where(*_on_page(page_url), _PRESENT).values(seen)
+    if crawl_id is not None:
+        confirmed = confirmed.values(crawl_id=crawl_id)
+    return connection.execute(confirmed).rowcount
+
+
+def mark_missing(
+    connection: sa.Connection,
+    page_url: str,
+    present_fingerprints: Collection[str],
+    crawl_id: int | None = None,
+) -> int:
+    """The page answered 200, 404 or 410: its forms that are not present are gone. Says how many.
+
+    Call it when the site's visit ends. A form that the crawl stored from another page has moved
+    there by then.
+    """
+    lock_site(connection, site_of(page_url))
+    gone = 0
+    for row in connection.execute(WHOLE_FORMS.where(*_on_page(page_url), _PRESENT)).all():
+        if _is_among(row, present_fingerprints):
+            continue
+        if successor := _successor(connection, row, present_fingerprints):
+            _hand_over(connection, row, successor)
+        else:
+            update_form(connection, row.id, {"gone_at": now()})
+            record_change(connection, row.id, "gone", crawl_id)
+            gone += 1
+    return gone
+
+
+def _live_under(topic: str) -> sa.ColumnElement[bool]:
+    filed = sa.exists().where(form_topics.c.form_id == forms.c.id, form_topics.c.name == topic)
+    return (forms.c.status == "live") & filed
+
+
+def _on_page(page_url: str) -> list[sa.ColumnElement[bool]]:
+    return [forms.c.site == site_of(page_url), forms.c.page_url == page_url]
+
+
+def _is_among(row: FormRow, fingerprints: Collection[str]) -> bool:
+    return row.fingerprint in fingerprints or row.alias in fingerprints
+
+
+def _known_page(rows: list[FormRow]) -> KnownPage:
+    first = rows[0]
+    # A 304 could not vouch for forms that were read from different versions of the page.
+    agreed = len({(row.etag, row.last_modified) for row in rows}) == 1
+    etag, last_modified = (first.etag, first.last_modified) if agreed else (None, None)
+    fingerprints = frozenset(row.fingerprint for row in rows)
+    return KnownPage(
+        first.site, first.page_url, etag, last_modified, fingerprints, tuple(first.trail)
+    )
+
+
+def _successor(
+    connection: sa.Connection, missing: FormRow, present: Collection[str]
+) -> FormRow | None:
+    """The missing form itself, changed, which the crawl met on another page and took for new."""
+    newcomers = WHOLE_FORMS.where(
+        forms.c.site == missing.site,
+        forms.c.id > missing.id,
+        forms.c.first_seen > missing.last_seen,
+        forms.c.first_crawl_id == forms.c.crawl_id,
+        forms.c.first_crawl_id.is_distinct_from(missing.crawl_id),
+        forms.c.status == "live",
+        forms.c.correction.is_(None),
+    )
+    old = reading_from_json(missing.reading).form
+    alike = []
+    for row in connection.execute(newcomers):
+        new = reading_from_json(row.reading).form
+        if _is_among(row, present) or same_submission(old, new):
+            alike.append((likeness(old, new), -row.id, row))
+    score, _, best = max(alike, default=(0.0, 0, None))
+    return best if score >= SAME_FORM else None
+
+
+def _hand_over(connection: sa.Connection, old: FormRow, new: FormRow) -> None:
+    """The old ID takes the newcomer's content, and the newcomer's ID leads to it from now on."""
+    forget_document(connection, new.id)
+    connection.execute(forms.delete().where(forms.c.id == new.id))
+    connection.execute(merged_ids.insert(), {"id": new.id, "form_id": old.id})
+    details = {c.name: new._mapping[c] for c in form_details.c if not c.primary_key}
+    connection.execute(form_details.update().where(form_details.c.form_id == old.id), details)
+    topics = {
+        "found_topic": new.found_topic or old.found_topic,
+        "found_topics": list(dict.fromkeys(old.found_topics + new.found_topics)),
+    }
+    where_seen = {name: new._mapping[name] for name in _WHERE_SEEN}
+    update_form(connection, old.id, where_seen | topics | UNPROBED)
+    if changes := field_changes(*(reading_from_json(row.reading).form for row in (old, new))):
+        record_change(connection, old.id, "changed", new.crawl_id, changes)

@@ -1,0 +1,127 @@
+"""Searching the catalog: ranking, paging, counts and facets.
+
+A search takes no longer as the catalog grows, because it reads matches a window at a time. The
+closest tier comes first: every word in the form's name, topic or attributes; then every word
+anywhere in it; then synonyms too. Scores order the forms inside each window.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import get_args
+
+import sqlalchemy as sa
+
+from crawler.catalog.conditions import Wording, filters_of, read_words
+from crawler.catalog.entries import get_entries
+from crawler.catalog.fulltext import Condition, Joined, Match, count_matches, find_matches
+from crawler.catalog.model import ANY_TOPIC, Entry, Query, Status
+from crawler.catalog.tables.forms import form_topics, forms
+
+WINDOW = 1000
+_BATCH = 100  # whole forms in memory at a time
+
+
+@dataclass(frozen=True)
+class Results:
+    entries: list[Entry]
+    total: int
+    exact: bool  # false past a window of matches: `total` and the facets then say "at least"
+    more: bool  # whether another page follows
+    facets: dict[str, dict[str, int]]  # topic, attribute, site and status; the commonest first
+
+
+def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0) -> Results:
+    wording = read_words(query.words)
+    matches = _ranked(connection, wording, filters_of(query))
+    window = list(islice(matches, WINDOW))
+    ids = [match[0] for match in window]
+    ids += (match[0] for match in islice(matches, max(0, offset + limit + 1 - len(ids))))
+    counts = _count_facets(window)
+    counts["status"] = _count_statuses(connection, query, wording)
+    exact = len(window) < WINDOW
+    if not exact and not wording.words:
+        counts["topic"] = _count_topics(connection, query, wording)
+    return Results(
+        entries=get_entries(connection, ids[offset : offset + limit]),
+        total=len(ids),
+        exact=exact,
+        more=len(ids) > offset + limit,
+        facets={facet: _commonest_first(counted) for facet, counted in counts.items()},
+    )
+
+
+def stream(connection: sa.Connection, query: Query) -> Iterator[Entry]:
+    """Every match, in the order of `search` and in flat memory."""
+    matches = _ranked(connection, read_words(query.words), filters_of(query))
+    while ids := [match[0] for match in islice(matches, _BATCH)]:
+        yield from get_entries(connection, ids)
+
+
+def forms_by_topic(connection: sa.Connection) -> dict[str, int]:
+    """Exact counts of live forms, which take time in line with the catalog."""
+    name = form_topics.c.name
+    counted = sa.select(name, sa.func.count()).join(forms).group_by(name)
+    rows = connection.execute(counted.where(forms.c.status == "live", name != ANY_TOPIC))
+    return _commonest_first(dict(rows.all()))
+
+
+def _ranked(connection: sa.Connection, wording: Wording, filters: list[str]) -> Iterator[Match]:
+    for position, tier in enumerate(wording.tiers):
+        own: Condition = Joined("NOT", [tier, wording.tiers[position - 1]]) if position else tier
+        condition, after = Joined("AND", [own, *filters]), 0
+        while window := find_matches(connection, condition, after=after, limit=WINDOW):
+            yield from _best_first(window, wording.words)
+            if len(window) < WINDOW:
+                break
+            after = window[-1][0]
+
+
+def _best_first(window: Sequence[Match], wanted: frozenset[str]) -> Sequence[Match]:
+    def score(match: Match) -> float:
+        # As in BM25, repeats count for less and less, and a long text needs more of them. A
+        # word's rarity is left out: every match has every word.
+        words = match[1].split()
+        slack = 0.3 + len(words) / 15
+        return sum(n / (n + slack) for n in map(words.count, wanted.intersection(words)))
+
+    return sorted(window, key=score, reverse=True) if wanted else window
+
+
+def _count_facets(window: list[Match]) -> dict[str, dict[str, int]]:
+    counts: dict[str, dict[str, int]] = {"topic": {}, "attribute": {}, "site": {}}
+    for line, number in Counter("\n".join(match[2] for match in window).splitlines()).items():
+        facet, _, value = line.partition(" ")
+        counts[facet][value] = number
+    return counts
+
+
+def _count_statuses(connection: sa.Connection, query: Query, wording: Wording) -> dict[str, int]:
+    """Whatever status was asked for, so that a user sees what the default hides."""
+    return {
+        status: _count(connection, replace(query, status=status), wording)
+        for status in get_args(Status)
+    }
+
+
+def _count_topics(connection: sa.Connection, query: Query, wording: Wording) -> dict[str, int]:
+    """Someone who is browsing must see every topic, not just those of the oldest forms."""
+    if query.topic and query.topic != ANY_TOPIC:
+        return {query.topic: WINDOW}
+    counts, name = {}, ""
+    following = sa.select(sa.func.min(form_topics.c.name))
+    while name := connection.scalar(following.where(form_topics.c.name > name)) or "":
+        if name != ANY_TOPIC:
+            counts[name] = _count(connection, replace(query, topic=name), wording)
+    return counts
+
+
+def _count(connection: sa.Connection, query: Query, wording: Wording) -> int:
+    condition = Joined("AND", [wording.tiers[-1], *filters_of(query)])
+    return count_matches(connection, condition, limit=WINDOW)
+
+
+def _commonest_first(counts: dict[str, int]) -> dict[str, int]:
+    ordered = sorted(counts.items(), key=lambda count: (-count[1], count[0]))
+    return {value: number for value, number in ordered if number}

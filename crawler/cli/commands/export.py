@@ -1,0 +1,67 @@
+"""`export`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from crawler.cli import filters
+from crawler.cli.options import with_settings
+from crawler.cli.output import say
+from crawler.errors import FormscoutError
+from crawler.exports.formats import FORMATS, format_for_suffix
+from crawler.settings import Settings
+
+app = typer.Typer()
+
+_FORMAT_HELP = f"One of {', '.join(FORMATS)}. By default, what the file's name implies, or jsonl."
+
+
+@app.command(rich_help_panel="Catalog")
+@with_settings("db")
+def export(
+    settings: Settings,
+    words: filters.Words = None,
+    format_name: Annotated[
+        str | None, typer.Option("--format", metavar="FORMAT", help=_FORMAT_HELP)
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The file to write, in place of standard output."),
+    ] = None,
+    topic: filters.TopicFilter = None,
+    attributes: filters.AttributeFilter = None,
+    site: filters.SiteFilter = None,
+    status: filters.StatusFilter = "live",
+    queryable: filters.QueryableFilter = None,
+) -> None:
+    """Write the catalog's forms for other tools. It takes the filters of `search`."""
+    from crawler.catalog.model import Query
+    from crawler.catalog.store import open_catalog
+    from crawler.operations.export import Export
+
+    query = Query(" ".join(words or ()), topic, tuple(attributes or ()), site, status, queryable)
+    format_name = format_name or format_for_suffix(output.suffix if output else "").name
+    with open_catalog(settings.db) as catalog:
+        made = Export(catalog, query, format_name)
+        if output and output != Path("-"):
+            made.save(output)
+            say(f"Wrote {made.written:,} form{'' if made.written == 1 else 's'} to {output}.")
+        else:
+            _print(made.text())
+            if not made.written and not made.left_out:
+                say("No form matches.")
+    for form in made.left_out:
+        say(f"Left out form {form.id} ({form.page_url}): {form.reason}", style="yellow")
+
+
+def _print(pieces: Iterable[str]) -> None:
+    try:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
+            stream.writelines(pieces)
+    except BrokenPipeError:
+        raise  # the reader has had enough, and Typer ends quietly
+    except OSError as error:
+        raise FormscoutError(f"The export was cut short: {error.strerror}.") from None

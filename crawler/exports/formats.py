@@ -1,0 +1,46 @@
+"""The export formats. Each is a module of this package, imported only when it is used."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from crawler.errors import InputError
+
+if TYPE_CHECKING:
+    from crawler.catalog.model import Entry
+
+LeaveOut = Callable[["Entry", str], None]  # told of each form that a format cannot express, and why
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str  # of its module too, which has a `render` like the one below
+    media_type: str
+    suffix: str
+    file_mark: str = ""  # what a saved file starts with, and a pipe does not
+
+    def render(self, entries: Iterable["Entry"], leave_out: LeaveOut) -> Iterator[str]:
+        """The export, piece by piece."""
+        yield from import_module(f"crawler.exports.{self.name}").render(entries, leave_out)
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format("jsonl", "application/x-ndjson", ".jsonl"),
+        # Without a byte order mark, Excel reads UTF-8 as the local code page.
+        Format("csv", "text/csv; charset=utf-8", ".csv", file_mark="\ufeff"),
+    )
+}
+
+
+def find_format(name: str) -> Format:
+    if name.lower() not in FORMATS:
+        raise InputError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+    return FORMATS[name.lower()]
+
+
+def format_for_suffix(suffix: str) -> Format:
+    """JSON Lines, unless a file's name asks for another."""
+    return next((f for f in FORMATS.values() if f.suffix == suffix.lower()), FORMATS["jsonl"])

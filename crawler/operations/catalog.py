@@ -1,0 +1,120 @@
+"""Looking into the catalog, and correcting it."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from crawler.catalog import corrections, entries, history, search
+from crawler.catalog.model import ANY_TOPIC, Change, Entry, Query, Verdict
+from crawler.catalog.search import Results
+from crawler.catalog.store import Catalog
+from crawler.errors import InputError
+
+MAX_PAGE_SIZE = 1000
+MAX_OFFSET = 10**9
+
+
+@dataclass(frozen=True)
+class Source:
+    entry: Entry
+    asks: tuple[bool, ...]  # for each of the matrix's attributes
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A topic's sources against its attributes."""
+
+    attributes: dict[str, int]  # the commonest first, with how many sources ask for each
+    sources: list[Source]
+    total: int
+    exact: bool
+    more: bool
+
+
+def search_forms(catalog: Catalog, query: Query, limit: int = 20, offset: int = 0) -> Results:
+    """One page of the best matches, with counts and facets."""
+    _check_page(limit, offset)
+    with catalog.reading() as connection:
+        return search.search(connection, query, limit, offset)
+
+
+def iter_forms(catalog: Catalog, query: Query) -> Generator[Entry, None, None]:
+    """Every match, best first, as the catalog stood when the first was read."""
+    with catalog.reading() as connection:
+        yield from search.stream(connection, query)
+
+
+def get_form(catalog: Catalog, form_id: int) -> Entry:
+    with catalog.reading() as connection:
+        return entries.get_entry(connection, form_id)
+
+
+def form_history(catalog: Catalog, form_id: int) -> list[Change]:
+    """Oldest first."""
+    with catalog.reading() as connection:
+        return history.history_of(connection, entries.find_row(connection, form_id).id)
+
+
+def list_changes(
+    catalog: Catalog, topic: str | None = None, limit: int = 50, offset: int = 0
+) -> list[Change]:
+    """Newest first."""
+    _check_page(limit, offset)
+    with catalog.reading() as connection:
+        return history.latest_changes(connection, limit, offset, topic)
+
+
+def forms_by_topic(catalog: Catalog) -> dict[str, int]:
+    with catalog.reading() as connection:
+        return search.forms_by_topic(connection)
+
+
+def topic_matrix(
+    catalog: Catalog, topic: str, limit: int = 50, offset: int = 0, columns: int = 20
+) -> Matrix:
+    found = search_forms(catalog, Query(topic=topic), limit, offset)
+    attributes = dict(list(found.facets["attribute"].items())[:columns])
+    sources = []
+    for entry in found.entries:
+        asked = {attribute.name for attribute in entry.reading.attributes}
+        sources.append(Source(entry, tuple(name in asked for name in attributes)))
+    return Matrix(attributes, sources, found.total, found.exact, found.more)
+
+
+def correct_form(
+    catalog: Catalog, form_id: int, verdict: Verdict | None, topic: str | None = None
+) -> Entry:
+    """Say that a form is not relevant, or under the wrong topic. None undoes either."""
+    from crawler.attributes.topics import topic_name
+
+    right_topic = topic_name(topic) if topic and topic.strip() else None
+    if right_topic and verdict != "wrong-topic":
+        raise InputError("Only the correction wrong-topic takes a topic.")
+    if right_topic == ANY_TOPIC:
+        raise InputError("Name a real topic, or none.")
+    with catalog.writing() as connection:
+        if verdict == "not-relevant":
+            corrections.mark_not_relevant(connection, form_id)
+        elif verdict == "wrong-topic":
+            corrections.mark_wrong_topic(connection, form_id, right_topic)
+        else:
+            corrections.undo_correction(connection, form_id)
+        return entries.get_entry(connection, form_id)
+
+
+def record_probe(catalog: Catalog, form_id: int, works: bool, detail: str = "") -> None:
+    """Note that a probe or a query of the form worked or failed."""
+    with catalog.writing() as connection:
+        corrections.record_probe(connection, form_id, works, detail)
+
+
+def record_robots(catalog: Catalog, form_id: int, allowed: bool) -> None:
+    """Note what robots.txt now says of the address that the form submits to."""
+    with catalog.writing() as connection:
+        corrections.record_robots(connection, form_id, allowed)
+
+
+def _check_page(limit: int, offset: int) -> None:
+    if not 0 <= limit <= MAX_PAGE_SIZE:
+        raise InputError(f"A page holds from 0 to {MAX_PAGE_SIZE:,} rows.")
+    if not 0 <= offset <= MAX_OFFSET:
+        raise InputError(f"An offset is from 0 to {MAX_OFFSET:,}.")

@@ -1,0 +1,64 @@
+"""Exporting the forms that a search finds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from crawler.catalog.conditions import filters_of, read_words
+from crawler.catalog.model import Entry, Query
+from crawler.catalog.store import Catalog
+from crawler.errors import InputError
+from crawler.exports.files import save
+from crawler.exports.formats import find_format
+from crawler.operations.catalog import iter_forms
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """A form that the format cannot express."""
+
+    id: int
+    page_url: str
+    reason: str
+
+
+class Export:
+    """An export that is made as it is read. `written` and `left_out` are whole at its end."""
+
+    def __init__(self, catalog: Catalog, query: Query, format_name: str = "jsonl") -> None:
+        self.format = find_format(format_name)
+        self.written = 0
+        self.left_out: list[LeftOut] = []
+        self._catalog, self._query = catalog, query
+        # A bad query is refused now, before a download has begun.
+        read_words(query.words)
+        filters_of(query)
+
+    def text(self) -> Iterator[str]:
+        """For a pipe."""
+        self.written, self.left_out = 0, []
+        return self.format.render(self._entries(), self._leave_out)
+
+    def file_text(self) -> Iterator[str]:
+        """For a file or a download."""
+        return chain(self.format.file_mark, self.text())
+
+    def save(self, path: Path) -> None:
+        """The file is replaced only once the whole export is on disk."""
+        own = self._catalog.engine.url
+        catalog_files = [f"{own.database}{ending}" for ending in ("", "-wal", "-shm")]
+        if own.drivername == "sqlite" and path.resolve() in (
+            Path(name).resolve() for name in catalog_files
+        ):
+            raise InputError(f"{path} is the catalog itself. Export to another file.")
+        save(path, self.file_text())
+
+    def _entries(self) -> Iterator[Entry]:
+        for entry in iter_forms(self._catalog, self._query):
+            self.written += 1
+            yield entry
+
+    def _leave_out(self, entry: Entry, reason: str) -> None:
+        self.written -= 1
+        self.left_out.append(LeftOut(entry.id, entry.reading.form.page_url, reason))

@@ -1,0 +1,92 @@
+import pytest
+
+from crawler.catalog.corrections import corrected_forms
+from crawler.catalog.forms import store_form
+from crawler.catalog.model import Query
+from crawler.errors import InputError, NotFoundError
+from crawler.operations.catalog import (
+    correct_form,
+    get_form,
+    list_changes,
+    record_probe,
+    record_robots,
+    search_forms,
+)
+from tests.support.sightings import sighting, store
+
+
+def rejected_by_recrawl(catalog, topic="books"):
+    with catalog.writing() as connection:
+        return store_form(connection, sighting("author", "isbn", crawl_id=2, topic=topic)).rejected
+
+
+def lessons(catalog, topic):
+    with catalog.reading() as connection:
+        return [(each.entry.id, each.relevant) for each in corrected_forms(connection, topic)]
+
+
+def total(catalog, **query):
+    return search_forms(catalog, Query(**query)).total
+
+
+def test_not_relevant_lasts_through_a_recrawl_until_it_is_undone(catalog):
+    store(catalog, sighting("author"))
+    correct_form(catalog, 1, "not-relevant")
+    assert rejected_by_recrawl(catalog)
+    assert (total(catalog), total(catalog, status="not-relevant")) == (0, 1)
+    assert list_changes(catalog) == []
+    assert (lessons(catalog, "books"), lessons(catalog, "music")) == ([(1, False)], [])
+
+    assert correct_form(catalog, 1, None).correction is None
+    assert not rejected_by_recrawl(catalog)
+    assert (total(catalog, topic="books"), lessons(catalog, "books")) == (1, [])
+
+
+def test_wrong_topic_moves_a_form_and_teaches_both_topics(catalog):
+    store(catalog, sighting("author"))
+    correct_form(catalog, 1, "wrong-topic", "Scholarly")
+    assert rejected_by_recrawl(catalog)
+    assert not rejected_by_recrawl(catalog, "any")
+    assert get_form(catalog, 1).topics == ("scholarly",)
+    assert (total(catalog, topic="books"), total(catalog, topic="scholarly")) == (0, 1)
+    assert (lessons(catalog, "books"), lessons(catalog, "scholarly")) == ([(1, False)], [(1, True)])
+    assert correct_form(catalog, 1, None).topics == ("books",)
+
+
+def test_wrong_topic_without_a_right_one_leaves_other_topics_free(catalog):
+    store(catalog, sighting("author"))
+    assert correct_form(catalog, 1, "wrong-topic").topics == ()
+    assert rejected_by_recrawl(catalog)
+    assert not rejected_by_recrawl(catalog, "music")
+    assert get_form(catalog, 1).topics == ("music",)
+
+
+def test_bad_corrections_change_nothing(catalog):
+    store(catalog, sighting("author", topic="any"))
+    for verdict, topic in [("wrong-topic", t) for t in (None, "any", "../x")] + [(None, "books")]:
+        with pytest.raises(InputError):
+            correct_form(catalog, 1, verdict, topic)
+    for form_id in (0, 2, 10**30):
+        with pytest.raises(NotFoundError):
+            correct_form(catalog, form_id, "not-relevant")
+    assert get_form(catalog, 1).correction is None
+
+
+def test_a_failed_probe_stands_until_the_form_changes(catalog):
+    store(catalog, sighting("author"))
+    record_probe(catalog, 1, False, "It answered 500.")
+    store(catalog, sighting("author", crawl_id=2))
+    entry = get_form(catalog, 1)
+    assert (entry.obstacle, entry.probe.detail) == ("failed", "It answered 500.")
+    assert total(catalog, queryable=True) == 0
+    store(catalog, sighting("author", "isbn", crawl_id=3))
+    assert (get_form(catalog, 1).probe, total(catalog, queryable=True)) == (None, 1)
+
+
+def test_robots_txt_outranks_a_browser_and_a_probe_that_worked_clears_the_browser(catalog):
+    store(catalog, sighting("q", robots_allowed=False, form={"needs_browser": True}))
+    assert get_form(catalog, 1).obstacle == "robots.txt"
+    record_robots(catalog, 1, True)
+    assert get_form(catalog, 1).obstacle == "needs-browser"
+    record_probe(catalog, 1, True)
+    assert get_form(catalog, 1).obstacle is None

@@ -1,0 +1,140 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from crawler.catalog import search
+from crawler.catalog.model import Query
+from crawler.errors import InputError
+from crawler.forms.model import Field, Option
+from crawler.operations.catalog import forms_by_topic, iter_forms, search_forms, topic_matrix
+from tests.support.sightings import sighting, store
+
+
+@pytest.fixture
+def stocked(catalog):
+    make = Field("make", "select", "Make", options=(Option("1", "Citroën"),))
+    store(
+        catalog,
+        sighting("author", "title", page="http://www.shop.test/", page_title="Used books"),
+        sighting("title", Field("by", "text", "Writer"), page="http://library.test:8080/"),
+        sighting(make, "year", page="http://motors.test/", topic="autos", page_title="Used cars"),
+        sighting(
+            "q", page="http://homes.test/", topic="real-estate", page_title="東京の不動産検索"
+        ),
+        sighting("author", page="http://shop.test/a", action="/x", robots_allowed=False),
+    )
+    return catalog
+
+
+def ids(catalog, query, **page):
+    return [entry.id for entry in search_forms(catalog, query, **page).entries]
+
+
+def test_words_and_filters(stocked):
+    expected = {
+        Query(): {1, 2, 3, 4, 5},
+        Query("  "): {1, 2, 3, 4, 5},
+        Query("TITLES"): {1, 2},
+        Query("writer"): {1, 2, 5},
+        Query("used title"): {1},
+        Query("which sites let me search used cars by make and year?"): {3},
+        Query("citroen"): {3},
+        Query("不動産"): {4},
+        Query("motors.test"): {3},
+        Query("by"): {2},
+        Query("author zebra"): set(),
+        Query("author OR make"): set(),
+        Query("*"): set(),
+        Query(topic="books"): {1, 2, 5},
+        Query(topic="Real Estate"): {4},
+        Query(topic="any"): {1, 2, 3, 4, 5},
+        Query(attributes=("Author", "title")): {1},
+        Query(site="shop.test"): {1, 5},
+        Query(site="https://WWW.Shop.test/any/page"): {1, 5},
+        Query(site="library.test"): {2},
+        Query(site="library.test:8080"): {2},
+        Query(site="library.test:81"): set(),
+        Query(queryable=False): {5},
+        Query("author", topic="books", site="shop.test", queryable=True): {1},
+    }
+    assert {query: set(ids(stocked, query)) for query in expected} == expected
+
+
+def test_exact_words_come_before_synonyms_and_attributes_before_labels(stocked):
+    store(stocked, sighting("writer", page="http://poets.test/"))
+    assert ids(stocked, Query("writer")) == [6, 2, 5, 1]
+
+
+def test_any_text_is_a_safe_query(stocked):
+    operators = [
+        '"',
+        "'",
+        "*",
+        ":",
+        "&",
+        "|",
+        "!",
+        "(",
+        "\\",
+        "\0",
+        "\ud800",
+        "NEAR",
+        "NOT",
+        " ",
+        "_",
+    ]
+    texts = st.lists(st.sampled_from([*operators, "author"]) | st.text(max_size=5)).map("".join)
+
+    @settings(suppress_health_check=[HealthCheck.too_slow])
+    @given(texts)
+    def check(text):
+        for query in (Query(text), Query(topic=text, attributes=(text,), site=text)):
+            assert set(ids(stocked, query)) <= {1, 2, 3, 4, 5}
+
+    check()
+    assert search_forms(stocked, Query(" ".join(f"w{n}" for n in range(200)))).total == 0
+
+
+def test_limits_are_refused_clearly(stocked):
+    with pytest.raises(InputError, match="at most 1,000 characters"):
+        search_forms(stocked, Query("a" * 1001))
+    with pytest.raises(InputError, match="offset"):
+        search_forms(stocked, Query(), offset=-1)
+
+
+def test_facets_count_the_whole_result_not_the_page(stocked):
+    found = search_forms(stocked, Query(topic="books"), limit=1)
+    assert (len(found.entries), found.total, found.exact, found.more) == (1, 3, True, True)
+    assert found.facets == {
+        "topic": {"books": 3},
+        "attribute": {"author": 2, "title": 2, "by": 1},
+        "site": {"shop.test": 2, "library.test:8080": 1},
+        "status": {"live": 3},
+    }
+    assert forms_by_topic(stocked) == {"books": 3, "autos": 1, "real-estate": 1}
+
+
+def test_past_a_window_pages_still_cover_every_match_once(stocked, monkeypatch):
+    monkeypatch.setattr(search, "WINDOW", 2)
+    for query, number in ((Query(), 5), (Query("writer"), 3)):
+        pages = [search_forms(stocked, query, limit=1, offset=n) for n in range(number)]
+        paged = [page.entries[0].id for page in pages]
+        assert paged == [entry.id for entry in iter_forms(stocked, query)]
+        assert len(set(paged)) == number
+        assert [page.more for page in pages] == [True] * (number - 1) + [False]
+        assert not pages[0].exact
+    assert search_forms(stocked, Query()).facets["topic"].keys() == {
+        "books",
+        "autos",
+        "real-estate",
+    }
+
+
+def test_the_matrix_sets_sources_against_attributes(stocked):
+    matrix = topic_matrix(stocked, "books", columns=2)
+    assert matrix.attributes == {"author": 2, "title": 2}
+    assert {source.entry.id: source.asks for source in matrix.sources} == {
+        1: (True, True),
+        2: (False, True),
+        5: (True, False),
+    }
