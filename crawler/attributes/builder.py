@@ -18,8 +18,8 @@ from crawler.attributes.reconcile import (
     label_words,
     reconcile,
 )
-from crawler.attributes.topic_fit import ENOUGH, TopicJudge
-from crawler.attributes.topics import ANY, Topic, builtin_topics
+from crawler.attributes.topic_fit import TopicJudge
+from crawler.attributes.topics import ANY, Topic
 from crawler.forms.model import Form
 from crawler.net.urls import registered_domain, site_of
 from crawler.pages.page import Page
@@ -40,7 +40,7 @@ class AttributeBuilder:
     def read(self, form: Form, page: Page, *, on_topic: bool = False) -> Reading:
         """`on_topic` is for a form that is known to be an example of the builder's topic."""
         fields = gather_evidence(form, splitter_of(self.topic))
-        topic = self.topic if on_topic else self._topic_of(form, fields, page)
+        topic = self.topic if on_topic else _judge(self.topic).topic_of(form, fields, page)
         named_by = topic or self.topic
         lexicon = lexicon_of(named_by)
         namings = reconcile(fields, lexicon, self.pool if form.searchable else None, named_by.name)
@@ -65,6 +65,8 @@ class AttributeBuilder:
         undecided = reading.topic is None and (site_on_topic or len(particular) >= 2)
         if fitting and (ours or undecided):
             return f"its attributes fit {self.topic.name}: {', '.join(fitting)}"
+        if (ours or undecided) and not self.topic.attributes and not CONTROLS.issuperset(names):
+            return f"its page is about {self.topic.name}, which has no attributes yet"
         only_a_box = CONTROLS.issuperset(names)
         if KEYWORDS in names and site_on_topic and (ours or undecided or only_a_box):
             return f"it is the keyword box of a site about {self.topic.name}"
@@ -82,15 +84,6 @@ class AttributeBuilder:
     def state(self) -> dict[str, Any]:
         return {"pool": self.pool.state()}
 
-    def _topic_of(self, form: Form, fields: Sequence[Evidence], page: Page) -> Topic | None:
-        judge = _judge(self.topic)
-        scores = judge.scores(form, fields, page) if fields else {}
-        # A user's topic may be a corner of a built-in one, whose larger vocabulary would win.
-        if self.topic not in builtin_topics() and scores.get(self.topic.name, 0) >= ENOUGH:
-            return self.topic
-        best = max(scores, key=scores.__getitem__, default="")
-        return judge.topics[best] if best and scores[best] >= ENOUGH else None
-
     def _pool(
         self, fields: Sequence[Evidence], namings: Sequence[Naming], topic: str, source: str
     ) -> None:
@@ -103,6 +96,4 @@ class AttributeBuilder:
                 self.pool.add(Pooled(topic, naming.name, [source], labels, identifiers, values))
 
 
-@lru_cache(maxsize=16)
-def _judge(topic: Topic) -> TopicJudge:
-    return TopicJudge(builtin_topics() if topic.is_any else (*builtin_topics(), topic))
+_judge = lru_cache(maxsize=16)(TopicJudge)

@@ -9,7 +9,7 @@ from crawler.attributes.topics import Holds
 from crawler.attributes.words import stem
 from crawler.forms.model import Field
 
-Source = Literal["name", "id", "label", "prompt", "group"]
+Source = Literal["name", "id", "label", "prompt", "shared label", "group"]
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Clue:
         padding = CODE if source in ("name", "id") else FILLER
         content = tuple(word for word in words if len(word) > 1 and stem(word) not in padding)
         return cls(source, tuple(words), tuple(map(stem, words)), content, lists)
+
+    @property
+    def visible(self) -> bool:
+        return self.source not in ("name", "id")
 
 
 @dataclass(frozen=True)
@@ -50,4 +54,9 @@ class Evidence:
 
     @property
     def is_text_box(self) -> bool:
-        return self.field.type in ("text", "search", "textarea")
+        return self.field.type in ("text", "search", "textarea", "tel")
+
+
+def is_lone_tick(field: Field) -> bool:
+    """A checkbox with a name of its own, whose label is an answer and not a question."""
+    return field.type == "checkbox" and len(field.options) <= 1

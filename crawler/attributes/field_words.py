@@ -19,7 +19,7 @@ def _phrases(table: str) -> Phrases[str]:
 
 
 FILLER, CODE, SLIGHT, VAGUE = (_stems(_LISTS[key]) for key in ("filler", "code", "slight", "vague"))
-MONTHS, TIMES = (_stems(_LISTS["options"][key]) for key in ("months", "times"))
+MONTHS, TIMES, PROMPTS = (_stems(_LISTS["options"][key]) for key in ("months", "times", "prompts"))
 HOLDS, CALENDAR, BOUNDS, ENDS, SIDES = map(
     _phrases, ("holds", "calendar", "bounds", "ends", "sides")
 )

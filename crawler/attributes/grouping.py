@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from crawler.attributes.clues import Clue, Evidence
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.model import Attribute, ValueType
+from crawler.attributes.model import KEYWORDS, Attribute, ValueType
 from crawler.attributes.reconcile import Naming
 from crawler.attributes.topics import Holds
 
@@ -26,7 +26,7 @@ def group_fields(
 
 def _attribute(name: str, members: list[Evidence], how: str, lexicon: Lexicon) -> Attribute:
     holds = lexicon.holds.get(name, "anything")
-    one_end = bool(lexicon.pair(holds)) or holds == "place"
+    one_end = bool(lexicon.pair(holds)) or holds == "place" or name == KEYWORDS
     if holds == "anything":
         holds = members[0].shape.holds
     bounds = [""] * len(members) if one_end else _bounds(members, holds)
@@ -44,7 +44,7 @@ def _attribute(name: str, members: list[Evidence], how: str, lexicon: Lexicon) -
     return Attribute(
         name=name,
         fields=tuple(submitted),
-        type="range" if any(bounds) else _value_type(members, holds),
+        type=_value_type(members, holds, bounds),
         parts=tuple(submitted.values()),
         options=offered,
         required=any(member.field.required or _starred(member) for member in members),
@@ -77,12 +77,14 @@ def _is_amount(members: list[Evidence]) -> bool:
     return not any({"1", "2"} <= set(member.choices) for member in members)
 
 
-def _value_type(members: list[Evidence], holds: Holds) -> ValueType:
+def _value_type(members: list[Evidence], holds: Holds, bounds: list[str]) -> ValueType:
     if holds == "date":
-        return "date"
+        return "range" if {"min", "max"} <= set(bounds) else "date"
+    if any(bounds):
+        return "range"
     choices = [text for member in members for text in member.choices]
     if holds == "number" and all(text.isdigit() for text in choices):
-        return "number" if choices or not members[0].field.options else "choice"
+        return "number"
     return "choice" if members[0].field.options or members[0].field.type == "select" else "text"
 
 

@@ -1,13 +1,15 @@
 """The attributes that a topic's forms may have, indexed by the words for them."""
 
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
-from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT, VAGUE
+from crawler.attributes.field_words import CODE, HOLDS, QUALIFIERS, SLIGHT, VAGUE
 from crawler.attributes.synonyms import Thesaurus
 from crawler.attributes.topics import Holds, Topic, TopicAttribute, attributes_from, builtin_topics
+from crawler.attributes.wordnet_index import noun_senses
 from crawler.attributes.words import Phrases, split_compound, stem, stems
 from crawler.resources import SEEDS
 
@@ -36,12 +38,14 @@ class Lexicon:
                 self.holds[name] = each.holds
 
         own = [entry for each in topic.attributes for entry in _entries(each)]
-        taken = Phrases((text, meaning.attribute) for text, meaning in own).meanings
+        taken: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+        for text, meaning in own:
+            taken[_core(text)].add(meaning.attribute)
         inherited = [
             (text, meaning)
             for each in common.values()
             for text, meaning in _entries(each)
-            if not any(self._rivals(each.name, n) for n in taken.get(tuple(stems(text)), ()))
+            if not any(self._rivals(each.name, rival) for rival in taken.get(_core(text), ()))
         ]
         self._entries = own + inherited
         self.phrases = Phrases(self._entries + [(_joined(t), m) for t, m in self._entries])
@@ -82,14 +86,21 @@ class Splitter:
         self.word = lru_cache(maxsize=1 << 14)(self._word)
 
     def _word(self, word: str) -> list[str]:
-        return split_compound(word, self._known, shortest=4)
+        pieces = split_compound(word, self._known, shortest=4)
+        return [word] if len(pieces) > 1 and noun_senses(stem(word)) else pieces
 
     def _identifier(self, word: str) -> list[str]:
+        pieces = self._pieces(word)
+        return [word] if len(pieces) > 1 and noun_senses(stem(word)) else pieces  # `platform`
+
+    def _pieces(self, word: str) -> list[str]:
         if len(pieces := split_compound(word, self._known)) > 1 or stem(word) in self._known:
             return pieces
         for cut in (1, 2, 3):  # a programmer's own prefix, as in `clocation`
+            if len(word) - cut <= 3 + (cut > 1):
+                break
             rest = split_compound(word[cut:], self._known, shortest=3)
-            if len(word) - cut > 3 + (cut > 1) and stem(rest[0]) in self._known:
+            if stem(rest[0]) in self._known:
                 return [word[:cut], *rest]
         return pieces
 
@@ -103,6 +114,12 @@ def _entries(attribute: TopicAttribute) -> Iterator[tuple[str, Meaning]]:
         yield text, Meaning(attribute.name, firm=True)
     for text in attribute.hints:
         yield text, Meaning(attribute.name, firm=False)
+
+
+def _core(text: str) -> tuple[str, ...]:
+    """A topic that takes the word `arrival` takes `arrival date` with it."""
+    words = tuple(stems(text))
+    return words[:-1] if len(words) > 1 and words[-1:] in HOLDS.meanings else words
 
 
 def _joined(text: str) -> str:

@@ -3,45 +3,63 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
-from crawler.attributes.clues import Clue, Evidence, Source
+from crawler.attributes.clues import Clue, Evidence, Source, is_lone_tick
 from crawler.attributes.field_words import QUALIFIERS, SLIGHT
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.words import stem
 
-TRUST: dict[Source, float] = {"label": 1.0, "name": 0.9, "prompt": 0.8, "id": 0.7, "group": 0.45}
+TRUST: dict[Source, float] = {
+    "label": 1.0,
+    "name": 0.9,
+    "prompt": 0.8,
+    "id": 0.7,
+    "shared label": 0.65,
+    "group": 0.45,
+}
 HINT = 0.45  # of a word's weight
 OWN = 1.1  # the topic's attributes, over those that every topic has
-FIRM = 0.5  # a score that takes more than one hint
 LEAST = 0.2
+_FIRM = 0.4  # the least that one of an attribute's words must score to settle the matter
+_DECISIVE = 1.8
 
 _JOURNEY = ("place", "date", "time")
 _ADDRESS = frozenset({"location", "postcode", "region", "country"})
+_LISTS = frozenset({"search_field", "match", "sort"})
 
 
 @dataclass(frozen=True)
 class Match:
     attribute: str
     score: float
+    firm: bool  # it rests on more than hints
     user_word: str = ""
     programmer_word: str = ""
     by_options: bool = False
 
 
+class _Sign(NamedTuple):
+    weight: float = 0.0
+    firm: bool = False
+    word: str = ""
+
+
 def matches(evidence: Evidence, lexicon: Lexicon) -> list[Match]:
     """The attributes that the field may be, the likeliest first."""
-    user = _view_scores(evidence.user_view, evidence, lexicon)
-    programmer = _view_scores(evidence.programmer_view, evidence, lexicon)
+    user = _view_signs(evidence.user_view, evidence, lexicon)
+    programmer = _view_signs(evidence.programmer_view, evidence, lexicon)
     options = _option_scores(evidence, lexicon)
     found = []
     for name in {**user, **programmer, **options}:
-        seen, user_word = user.get(name, (0.0, ""))
-        coded, programmer_word = programmer.get(name, (0.0, ""))
-        score = (seen + coded + options.get(name, 0)) * fitness(name, evidence, lexicon)
-        score *= OWN if name in lexicon.own else 1
+        seen, coded = user.get(name, _Sign()), programmer.get(name, _Sign())
+        factor = fitness(name, evidence, lexicon) * (OWN if name in lexicon.own else 1)
+        score = (seen.weight + coded.weight + options.get(name, 0)) * factor
         if score >= LEAST:
-            found.append(Match(name, score, user_word, programmer_word, name in options))
+            firm = (seen.firm or coded.firm or name in options) and score >= _FIRM
+            found.append(Match(name, score, firm, seen.word, coded.word, name in options))
     return sorted(found, key=lambda match: -match.score)
 
 
@@ -50,77 +68,88 @@ def fitness(name: str, evidence: Evidence, lexicon: Lexicon) -> float:
     wanted, held, field = lexicon.holds[name], evidence.shape.holds, evidence.field
     if name in (KEYWORDS, "excluded_words"):
         return float(evidence.is_text_box and held != "date")
-    if name == "search_field" and not field.options:
-        return 0.0
-    ticked = field.type == "checkbox" and len(field.options) <= 1
-    if wanted in _JOURNEY:
-        if ticked or (field.type == "radio" and wanted != "place"):
-            return 0.15
-        if held == "anything":
-            return 0.6 if wanted == "time" else 1.0
-        return 1.2 if held == wanted else 0.15
-    if wanted == "number" and held != "anything":
-        return 1.15 if held == "number" else 0.7
-    return 1.0
+    if name in _LISTS:
+        return float(bool(field.options) and (held == "anything" or name == "sort"))
+    if wanted == "anything":
+        return 1.0
+    if is_lone_tick(field) or (field.type == "radio" and wanted in ("date", "time")):
+        return 0.1 if wanted in _JOURNEY else 0.3
+    if held == "anything":
+        return 0.6 if wanted == "time" else 1.0
+    if held == wanted:
+        return 1.2
+    # A postcode is typed as a number, and a number of days is called by a date's word.
+    return 0.7 if wanted == "number" or name == "postcode" else 0.15
 
 
-def _view_scores(
-    clues: Sequence[Clue], evidence: Evidence, lexicon: Lexicon
-) -> dict[str, tuple[float, str]]:
+def _view_signs(clues: Sequence[Clue], evidence: Evidence, lexicon: Lexicon) -> dict[str, _Sign]:
     """A view's texts repeat each other, so only the best counts for each attribute."""
-    best: dict[str, tuple[float, str]] = {}
+    best: dict[str, _Sign] = {}
     for clue in clues:
-        for name, (weight, word) in _clue_scores(clue, evidence, lexicon).items():
-            if (score := weight * TRUST[clue.source]) > best.get(name, (0.0, ""))[0]:
-                best[name] = (score, word)
+        signs = _clue_signs(clue, lexicon)
+        if evidence.is_text_box and len(signs) > 1 and clue.source != "group":
+            signs = signs | _one_box_for_several(signs, clue, lexicon)
+        for name, sign in signs.items():
+            if (weight := sign.weight * TRUST[clue.source]) > best.get(name, _Sign()).weight:
+                best[name] = _Sign(weight, sign.firm, sign.word)
     return best
 
 
-def _clue_scores(clue: Clue, evidence: Evidence, lexicon: Lexicon) -> dict[str, tuple[float, str]]:
+@lru_cache(maxsize=4096)
+def _clue_signs(clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
     found = list(lexicon.phrases.find(clue.stems))
-    if not found:
-        return {}
     written = dict(zip(clue.stems, clue.words, strict=True))
     content = set(map(stem, clue.content)) - QUALIFIERS - SLIGHT
-    unexplained = content.difference(*(phrase for phrase, _ in found))
-    visible = clue.source not in ("name", "id")
-    scores: dict[str, tuple[float, str]] = {}
+    unexplained = len(content.difference(*(phrase for phrase, _ in found)))
+    signs: dict[str, _Sign] = {}
     for phrase, meanings in found:
-        slight = len(phrase) == 1 and phrase[0] in SLIGHT
-        if slight and len(phrase[0]) == 1 and len(clue.words) > 1 and (content or visible):
-            continue
+        weight = _phrase_weight(phrase, clue, content, alone=len(found) == 1)
+        weight /= 1 + (0.12 if clue.visible else 0.05) * unexplained
         for meaning in meanings:
-            weight = (1.0 if meaning.firm else HINT) * (1.15 if len(phrase) > 1 else 1)
-            if slight and content:
-                weight *= 0.4
-            elif len(phrase) == 1 and phrase[0] in QUALIFIERS and not slight and len(found) > 1:
-                weight *= 0.6  # in `departure city`, the other word says more
-            if visible and unexplained and not meaning.firm:
-                weight *= 0.4  # `grape type` is not just any type
-            weight /= 1 + (0.12 if visible else 0.05) * len(unexplained)
-            before, word = scores.get(meaning.attribute, (0.0, ""))
-            if weight > before:
-                word = " ".join(written[each] for each in phrase)
-            scores[meaning.attribute] = (max(weight, before) + 0.15 * min(weight, before), word)
-    return _one_box_for_several(scores, clue) if evidence.is_text_box else scores
+            # `Grape type` is not just any type, and two letters turn up by chance.
+            doubtful = unexplained and (clue.visible or len(phrase[0]) < 3)
+            own = weight if meaning.firm else weight * HINT * (0.4 if doubtful else 1)
+            word = " ".join(written[each] for each in phrase)
+            sign, before = (
+                _Sign(own, meaning.firm and own > _FIRM, word),
+                signs.get(meaning.attribute),
+            )
+            less, more = sorted((sign, before or _Sign()))
+            signs[meaning.attribute] = more._replace(weight=more.weight + 0.15 * less.weight)
+    return signs
 
 
-def _one_box_for_several(
-    scores: dict[str, tuple[float, str]], clue: Clue
-) -> dict[str, tuple[float, str]]:
+def _phrase_weight(phrase: tuple[str, ...], clue: Clue, content: set[str], *, alone: bool) -> float:
+    word = phrase[0]
+    if len(phrase) > 1:
+        return 1.15
+    if word not in SLIGHT:
+        return 0.6 if word in QUALIFIERS and not alone else 1.0  # `city` in `departure city`
+    if len(word) == 1 and len(clue.words) > 1 and (content or clue.visible):
+        return 0.0
+    return 0.4 if content else 1.0
+
+
+def _one_box_for_several(signs: dict[str, _Sign], clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
     """`City or postcode` asks for a location, and `Title, author or ISBN` for keywords."""
-    named = {word: name for name, (score, word) in scores.items() if score >= 0.55}
-    names = set(named.values())
-    if len(names) < 2 or clue.source == "group":
-        return scores
-    if "excluded_words" in names:
-        return scores | {"excluded_words": (1.8, scores["excluded_words"][1])}
-    if clue.source in ("name", "id") or not clue.lists:
-        return scores
-    if not names.isdisjoint({"origin", "destination"}):
-        return scores
-    mostly_address = len(names & _ADDRESS) >= len(names) / 2 and KEYWORDS not in names
-    return scores | {"location" if mostly_address else KEYWORDS: (1.8, ", ".join(named))}
+    firm = {name: sign.word for name, sign in signs.items() if sign.firm}
+    words = ", ".join(dict.fromkeys(firm.values()))
+    if len(set(firm.values())) < 2 or not firm.keys().isdisjoint(lexicon.pair("place")):
+        return {}
+    if "excluded_words" in firm:
+        return {"excluded_words": _Sign(_DECISIVE, True, words)}
+    address = len(firm.keys() & _ADDRESS)
+    if (
+        address >= 2
+        and (clue.lists or "location" in firm)
+        and (clue.visible or address == len(firm))
+    ):
+        # `location[zip]` is a postcode, where `cityzip` takes either.
+        if clue.visible or firm.get("location") not in ("location", "loc", "address"):
+            return {"location": _Sign(_DECISIVE, True, words)}
+    elif clue.lists and (KEYWORDS in firm or not address) and len(firm) > 1:
+        return {KEYWORDS: _Sign(_DECISIVE, True, words)}
+    return {}
 
 
 def _option_scores(evidence: Evidence, lexicon: Lexicon) -> dict[str, float]:

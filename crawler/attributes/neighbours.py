@@ -1,12 +1,11 @@
 """What a field's place in the form says, where its own words say little."""
 
-from collections import Counter
 from collections.abc import Sequence
 
-from crawler.attributes.clues import Evidence
+from crawler.attributes.clues import Evidence, is_lone_tick
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
-from crawler.attributes.reconcile import Naming, label_words
+from crawler.attributes.reconcile import Naming, in_own_words, label_words
 from crawler.attributes.topics import Holds
 
 
@@ -21,6 +20,7 @@ def name_by_position(
             )
     for holds in ("place", "date", "time"):
         _start_then_end(fields, named, lexicon, holds)
+    _switches(fields, named)
     if searchable:
         _free_text(fields, named, lexicon)
     return named
@@ -52,19 +52,33 @@ def _start_then_end(
         for at, evidence in enumerate(fields)
         if named[at].name in pair or (evidence.shape.holds == holds and not named[at].firm)
     ]
-    if any(named[at].name == pair[1] and named[at].firm for at in members):
-        end = next(at for at in members if named[at].name == pair[1] and named[at].firm)
-    else:
-        seen: Counter[tuple[str, str]] = Counter()
-        end = len(fields)
-        for at in members:
-            seen[part := (fields[at].field.type, fields[at].shape.calendar)] += 1
-            if seen[part] == 2 or named[at].name == pair[1]:
-                end = at
-                break
+    ends = [at for at in members if named[at].name == pair[1] and named[at].firm]
+    repeated = _first_repeat(fields, members)
+    hinted = [at for at in members if named[at].name == pair[1]]
+    end = min(ends or [*hinted, len(fields) if repeated is None else repeated])
     for at in members:
         if not named[at].firm and named[at].name != (name := pair[at >= end]):
             named[at] = Naming(name, f"it is the {'second' if at >= end else 'first'} {holds}")
+
+
+def _first_repeat(fields: Sequence[Evidence], members: list[int]) -> int | None:
+    """Where a second day, a second month or a second whole value is asked for."""
+    seen = set()
+    for at in members:
+        if (part := (fields[at].field.type, fields[at].shape.calendar)) in seen:
+            return at
+        seen.add(part)
+    return None
+
+
+def _switches(fields: Sequence[Evidence], named: list[Naming]) -> None:
+    """`Include jobs with no salary` is a switch beside the salary, and not a part of it."""
+    asked = {n.name for n, e in zip(named, fields, strict=True) if not is_lone_tick(e.field)}
+    for at, evidence in enumerate(fields):
+        if is_lone_tick(evidence.field) and named[at].name in asked:
+            own = in_own_words(evidence)
+            clashes = own.name and own.name in asked
+            named[at] = Naming(f"{own.name}_option", own.how) if clashes else own
 
 
 def _free_text(fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon) -> None:
@@ -76,7 +90,11 @@ def _free_text(fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon
         if named[at].firm or named[at].name == KEYWORDS:
             continue
         labelled = bool(label_words(fields[at]))
-        main_box = at == boxes[0] and not has_keywords and (len(fields) == 1 or not labelled)
+        main_box = (
+            at == boxes[0]
+            and not has_keywords
+            and (len(fields) == 1 or not labelled or fields[at].field.type == "search")
+        )
         if (
             not named[at].name
             or (main_box and named[at].name not in lexicon.holds)

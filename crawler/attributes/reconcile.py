@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crawler.attributes.clues import Clue, Evidence
-from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, SIDES, VAGUE
+from crawler.attributes.clues import Clue, Evidence, is_lone_tick
+from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, HOLDS, SIDES, SLIGHT, VAGUE
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.matching import FIRM, Match, fitness, matches
+from crawler.attributes.matching import Match, fitness, matches
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.pool import Pool
 from crawler.attributes.words import stem, stems
 
 _LONGEST_NAME = 3  # words
+_GOOD_HINT = 0.35
 _CLOSE = 0.75  # a runner-up with this share of the best score may take its place
 
 
@@ -29,18 +30,41 @@ def reconcile(
 
     Without a `pool`, neither other sources nor WordNet are asked.
     """
+    chosen = best_matches(fields, lexicon)
+    seen_as = {match.attribute for match in chosen if match and match.firm and match.user_word}
     namings = []
-    for evidence, match in zip(fields, best_matches(fields, lexicon), strict=True):
-        if match and (match.score >= FIRM or match.user_word or not label_words(evidence)):
-            namings.append(Naming(match.attribute, _explain(match), match.score >= FIRM))
+    for evidence, match in zip(fields, chosen, strict=True):
+        if match and _label_allows(match, evidence, lexicon, seen_as):
+            namings.append(Naming(match.attribute, _explain(match), match.firm))
             continue
-        naming = pool and (
-            _by_synonym(evidence, lexicon) or _by_other_sources(evidence, pool, topic)
-        )
-        if not naming and match and match.attribute in lexicon.own:
+        naming = None
+        if pool and not is_lone_tick(evidence.field):
+            naming = _by_synonym(evidence, lexicon) or _by_other_sources(evidence, pool, topic)
+        # The label may only be in a language that the topic has no words of.
+        hinted = match and not match.user_word and match.score >= _GOOD_HINT
+        if (
+            not naming
+            and match
+            and hinted
+            and match.attribute in {*lexicon.own, KEYWORDS} - seen_as
+        ):
             naming = Naming(match.attribute, _explain(match))
-        namings.append(naming or _in_own_words(evidence))
+        namings.append(naming or in_own_words(evidence))
     return namings
+
+
+def _label_allows(match: Match, evidence: Evidence, lexicon: Lexicon, seen_as: set[str]) -> bool:
+    """A label that plainly says something else overrules a hint, or a name that is in use."""
+    if match.firm and (match.user_word or match.by_options or match.attribute not in seen_as):
+        return True
+    label = stems(label_words(evidence))
+    its_own = [
+        phrase
+        for phrase, meanings in lexicon.phrases.find(label)
+        if any(meaning.attribute == match.attribute for meaning in meanings)
+    ]
+    kind = HOLDS.words if lexicon.holds[match.attribute] != "anything" else ()
+    return not set(label).difference(SLIGHT, ENDS.words, kind, stems(match.user_word), *its_own)
 
 
 def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | None]:
@@ -55,7 +79,12 @@ def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | N
     taken = set()
     for at in sorted(range(len(fields)), key=lambda at: -lead(at)):
         if options := ranked[at]:
-            part = (fields[at].shape.calendar, fields[at].shape.surely_bound)
+            shape = fields[at].shape
+            part = (
+                shape.calendar,
+                shape.surely_bound and shape.bound,
+                is_lone_tick(fields[at].field),
+            )
             close = (match for match in options if match.score >= _CLOSE * options[0].score)
             best = next((m for m in close if (m.attribute, part) not in taken), options[0])
             taken.add((best.attribute, part))
@@ -85,7 +114,7 @@ def is_specific(words: str) -> bool:
 def _subject(clue: Clue, evidence: Evidence) -> list[str]:
     """A clue's words, without those that only say which part of the whole a field is."""
     shape, words = evidence.shape, list(clue.content)
-    dropped = BOUNDS.words | (CALENDAR.words if shape.calendar else frozenset())
+    dropped = BOUNDS.words | (CALENDAR.words if shape.calendar in ("day", "month") else frozenset())
     # `Weight from` is one end of a range, but `From currency` is not.
     if shape.holds in ("number", "date") or (words and stem(words[-1]) in ENDS.words):
         dropped |= ENDS.words
@@ -132,12 +161,15 @@ def _opposed(words: str, name: str) -> bool:
     return bool(one) and one != other
 
 
-def _in_own_words(evidence: Evidence) -> Naming:
+def in_own_words(evidence: Evidence) -> Naming:
     label, identifier = label_words(evidence), identifier_words(evidence)
     seen = {word for clue in evidence.user_view for word in clue.stems}
     shared = " ".join(word for word in identifier.split() if stem(word) in seen)
     if label:
         words, how = label, "both views call it so" if shared else "the user sees it called so"
+    elif is_lone_tick(evidence.field) and evidence.user_view:
+        words = " ".join(evidence.user_view[0].content[:_LONGEST_NAME]) or identifier
+        how = "its label starts so"
     elif shared:
         words, how = shared, "both views call it so"
     else:

@@ -21,18 +21,22 @@ _YEAR = re.compile(r"(?:1[5-9]|20)\d\d$")
 _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,']*(?:\D{0,12})$")
 _AIRPORT = re.compile(r".*\([a-z]{3}\)")
 _MONTH_NAME = re.compile(r"[^\W\d]{3}")
+_DIGIT = re.compile(r"\d")
 _SAMPLE = 32
 
 
 def shape_of(field: Field, clues: Sequence[Clue], choices: Sequence[str]) -> Shape:
     """`clues` come most trusted first."""
-    own = [clue for clue in clues if clue.source != "group"]
+    own = [c for c in clues if c.source != "group" and (len(c.words) <= 6 or not c.visible)]
     holds, calendar = _by_control(field, [fold(text[:60]) for text in choices[:_SAMPLE]])
     said = _said(HOLDS, own, prefer="time")
+    if said == "date" and len(choices) > 2 and not any(map(_DIGIT.search, choices[:_SAMPLE])):
+        said = ""
     if holds == "anything" or (holds == "number" and said in ("date", "time")):
         holds = cast(Holds, said or holds)
     if holds == "date" and not calendar:
         calendar = _said(CALENDAR, own[::-1])  # a label is often that of the whole date
+        calendar = "" if field.type in _BY_TYPE and field.type != "number" else calendar
     if bound := _said(BOUNDS, own[::-1]):
         return Shape(holds, calendar, bound, surely_bound=True)
     return Shape(holds, calendar, _said(ENDS, own[::-1]))
@@ -75,6 +79,6 @@ def _said(phrases: Phrases[str], clues: Sequence[Clue], prefer: str = "") -> str
         meant = phrases.meant(clue.stems)
         if len(meant) == 1:
             return meant[0]
-        if prefer in meant and clue.source in ("name", "id"):
+        if prefer in meant and not clue.visible:
             return prefer
     return ""

@@ -7,25 +7,33 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from crawler.attributes.clues import Evidence
+from crawler.attributes.field_words import SLIGHT, VAGUE
 from crawler.attributes.lexicon import lexicon_of
-from crawler.attributes.matching import FIRM
+from crawler.attributes.matching import Match
 from crawler.attributes.reconcile import best_matches
-from crawler.attributes.topics import Topic
-from crawler.attributes.words import Phrases, split_identifier, stem, stems
+from crawler.attributes.topics import Topic, builtin_topics
+from crawler.attributes.words import Phrases, fold, split_identifier, stem, stems
 from crawler.forms.model import BUTTON_TYPES, Form
+from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.pages.text import visible_text
 
-ENOUGH = 3.0
+ENOUGH = 2.4
+PLENTY = 3.5  # under this, a topic must also be well ahead of the next
 RELATED = 0.25  # the weight of a related word, where one of the vocabulary has 1
+_FEW_WORDS = 15
 _TEXT_READ = 20_000  # characters
 
 Scores = defaultdict[str, float]
 
 
 class TopicJudge:
-    def __init__(self, topics: Sequence[Topic]) -> None:
-        self.topics = {topic.name: topic for topic in topics}
+    """Chooses among the built-in topics and one more, which replaces a built-in of its name."""
+
+    def __init__(self, given: Topic) -> None:
+        self._favoured = None if given.is_any or given in builtin_topics() else given
+        self.topics = {t.name: t for t in (*builtin_topics(), given) if not t.is_any}
+        topics = self.topics.values()
         self._words = Phrases(
             (text, (topic.name, weight))
             for topic in topics
@@ -39,12 +47,26 @@ class TopicJudge:
             if attribute.telling
             for text in (attribute.name, *attribute.words, *attribute.values)
         )
+        words = {fold(text) for topic in topics for text in topic.vocabulary}
+        # A short word is inside too many others: `cine` ends `medicine`.
+        self._in_hosts = sorted(w for w in words if w.isalpha() and len(w) + w.endswith("s") > 4)
         self._pages: WeakKeyDictionary[Page, Scores] = WeakKeyDictionary()
 
+    def topic_of(self, form: Form, fields: Sequence[Evidence], page: Page) -> Topic | None:
+        scores = self.scores(form, fields, page)
+        # A user's topic may be a corner of a built-in one, whose larger vocabulary would win.
+        if self._favoured and scores[self._favoured.name] >= ENOUGH:
+            return self._favoured
+        best, second = sorted(scores, key=lambda name: -scores[name])[:2]
+        ahead = scores[best] >= ENOUGH and scores[second] < 0.7 * scores[best]
+        return self.topics[best] if ahead or scores[best] >= PLENTY else None
+
     def scores(self, form: Form, fields: Sequence[Evidence], page: Page) -> dict[str, float]:
-        """A topic fits from `ENOUGH` up."""
         asked, said, around = self._asked(fields), self._said(form, fields), self._around(page)
-        return {name: asked[name] + said[name] + around[name] for name in self.topics}
+        return {
+            name: asked[name] + (said[name] + around[name]) * _allowance(topic)
+            for name, topic in self.topics.items()
+        }
 
     def _asked(self, fields: Sequence[Evidence]) -> Scores:
         """The topic's attributes that the form has."""
@@ -53,10 +75,12 @@ class TopicJudge:
         scores: Scores = defaultdict(float)
         for name in {name for text in texts for name in self._telling.meant(text)}:
             lexicon = lexicon_of(self.topics[name])
-            found = {m.attribute for m in best_matches(fields, lexicon) if m and m.score >= FIRM}
+            chosen = [match for match in best_matches(fields, lexicon) if match]
+            found = {match.attribute for match in chosen if _is_plain(match)}
             own = [lexicon.own[each] for each in found & lexicon.own.keys()]
             if telling := sum(attribute.telling for attribute in own):
-                scores[name] = 1.5 * telling + 0.5 * (len(own) - telling)
+                share = sum(match.firm for match in chosen) / len(fields)
+                scores[name] = (1.4 * telling + 0.5 * (len(own) - telling)) * min(1, 0.3 + share)
         return scores
 
     def _said(self, form: Form, fields: Sequence[Evidence]) -> Scores:
@@ -64,7 +88,8 @@ class TopicJudge:
         buttons = [f"{f.label} {f.value}" for f in form.fields if f.type in BUTTON_TYPES]
         texts = [stems(text[:200]) for text in (form.heading, *buttons)]
         texts += [clue.stems for e in fields for clue in (*e.user_view, *e.programmer_view)]
-        texts.append(_address_words(form.action))
+        here = set(_address_words(form.page_url))
+        texts.append([word for word in _address_words(form.action) if word not in here])
         return self._weigh(texts, each=2.0, most=4.0)
 
     def _around(self, page: Page) -> Scores:
@@ -76,7 +101,7 @@ class TopicJudge:
         headings = [visible_text(h1) for h1 in islice(page.root.iter("h1"), 2)]
         stated = [page.meta.get(key, "") for key in ("description", "keywords", "og:site_name")]
         named = self._weigh(
-            [stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.25
+            [stems(page.title[:300]), self._site_words(page.url)], each=1.5, most=2.25
         )
         told = self._weigh([stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5)
 
@@ -93,6 +118,13 @@ class TopicJudge:
             {n: named[n] + told[n] + min(3.2, 5 * used[n] / scale) for n in self.topics},
         )
 
+    def _site_words(self, url: str) -> list[str]:
+        """With the words that a host's name runs together, as in `cheapflights`."""
+        labels = split_identifier(site_of(url))
+        host = f" {' '.join(labels)} "
+        inside = [w for w in self._in_hosts if w in host and (f" {w}" in host or f"{w} " in host)]
+        return [*_address_words(url), *map(stem, inside)]
+
     def _weigh(self, texts: Sequence[Sequence[str]], *, each: float, most: float) -> Scores:
         found = {
             (phrase, *m) for text in texts for phrase, all_ in self._words.find(text) for m in all_
@@ -103,8 +135,16 @@ class TopicJudge:
         return scores
 
 
+def _allowance(topic: Topic) -> float:
+    """A topic made from a few words cannot show many of them on a page."""
+    return 1.4 if len(topic.vocabulary) < _FEW_WORDS else 1.0
+
+
+def _is_plain(match: Match) -> bool:
+    """Whether the field names the attribute in words that other topics would not use."""
+    words = set(stems(f"{match.user_word} {match.programmer_word}"))
+    return match.firm and (match.by_options or bool(words - VAGUE - SLIGHT))
+
+
 def _address_words(url: str) -> list[str]:
-    address = url.partition("?")[0]
-    if address.startswith("file:"):
-        address = address.rpartition("/")[2]  # the folders say nothing of the page
-    return list(map(stem, split_identifier(address[:300])))
+    return list(map(stem, split_identifier(url.partition("?")[0][:300])))

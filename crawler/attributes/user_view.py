@@ -1,10 +1,11 @@
 """What a form's user sees of each field: its label, its prompt, its heading and its options."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from crawler.attributes.clues import Clue, Source
+from crawler.attributes.clues import Clue, Source, is_lone_tick
+from crawler.attributes.field_words import PROMPTS
 from crawler.attributes.lexicon import Splitter
 from crawler.attributes.words import split_words
 from crawler.forms.model import Field, Option
@@ -18,10 +19,12 @@ _ALTERNATIVES = re.compile(r"[,/]| (?:or|oder|ou|o|lub|eller) ")
 def user_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, ...]]:
     """For each field, the words of each text that describes it."""
     tick_lists = _tick_lists(fields)
+    uses = Counter(field.label for field in fields)
     view = []
     for field in fields:
-        texts: dict[Source, str] = {"label": field.label, "group": field.group}
-        if _is_lone_tick(field) and field.group in tick_lists:
+        label: Source = "shared label" if uses[field.label] > 1 else "label"
+        texts: dict[Source, str] = {label: field.label, "group": field.group}
+        if is_lone_tick(field) and field.group in tick_lists:
             texts = {"label": field.group, "group": field.label}
         texts["prompt"] = field.placeholder or _prompt(field)
         clues = (_clue(source, text, splitter) for source, text in texts.items() if text)
@@ -32,7 +35,8 @@ def user_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, .
 def choices(field: Field) -> list[str]:
     """The text of each option, but for a prompt such as `Any make`."""
     options = field.options[1:] if _prompt_option(field) else field.options
-    return [text for option in options if (text := option.text or option.value)]
+    texts = (option.text or option.value for option in options)
+    return [text for text in texts if text.strip("-–—_=.* ")]
 
 
 def _tick_lists(fields: Sequence[Field]) -> set[str]:
@@ -43,12 +47,8 @@ def _tick_lists(fields: Sequence[Field]) -> set[str]:
     return {
         group
         for group, members in under.items()
-        if group and len(members) > 1 and all(map(_is_lone_tick, members))
+        if group and len(members) > 1 and all(map(is_lone_tick, members))
     }
-
-
-def _is_lone_tick(field: Field) -> bool:
-    return field.type == "checkbox" and len(field.options) <= 1
 
 
 def _prompt(field: Field) -> str:
@@ -62,11 +62,13 @@ def _prompt_option(field: Field) -> Option | None:
     if field.type != "select" or not field.options:
         return None
     first = field.options[0]
-    return first if first.value.lower() in _NO_VALUE and not first.text.isdigit() else None
+    opening = "".join(split_words(first.text)[:1])
+    unset = first.value.lower() in _NO_VALUE or first.text == field.label or opening in PROMPTS
+    return first if unset and not opening.isdigit() else None
 
 
 def _clue(source: Source, text: str, splitter: Splitter) -> Clue:
     text = text[:_LONGEST]
     words = split_words(_ASIDE.sub(" ", text)) or split_words(text)
-    pieces = [piece for word in words if not word.isdigit() for piece in splitter.word(word)]
+    pieces = [piece for word in words if not word[0].isdigit() for piece in splitter.word(word)]
     return Clue.of(source, pieces, lists=bool(_ALTERNATIVES.search(text)))
