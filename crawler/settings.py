@@ -100,7 +100,9 @@ class Settings:
         given = {name: value for name, value in flags.items() if value is not None}
         values = {name: text for name in TABLE if (text := os.environ.get(variable(name)))} | given
         for name, value in values.items():
-            if isinstance(TABLE[name].default, tuple) and isinstance(value, str):
+            if isinstance(value, os.PathLike):
+                values[name] = os.fspath(value)
+            elif isinstance(TABLE[name].default, tuple) and isinstance(value, str):
                 values[name] = value.replace(",", " ").split()
         try:
             return TypeAdapter(cls).validate_python(values)

@@ -6,7 +6,6 @@ characters never reach the terminal.
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
 from typing import Any
 
 from rich import box
@@ -46,5 +45,5 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def show_json(rows: Iterable[Mapping[str, Any]]) -> None:
     """Print JSON Lines, each as soon as it is known."""
     for row in rows:
-        line = json.dumps(row, ensure_ascii=False, default=datetime.isoformat)
+        line = json.dumps(row, ensure_ascii=False)
         print(CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)

@@ -1,7 +1,8 @@
 """How crawls stand: counts, errors, the sites with their reasons, and why nothing was found."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -10,6 +11,7 @@ from crawler.catalog.crawls import Crawl, State, Trouble
 from crawler.catalog.finds import finds_of
 from crawler.catalog.sites import Origin, Site, SiteState, SiteTotals
 from crawler.catalog.store import Catalog
+from crawler.exports.rows import timestamp
 from crawler.net.urls import site_of
 from crawler.seeding.seed_lists import parse_seed
 from crawler.spiders.lifecycle import is_alive
@@ -31,6 +33,10 @@ class CrawlStatus:
     sites: dict[str, int]  # how many are in each state
     errors: dict[str, Trouble]
     why_empty: str  # for an ended crawl that kept no form
+
+    def row(self) -> dict[str, Any]:
+        times = {"started_at": self.started_at, "updated_at": self.updated_at}
+        return asdict(self) | {name: timestamp(moment) for name, moment in times.items()}
 
 
 @dataclass(frozen=True)

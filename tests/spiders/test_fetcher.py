@@ -19,11 +19,12 @@ def test_the_user_agent_names_us_and_the_operator(serve, crawl):
 
 
 def test_robots_txt_is_read_first_and_obeyed_on_redirects_too(serve, crawl):
-    web = serve(bookshop(link("/door")) | {"/door": redirect("/advanced")})
+    web = serve({"/": page("Home", link("/door"), link("/advanced"))})
+    web.pages |= {"/door": redirect("/advanced/more"), "/advanced": BOOK_FORM}
     web.pages["/robots.txt"] = "\ufeffUser-agent: *\nDisallow: /advanced"
     crawled = crawl("books", web.url)
     assert web.hits[0].url == "/robots.txt"
-    assert "/advanced" not in web.fetched
+    assert not [url for url in web.fetched if "advanced" in url]
     assert crawled.errors["robots"] == 2
 
 

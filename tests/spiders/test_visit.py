@@ -121,7 +121,8 @@ def test_a_page_that_only_a_sitemap_lists_is_found(serve, crawl):
         headers={"Content-Type": "application/xml"},
     )
     crawled = crawl("books", web.url)
-    assert (crawled.form_pages, crawled.status.pages) == ([f"{web.url}/lookup"], 2)
+    assert crawled.form_pages == [f"{web.url}/lookup"]
+    assert crawled.status.pages == len([url for url in web.fetched if url != "/map.xml"])
 
 
 def test_a_search_boxs_action_leads_to_the_fuller_form(serve, crawl):

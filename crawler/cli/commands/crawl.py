@@ -53,7 +53,7 @@ def crawl(
             run_crawl(catalog, begun.crawl_id, settings, live.update, live.found)
         status = crawl_status(catalog, begun.crawl_id)
     if as_json:
-        show_json([asdict(status)])
+        show_json([status.row()])
     else:
         show_summary(status)
     if status.state == "stopped":
@@ -88,7 +88,7 @@ def status(
         sites = [site_statuses(catalog, s.id, limit=limit, site=site) for s in listed]
     if as_json:
         rows = zip(listed, sites, strict=True)
-        show_json(asdict(s) | {"top_sites": list(map(asdict, top))} for s, top in rows)
+        show_json(s.row() | {"top_sites": list(map(asdict, top))} for s, top in rows)
     elif not listed:
         say("This catalog has had no crawl. Start one with `formscout crawl TOPIC`.")
     else:
