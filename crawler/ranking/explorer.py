@@ -85,18 +85,18 @@ class SiteExplorer:
         if (parent := self._fetched.get(lead.parent)) and parent.example.paid:
             features = (*features, "siblings:parent-paid")
         score = self._ranker.score(features) - _TIE_BREAK * min(rank, 500)
-        return Candidate(lead, features, self._structure.join(lead, shape), score)
+        groups = self._structure.join(lead, shape, in_menu="place:menu" in features)
+        return Candidate(lead, features, groups, score)
 
     def _note(self, candidate: Candidate, outcome: Outcome) -> Example | None:
         """What the fetch can teach the link ranker, if the ranker chose it and a page came."""
         cost = _FAILURE_COST if outcome.failed else 1 - outcome.new_sites / _SITES_FOR_A_FETCH
         self._dry = 0.0 if outcome.new_forms else max(0.0, self._dry + cost)
         lead, groups = candidate.lead, candidate.groups
-        if lead.source in ("home", "known"):
-            return None
         offset = candidate.total(self._structure.bonuses()) - candidate.score
-        self._structure.note(groups, outcome)
-        if outcome.failed:
+        if lead.source != "known":
+            self._structure.note(groups, outcome)
+        if outcome.failed or lead.source in ("home", "known"):
             return None
         example = Example(candidate.features, offset, outcome.new_forms > 0)
         self._fetched[lead.url] = _Fetched(example, lead.parent, float(example.paid))

@@ -15,12 +15,13 @@ from crawler.ranking.url_shape import UrlShape
 from crawler.resources import SEEDS
 
 _MAX_WORDS = 4  # of one anchor or name that get a weight of their own
+_VERBS = frozenset({"search", "find"})  # they name a page in a few more words: "Find a doctor"
 _NUMBER = re.compile(r"\d\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _REMEMBERED = 20_000
 
 
-class _WordKinds:
+class WordKinds:
     """The kinds that a word belongs to, by the tables of one word list."""
 
     def __init__(self, tables: dict[str, dict[str, str]]) -> None:
@@ -46,8 +47,8 @@ class LinkFeatures:
     def __init__(self, topic: Topic) -> None:
         tables = tomllib.loads((SEEDS / "words" / "links.toml").read_text(encoding="utf-8"))
         own = " ".join("".join(split_words(phrase)) for phrase in topic.vocabulary)
-        self._kinds = _WordKinds(tables["link"] | {"topic": {"words": own}})
-        self._place_kinds = _WordKinds(tables["place"])
+        self.kinds = WordKinds(tables["link"] | {"topic": {"words": own}})
+        self._place_kinds = WordKinds(tables["place"])
         # A site repeats its menus, folders and stock phrases on page after page.
         self._of_anchor = lru_cache(2048)(self._anchor)
         self._of_place = lru_cache(2048)(self._place)
@@ -65,7 +66,7 @@ class LinkFeatures:
             found += self._of_anchor(lead.anchor)
             found += self._of_place(lead.place)
         if lead.around:
-            found += (f"around:{kind}" for kind in self._kinds.among(split_words(lead.around)))
+            found += (f"around:{kind}" for kind in self.kinds.among(split_words(lead.around)))
         if lead.repeats > 1:
             found.append("place:repeated")
         if shape.language and lead.parent and f"/{shape.language}/" not in lead.parent.lower():
@@ -91,21 +92,22 @@ class LinkFeatures:
             found.append("path:number")
         if shape.query:
             found.append("path:query" if len(shape.keys) < 3 else "path:long-query")
-            kinds = self._kinds.among(split_identifier(shape.query)[:12])
+            kinds = self.kinds.among(split_identifier(shape.query)[:12])
             found += (f"url:query-{kind}" for kind in kinds)
         return found
 
     def _said(self, signal: str, words: list[str]) -> list[str]:
         """A word in a short label names the page; in a headline it is mostly there by chance."""
         if len(words) > _MAX_WORDS:
-            return [f"{signal}:long-{kind}" for kind in self._kinds.among(words)]
+            return [f"{signal}:long-{kind}" for kind in self.kinds.among(words)]
         joined = ["".join(words)] if len(words) > 1 else []
-        kinds = self._kinds.among(words + joined)
-        return [f"{signal}:{kind}" for kind in kinds] + [f"word:{word[:20]}" for word in words]
+        kinds = self.kinds.among(words + joined)
+        prefix = f"{signal}:long-" if len(words) > 2 and _VERBS.isdisjoint(kinds) else f"{signal}:"
+        return [prefix + kind for kind in kinds] + [f"word:{word[:20]}" for word in words]
 
     def _folders(self, folders: tuple[str, ...]) -> tuple[str, ...]:
         path = " ".join(folders)
-        found = [f"url:folder-{kind}" for kind in self._kinds.among(split_identifier(path))]
+        found = [f"url:folder-{kind}" for kind in self.kinds.among(split_identifier(path))]
         found.append(f"path:folders={min(len(folders), 3)}")
         return (*found, "path:dated") if _YEAR.search(path) else tuple(found)
 

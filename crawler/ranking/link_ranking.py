@@ -48,17 +48,21 @@ class LinkRanker:
     ) -> None:
         self.features = link_features(topic)
         self._prior = shipped_prior() if prior is None else prior
-        self._weights = dict(self._prior)
-        for name, change in (state or {}).get("learned", {}).items():
-            # Workers' changes are added up, and can overshoot together.
-            bounded = max(-_MAX_CHANGE, min(change, _MAX_CHANGE))
-            self._weights[name] = self._prior.get(name, 0.0) + bounded
-        self._forget_the_weakest()
+        self.load(state or {})
         self._batch: list[Example] = []
         self._model = SGDClassifier(
             "log_loss", penalty=None, fit_intercept=False, shuffle=False,
             learning_rate="constant", eta0=_RATE, random_state=0,
         )  # fmt: skip
+
+    def load(self, state: Mapping[str, Any]) -> None:
+        """Take up a stored state in place of what this ranker has learned."""
+        self._weights = dict(self._prior)
+        for name, change in state.get("learned", {}).items():
+            # Workers' changes are added up, and can overshoot together.
+            bounded = max(-_MAX_CHANGE, min(change, _MAX_CHANGE))
+            self._weights[name] = self._prior.get(name, 0.0) + bounded
+        self._forget_the_weakest()
 
     def weight(self, feature: str) -> float:
         return self._weights.get(feature, 0.0)

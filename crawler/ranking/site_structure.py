@@ -13,7 +13,7 @@ import numpy as np
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.url_shape import UrlShape
 
-KINDS = ("section", "folder", "template", "family", "page", "menu", "siblings", "below")
+KINDS = ("section", "folder", "template", "family", "page", "menu", "list", "siblings", "below")
 MEASURES = ("size", "dry", "paid", "failed")
 
 _NO_GROUP = 0
@@ -44,16 +44,17 @@ class SiteStructure:
         self._changed: set[int] = set()
         self._bonuses = np.zeros(1 + len(KINDS) * _MAX_GROUPS, np.float32)
 
-    def join(self, lead: Lead, shape: UrlShape) -> Groups:
+    def join(self, lead: Lead, shape: UrlShape, *, in_menu: bool) -> Groups:
         """Count a new link in its groups."""
         path = shape.segments
         keys = (
             path[:1] or None,
             path[:-1] or None,
-            shape.template,
+            shape.template or None,
             shape.family or None,
-            path if shape.query else None,
-            lead.place or lead.source,
+            (shape.language, path),
+            lead.place if in_menu else None,  # a menu's entries differ, and a list's are alike
+            None if in_menu else lead.place or lead.source,
             lead.parent or None,
         )
         groups = [self._number(kind, key) for kind, key in enumerate(keys)]

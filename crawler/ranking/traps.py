@@ -15,17 +15,19 @@ MAX_PARAMETERS = 10
 _YEARS_AHEAD = 3
 
 _SESSION = (
-    r"(?:j|php|asp|cf|os|zen|x)?_?sess(?:ion)?_?id\w*|cfid|cftoken|oscsid|zenid|___store"
-    r"|___from_store|utm_\w+|[fg]b?clid|msclkid|dclid|mc_[ce]id|_ga|_gl|_hs\w+"
+    r"(?:j|php|asp|cf)?sess(?:ion)?id\w*|cfid|cftoken|oscsid|zenid"
+    r"|utm_\w+|[fg]b?clid|msclkid|dclid|mc_[ce]id|_ga|_gl|_hs\w+"
 )
 # A short `sid` or `session` is often a story's or a conference session's number.
 _NOISE = re.compile(
-    rf"(?:{_SESSION})=.*|(?:_*sid|s|sess|session|token)=(?=.*\d)(?=.*[a-z])[a-z\d]{{20,}}", re.I
+    rf"(?:{_SESSION})=.*|(?:_*sid|s|sess(?:ion)?(?:[-_]?(?:id|key))?|token)=(?=.*\d)(?:[a-z\d]{{16,}}|[a-f\d-]{{36}})",
+    re.I,
 )
 _SESSION_IN_PATH = re.compile(rf";(?:{_SESSION}|sid)=[^/;]*|/\((?:[a-z]\(\w{{16,}}\))+\)", re.I)
 _INDEX = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?|jsp|cfm)$", re.I)
 _DATE = re.compile(
-    r"(?<![^\W_])(\d{4})[-/](?:0?[1-9]|1[0-2])(?![^\W_])|[?&](?:\w*year|yr|y)=(\d{4})\b", re.I
+    r"(?<![^\W_])(\d{4})[-/](?:0?[1-9]|1[0-2])(?![^\W_]|-[a-z])|[?&](?:\w*year|yr|y)=(\d{4})\b",
+    re.I,
 )
 _CALENDAR = re.compile(r"[ck]alend|agenda|event|month|week|\bday|date|/cal\b|termin", re.I)
 _NOT_FOUND = re.compile(
@@ -34,15 +36,20 @@ _NOT_FOUND = re.compile(
     r"|見つかりません|未找到|不存在",
     re.I,
 )
+_TOKENS = re.compile(rb"(?:sessid|sessionid|[?&;]sid)=\w+", re.I)
 _LITTLE_TEXT = 1500
 
 
 def page_key(url: str) -> str:
-    """One key for a page's URLs, whatever their scheme, session id, tracking or parameter order."""
+    """One key for all of a page's URLs.
+
+    They may differ in scheme, `www.`, index file, last slash, session id, tracking and the order
+    of parameters.
+    """
     path, _, query = url.partition("//")[2].removeprefix("www.").partition("?")
     if ";" in path or "(" in path:
         path = _SESSION_IN_PATH.sub("", path)
-    path = _INDEX.sub("/", path)
+    path = _INDEX.sub("", path).rstrip("/")
     if not query:
         return path
     pairs = sorted({pair for pair in query.split("&") if pair and not _NOISE.fullmatch(pair)})
@@ -66,16 +73,21 @@ def is_trap(url: str) -> bool:
 
 def page_signature(page: Page) -> int:
     """The same for a page and its copies, and for a site's "not found" pages that answer 200."""
-    address = unquote(page.url.split("/", 3)[3])
-    title = _without(page.root.findtext("head/title", "").encode(), address)
-    if _NOT_FOUND.search(title.decode(errors="replace")):
-        return _digest(title)
-    content = etree.tostring(page.root, method="text", encoding="utf-8")
-    if len(content) < _LITTLE_TEXT:
+    root, address = page.root, unquote(page.url.split("/", 3)[3])
+    title = root.findtext("head/title", "")
+    if _NOT_FOUND.search(title):
+        content = title.encode()
+    elif len(content := etree.tostring(root, method="text", encoding="utf-8")) < _LITTLE_TEXT:
         # Framesets, image maps and galleries differ only in where they point.
-        content = etree.tostring(page.root, encoding="utf-8")
-        content = re.sub(rb"(?i)(sess\w*|sid)=\w+", b"", content)
-    return _digest(_without(content, address))
+        content = _TOKENS.sub(b"", etree.tostring(root, encoding="utf-8"))
+    # A form that posts to its own page names each copy's address, and so says nothing.
+    actions = (
+        form.get("action", "").partition("?")[0].partition(";")[0] for form in root.iter("form")
+    )
+    content += " ".join(action for action in actions if not _is_own(action, page.url)).encode()
+    if address:  # an error page often quotes the address that was asked for
+        content = content.replace(b"/" + address.encode(), b"")
+    return (len(content) & 0xFFFFF) << 32 | zlib.crc32(content)
 
 
 def _repeats(segments: list[str]) -> bool:
@@ -88,10 +100,5 @@ def _repeats(segments: list[str]) -> bool:
     return max(names.values(), default=0) > 2
 
 
-def _without(content: bytes, address: str) -> bytes:
-    """An error page often quotes the address that was asked for."""
-    return content.replace(b"/" + address.encode(), b"") if address else content
-
-
-def _digest(content: bytes) -> int:
-    return (len(content) & 0xFFFFF) << 32 | zlib.crc32(content)
+def _is_own(action: str, url: str) -> bool:
+    return url.partition("?")[0].rstrip("/").endswith(action.rstrip("/").removeprefix("./"))

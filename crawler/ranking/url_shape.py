@@ -34,14 +34,17 @@ class UrlShape(NamedTuple):
 
     @property
     def template(self) -> str:
-        """`/news/2024/a-long-title?page=2` gives `news/0/slug?page`."""
+        """`/news/2024/a-long-title?page=2` gives `news/0/slug?page`.
+
+        A page with a short name of its own, such as `/news/archive`, has no template.
+        """
         name = self.name
         if len(_BREAK.findall(name)) >= 2:
             name = "slug"
         elif _DIGITS.search(name):
             name = self.family + "0"
         elif not self.query:
-            name = "word"
+            return ""
         folders = self.segments[:-1]
         kept = _DIGITS.sub("0", "/".join(folders[:2])) + "/*" * (len(folders) - 2)
         return f"{kept}/{name}?{'&'.join(sorted(set(self.keys)))}"
