@@ -34,7 +34,7 @@ def registered_domain(site: str) -> str:
     """`shop.example.co.uk` gives `example.co.uk`. An address or a one-word host gives the site."""
     parts = _suffix_list()(site)
     if parts.suffix:
-        return f"{parts.domain}.{parts.suffix}"
+        return f"{parts.domain}.{parts.suffix}" if parts.domain else site
     # A suffix that is not on the public list, such as `.internal`, is taken to be one label.
     return f"{parts.subdomain.rpartition('.')[2]}.{parts.domain}" if parts.subdomain else site
 

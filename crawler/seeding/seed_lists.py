@@ -53,8 +53,10 @@ def read_seed_file(path: str | Path) -> list[Seed]:
             seeds = [Seed(bookmark.url) for bookmark in read_bookmarks(text)]
         else:
             seeds = [_parse_cell(cell) for cell in _cells(text)]
-    except (InputError, csv.Error) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    except csv.Error:
+        raise InputError(f"{path} has an overlong line, or a quote that is not closed.") from None
     if not seeds:
         raise InputError(
             f"{path} holds no seeds. Give a URL or host on each line, a CSV file with a URL "
@@ -163,14 +165,18 @@ def _list(lines: list[str]) -> Iterator[Cell]:
 
 def _seeds_in_line(line: str) -> list[str]:
     """The seeds of a line that may also hold a name, a note, or other cells of a table."""
-    line = _LIST_MARK.sub("", re.split(r"\s#", line.strip(), maxsplit=1)[0])
-    # Commas and semicolons are legal in a URL, so they do not part a line that is one.
-    if not re.search(r'[\s"]|[,;|](?:https?://|$)', line) and _seed(line):
+    line, *note = re.split(r"\s#", _LIST_MARK.sub("", line.strip()), maxsplit=1)
+    line = line.rstrip()
+    # Commas and semicolons are legal in a URL, so they do not part a line that is one. A row of a
+    # table has no note after it.
+    is_row = not note and re.search(r'"|[,;|](?:https?://|$)', line)
+    if not is_row and not re.search(r"\s", line) and _seed(line):
         return [line]
     separator = max(_SEPARATORS, key=line.count)
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    words = [word for cell in cells for word in cell.split()]
-    urls = [word for word in words if "://" in word]
-    if urls:
-        return [word for word in words if word in urls or (word in cells and _seed(word))]
-    return [cell for cell in cells if _seed(cell)]
+    return [
+        word
+        for cell in cells
+        for word in cell.split()
+        if "://" in word or (word == cell.strip() and _seed(word))
+    ]

@@ -1,6 +1,7 @@
 """Sitemaps, in each form that sitemaps.org allows: XML, an index, a feed or text; maybe gzipped."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import islice
@@ -44,9 +45,11 @@ def _read_xml(body: bytes) -> tuple[list[str], list[str]]:
     entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     try:
         for _, entry in islice(entries, MAX_ENTRIES):
-            (sitemaps if entry.tag.endswith("sitemap") else pages).append(_location(entry))
+            with suppress(UnicodeDecodeError):  # recovery lets bytes that are no text through
+                listed = sitemaps if str(entry.tag).endswith("sitemap") else pages
+                listed.append(_location(entry))
             entry.clear()
-    except etree.XMLSyntaxError:
+    except (etree.XMLSyntaxError, UnicodeDecodeError):
         pass  # what came before the damage is still good
     return pages, sitemaps
 

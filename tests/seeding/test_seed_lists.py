@@ -64,6 +64,10 @@ def test_a_comma_inside_a_url():
     assert read("http://maps.test/@1,2;3\n") == [Seed("http://maps.test/@1,2;3")]
 
 
+def test_thousands_of_seeds_on_one_line():
+    assert len(read(",".join(f"http://{n}.test" for n in range(20_000)))) == 20_000
+
+
 def test_a_bookmarks_export():
     export = '<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p><DT><A HREF="http://books.test/a">B</A>'
     assert read(export) == BOTH[:1]
@@ -80,6 +84,7 @@ def test_a_bookmarks_export():
         ("from,to\na.test,b.test\n", "both 'from' and 'to'"),
         ("http://books.test/é\n".encode("cp1252"), "line 1 is not in UTF-8"),
         (b"PK\x03\x04\x00\x00", "not text"),
+        pytest.param("a" * 200_000, "overlong line", id="overlong"),
         ('{"roots": ', "not valid JSON"),
     ],
 )

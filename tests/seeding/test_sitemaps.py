@@ -1,8 +1,11 @@
 import gzip
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crawler.net.messages import RefusedError
+from crawler.net.urls import resolve
 from crawler.seeding.sitemaps import MAX_ENTRIES, Sitemap, read_sitemap
 from crawler.settings import Settings
 
@@ -48,6 +51,17 @@ def test_an_index():
 @pytest.mark.parametrize("body", ["", "Not found", "<html><a href='/a'>Home</a>", b"\xff\x00"])
 def test_what_is_no_sitemap_lists_nothing(body):
     assert read(body) == Sitemap()
+
+
+def test_an_entry_that_is_no_text_costs_only_itself():
+    broken = '<url xmlns="&#xD800;"><loc>/&#xD800;</loc></url>'
+    assert read(f"<urlset>{broken}<url><loc>/d</loc></url></urlset>").pages == PAGES.pages[1:]
+
+
+@given(st.integers(0, len(URLSET)), st.binary(max_size=8))
+def test_damage_anywhere_gives_only_urls(at, junk):
+    whole = URLSET.encode()
+    assert all(resolve(url) == url for url in read(whole[:at] + junk + whole[at:]).pages)
 
 
 def test_entities_are_not_expanded(tmp_path):

@@ -1,13 +1,18 @@
 """Real web applications on loopback, started once for all tests. Each fixture gives a URL."""
 
+import os
+import shutil
 import socket
 import sqlite3
 import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import pytest
+
+from tests.support.programs import lacking
 
 BOOKS = [
     ("Emma", "Jane Austen", 1815),
@@ -23,6 +28,14 @@ TICKETS = [
     ("Add a dark theme", "enhancement"),
     ("Renew the certificate", "task"),
 ]
+ARTICLES = {
+    # More links than the API gives in one reply.
+    "Wine": "Wine lovers search these. "
+    + " ".join(f"http://vineyard{n}.test/" for n in range(600)),
+    "Cellars": "See http://www.cellar.test/ and https://corks.test/",
+}
+
+_MEDIAWIKI = Path("/usr/share/mediawiki")  # Debian's package
 
 # Trac has no login form of its own: sites get one from the account manager plugin.
 _MAKE_TRAC = f"""
@@ -58,7 +71,8 @@ def datasette(tmp_path_factory):
         db.executemany("INSERT INTO books (title, author, year) VALUES (?, ?, ?)", BOOKS)
         db.execute('CREATE VIRTUAL TABLE books_fts USING FTS5 (title, author, content="books")')
         db.execute("INSERT INTO books_fts (books_fts) VALUES ('rebuild')")
-    with _serving(folder, "datasette", "library.db", "--host", "127.0.0.1") as url:
+    arguments = ("library.db", "--host", "127.0.0.1", "--port", "{port}")
+    with _serving(folder, sys.executable, "-m", "datasette", *arguments) as url:
         yield url
 
 
@@ -67,18 +81,47 @@ def trac(tmp_path_factory):
     """`TICKETS`, with /search (GET), /query (POST) and a form at /login."""
     folder = tmp_path_factory.mktemp("trac")
     subprocess.run([sys.executable, "-c", _MAKE_TRAC, folder / "site"], check=True)
-    arguments = ("--single-env", "site", "--hostname", "127.0.0.1")
-    with _serving(folder, "trac.web.standalone", *arguments) as url:
+    arguments = ("--single-env", "site", "--hostname", "127.0.0.1", "--port", "{port}")
+    with _serving(folder, sys.executable, "-m", "trac.web.standalone", *arguments) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def mediawiki(tmp_path_factory):
+    """`ARTICLES`, with index.php and api.php at the top."""
+    if not (_MEDIAWIKI.is_dir() and shutil.which("php")):
+        lacking("MediaWiki")
+    folder = tmp_path_factory.mktemp("mediawiki")
+    settings = folder / "LocalSettings.php"
+    environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
+
+    def maintain(script, *arguments, text=""):
+        command = ["php", _MEDIAWIKI / "maintenance" / script, *arguments]
+        done = subprocess.run(command, env=environment, input=text, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    places = ("--dbtype=sqlite", f"--dbpath={folder}", f"--confpath={folder}", "--scriptpath=")
+    maintain("install.php", *places, "--pass=only-for-this-test", "Cellar", "admin")
+    with settings.open("a") as file:
+        file.write("$wgServer = WebRequest::detectServer();\n$wgPingback = false;\n")
+    for title, text in ARTICLES.items():
+        maintain("edit.php", title, text=text)
+    maintain("runJobs.php")
+    command = ("php", "-S", "127.0.0.1:{port}", "-t", str(_MEDIAWIKI))
+    with _serving(folder, *command, environment=environment) as url:
         yield url
 
 
 @contextmanager
-def _serving(folder, module, *arguments):
+def _serving(folder, *command, environment=None):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", module, *arguments, "--port", str(port)]
+    command = [word.replace("{port}", str(port)) for word in command]
     log = folder / "server.log"
-    with log.open("w") as out, subprocess.Popen(command, cwd=folder, stdout=out, stderr=out) as app:
+    with (
+        log.open("w") as out,
+        subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=out) as app,
+    ):
         try:
             deadline = time.monotonic() + 120
             while not _listens(port):

@@ -1,0 +1,1 @@
+"""Search engines behind one interface, one module for each."""
