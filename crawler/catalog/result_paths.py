@@ -1,0 +1,46 @@
+"""Where a form's replies keep their records. Catalogs store it: a new member needs a default."""
+
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from crawler.catalog.entries import find_row
+from crawler.catalog.schema import now
+from crawler.catalog.store import insert
+from crawler.catalog.tables.result_paths import result_paths
+
+
+@dataclass(frozen=True)
+class Paging:
+    """Page `n`, counted from 1, is asked for with `parameter = first + (n - 1) * step`."""
+
+    parameter: str
+    first: int
+    step: int
+
+
+@dataclass(frozen=True)
+class ResultPaths:
+    """XPath 1.0. All but `record` start from one record's element."""
+
+    record: str
+    title: str
+    url: str | None  # None if the records have no links
+    text: str
+    paging: Paging | None = None  # None until a reply has had a next page with a number
+
+
+def store_paths(connection: sa.Connection, form_id: int, paths: ResultPaths) -> None:
+    values = {"paths": asdict(paths), "learned_at": now()}
+    row = insert(connection, result_paths).values(
+        form_id=find_row(connection, form_id).id, **values
+    )
+    connection.execute(row.on_conflict_do_update(index_elements=["form_id"], set_=values))
+
+
+def get_paths(connection: sa.Connection, form_id: int) -> ResultPaths | None:
+    wanted = sa.select(result_paths.c.paths).where(result_paths.c.form_id == form_id)
+    if (stored := connection.scalar(wanted)) is None:
+        return None
+    paging = stored["paging"] and Paging(**stored["paging"])
+    return ResultPaths(stored["record"], stored["title"], stored["url"], stored["text"], paging)
