@@ -24,6 +24,7 @@ from crawler.settings import Settings, variable
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _ROBOTS_REDIRECTS = 5  # RFC 9309
 _SITES_REMEMBERED = 1000
+_BYTE_FOR_BYTE = "latin-1"  # a cookie goes back as it came, whatever its encoding
 _SAFE_ELSEWHERE = frozenset({"accept", "accept-language"})  # others may hold a key
 
 
@@ -181,9 +182,11 @@ class Client:
             ) as response,
         ):
             head = httpx.Response(response.status, headers=response.headers, request=sent)
+            head.headers.encoding = _BYTE_FOR_BYTE
             with self._lock:
                 self._cookies.extract_cookies(head)
-            length = head.headers.get("content-length", "")
+            said = dict(httpx.Headers(response.headers).items())
+            length = said.get("content-length", "")
             if length.isdecimal() and not keep_start:
                 check_size(int(length), url, self.settings)
             received = bytearray()
@@ -191,7 +194,7 @@ class Client:
                 received += chunk
                 if len(received) > limit:
                     break
-        body, said = bytes(received), dict(head.headers.items())
+        body = bytes(received)
         if not keep_start:
             check_size(len(body), url, self.settings)
         coding = said.pop("content-encoding", "").lower()
@@ -208,8 +211,9 @@ class Client:
         fields |= {"user-agent": user_agent(self.settings), "accept-encoding": "gzip"}
         if request.content_type:
             fields["content-type"] = request.content_type
-        given = fields.pop("cookie", "")
+        given = fields.pop("cookie", "").encode().decode(_BYTE_FOR_BYTE)
         prepared = httpx.Request(request.method, request.url, headers=fields, content=request.body)
+        prepared.headers.encoding = _BYTE_FOR_BYTE
         with self._lock:
             self._cookies.set_cookie_header(prepared)
         if given:  # a page's scripts set cookies that we never see

@@ -55,11 +55,12 @@ def test_the_url_is_sent_as_a_browser_sends_it_and_without_a_password(serve):
     assert "secret" not in reply.url and "Authorization" not in web.hits[-1].headers
 
 
-def test_cookies_come_back(serve):
-    web = serve({"/": Answer(status=302, headers={"Set-Cookie": "s=1", "Location": "/next"})})
+@pytest.mark.parametrize("cookie", ["s=1", "town=Köln", "town=Köln".encode().decode("latin-1")])
+def test_cookies_come_back_as_they_came(serve, cookie):
+    web = serve({"/": Answer(status=302, headers={"Set-Cookie": cookie, "Location": "/next"})})
     with local() as client:
         client.get(web.url)
-    assert web.hits[-1].headers["Cookie"] == "s=1"
+    assert web.hits[-1].headers["Cookie"] == cookie
 
 
 @pytest.mark.parametrize(
