@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler.forms.features import features
+from crawler.forms.features import ONLY_ARRANGES, features
 from crawler.forms.ownership import Owner, find_owners
 from crawler.forms.survey import Surveyor
 from crawler.net.urls import registered_domain, site_of
@@ -44,7 +44,10 @@ def formasaurus_examples(folder: Path) -> Iterator[Example]:
             only_sorts = "so" in types and not types & CRITERIA
             if kind not in UNLABELLED:
                 searchable = kind == SEARCH and not only_sorts
-                yield from _examples("formasaurus", f"{name}#{at}", page, owner, searchable)
+                for each in _examples("formasaurus", f"{name}#{at}", page, owner, searchable):
+                    in_doubt = searchable and ONLY_ARRANGES in each.features and "qq" not in types
+                    if not in_doubt:
+                        yield each
 
 
 def own_examples() -> Iterator[Example]:
@@ -82,7 +85,7 @@ def _read(path: Path, url: str, headers: Mapping[str, str]) -> Page:
 
 
 def _examples(source: str, where: str, page: Page, owner: Owner, label: bool) -> Iterator[Example]:
-    """A label does not say which of a form's several parts it is for, so such a form is left out."""
+    """A label does not say which part it is for, so a form of several parts is left out."""
     surveyor = Surveyor(page)
     evidence = surveyor.survey(owner.controls, surveyor.parts(owner), owner.element).evidence
     if len(evidence) == 1 and any(field.asks for field in evidence[0].fields):

@@ -22,11 +22,13 @@ def read_boxes(
     if not any(control_type(control) in TEXT_TYPES for control in loose):
         return
     url = surveyor.page.url
+    read: set[str] = set()
     for part in split(loose, surveyor.places):
         names = (control_key(control) for control in part.controls if asks(control))
         mark = fingerprint("box", url, "GET", OWN_PAGE, names)
-        if mark in skip or not _speaks_of_search(part):
+        if mark in skip or mark in read or not _speaks_of_search(part):
             continue
+        read.add(mark)
         [evidence] = surveyor.survey(part.controls, [], None).evidence
         chance = search_probability(evidence)
         address = url.partition("#")[0]
@@ -47,11 +49,16 @@ def read_boxes(
 
 def _speaks_of_search(part: Part) -> bool:
     boxes = [control for control in part.controls if control_type(control) in TEXT_TYPES]
-    if not boxes:
+    # The dialogs that ask for consent to cookies come with a box that filters their own list.
+    if not boxes or "consent" in cues_in(_said(boxes[0])):
         return False
     buttons = [control for control in part.controls if not asks(control)]
     elements = (*boxes, *buttons, *lineage(boxes[0], 2)[1:])
-    said = [" ".join(filter(None, map(element.get, _TELLING))) for element in elements]
+    said = map(_said, elements)
     return any("search" in cues_in(text) for text in (*said, *map(text_of, buttons))) or any(
         "query" in cues_in(f"{box.get('name', '')} {box.get('placeholder', '')}") for box in boxes
     )
+
+
+def _said(element: Element) -> str:
+    return " ".join(filter(None, map(element.get, _TELLING)))

@@ -15,15 +15,14 @@ class Captions:
     """One page's stated labels, indexed when first asked for."""
 
     def __init__(self, page: Page) -> None:
-        self._root = page.root
+        self._page = page
         self._legends: dict[Element, str] = {}
 
-    def label(self, control: Element) -> str:
-        """The text of the control's `label` element, or of those that ARIA points to."""
-        for label in self._labels.get(control, ()):
-            if text := text_of(label) or _pictured(label):
-                return text
-        return self._referred_to(control)
+    def labels(self, control: Element) -> list[str]:
+        """The texts of the control's `label` elements, or else of those that ARIA points to."""
+        elements = self._labels.get(control, [])[:_MOST_REFERENCES]
+        texts = [text for label in elements if (text := text_of(label) or _pictured(label))]
+        return texts or list(filter(None, [self._referred_to(control)]))
 
     def is_taken(self, label: Element) -> bool:
         return label in self._taken
@@ -43,16 +42,11 @@ class Captions:
 
     def _referred_to(self, element: Element) -> str:
         keys = element.get("aria-labelledby", "").split()[:_MOST_REFERENCES]
-        found = (self._by_id.get(key) for key in keys)
+        found = (self._page.by_id.get(key) for key in keys)
         texts = (
             text_of(each) for each in found if each is not None and each.tag not in CONTROL_TAGS
         )
         return squeeze(" ".join(dict.fromkeys(texts)))
-
-    @cached_property
-    def _by_id(self) -> dict[str, Element]:
-        named = ((element.get("id"), element) for element in self._root.iter())
-        return {key: element for key, element in reversed(list(named)) if key}
 
     @cached_property
     def _taken(self) -> set[Element]:
@@ -61,7 +55,7 @@ class Captions:
     @cached_property
     def _labels(self) -> dict[Element, list[Element]]:
         """Pages repeat ids and confuse them with names, so a label goes to the nearest match."""
-        order = list(self._root.iter("label", *CONTROL_TAGS))
+        order = list(self._page.root.iter("label", *CONTROL_TAGS))
         nearest: dict[Element, tuple[tuple[bool, int], Element]] = {}
         for run in (order, order[::-1]):
             passed: dict[tuple[str, str | None], tuple[int, Element]] = {}

@@ -14,6 +14,7 @@ URLENCODED = "application/x-www-form-urlencoded"
 MULTIPART = "multipart/form-data"
 PLAIN = "text/plain"
 
+_NOT_FOR_SENDING = ("utf-16", "replacement", "x-user-defined")
 _LINE_END = re.compile(r"\r\n?|\n")
 _QUOTED_NAME = str.maketrans({"\n": "%0A", "\r": "%0D", '"': "%22"})
 # Python's names for the encodings, where the Encoding Standard has another.
@@ -35,15 +36,10 @@ class Entry:
     is_file: bool = False
 
 
-def choose_charset(labels: Iterable[str]) -> str:
-    """The first known encoding. One that does not extend ASCII gives way to UTF-8."""
-    for label in labels:
-        try:
-            if (codec := resolve_encoding(label)) is not None:
-                return codec if "a=&".encode(codec, "xmlcharrefreplace") == b"a=&" else "utf-8"
-        except (LookupError, ValueError):  # Python has codecs that are not for text
-            continue
-    return "utf-8"
+def choose_charset(labels: Iterable[str], default: str = "utf-8") -> str:
+    """The codec of the first known label. One that does not extend ASCII gives way to UTF-8."""
+    codec = next(filter(None, map(resolve_encoding, labels)), default)
+    return "utf-8" if codec.startswith(_NOT_FOR_SENDING) else codec
 
 
 def standard_name(charset: str) -> str:

@@ -10,7 +10,12 @@ from crawler.forms.model import BUTTON_TYPES, TEXT_TYPES, TICK_TYPES, Field
 from crawler.forms.vocabulary import cues_in, words_of
 from crawler.pages.text import Element
 
+ONLY_ARRANGES = "only sorts, pages or jumps"
+
 _MOST_FIELDS = 40
+_WORDS_WORTH = 2.5  # chosen by cross-validation
+# Round a form that sorts results, these speak of the search that gave the results.
+_SURROUNDINGS = frozenset({"action", "hidden", "tag", "holder", "heading", "text"})
 _ADDRESS = re.compile(r"https?:|/|\.\./|[^?]*\.(s?html?|php|aspx?|jsp|cfm)\b|\?\w+=")
 _HOST = re.compile(r"^\s*(https?:)?//[^/]*")
 _NOT_CRITERIA = frozenset({"display", "jump", "vote"})
@@ -29,6 +34,8 @@ class Evidence:
 def features(evidence: Evidence) -> dict[str, float]:
     found = dict.fromkeys(_shape(evidence), 1.0)
     for place, texts in _texts(evidence).items():
+        if ONLY_ARRANGES in found and place in _SURROUNDINGS:
+            continue
         texts = [text for text in texts[:_MOST_FIELDS] if text]
         cues = set().union(*map(cues_in, texts))
         found.update({f"{place} says {cue}": 1.0 for cue in cues})
@@ -36,7 +43,7 @@ def features(evidence: Evidence) -> dict[str, float]:
             found.update({f"form says {cue}": 1.0 for cue in cues})
         # A long form has many words, and must not outweigh everything else by their number.
         words = {word for text in texts for word in words_of(text)}
-        found.update({f"{place}:{word}": len(words) ** -0.5 for word in words})
+        found.update({f"{place}:{word}": _WORDS_WORTH * len(words) ** -0.5 for word in words})
     return found
 
 
@@ -108,6 +115,8 @@ def _purposes(asked: list[Field]) -> Iterator[str]:
         and (said.isdisjoint(_NOT_CRITERIA | _PERSONAL) or _is_search_box(field, said))
     ]
     yield f"{min(len(narrowing), 3)} fields narrow"
+    if not narrowing and all(said.isdisjoint(_PERSONAL) for said in cues):
+        yield ONLY_ARRANGES
     if any(map(_lists_addresses, asked)):
         yield "options are addresses"
     if any(map(_is_search_box, asked, cues)):

@@ -8,7 +8,6 @@ from hashlib import blake2b
 from crawler.forms.controls import asks, control_type
 from crawler.forms.ownership import Owner
 from crawler.forms.parts import Part, posts_back
-from crawler.forms.vocabulary import cues_in
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
@@ -19,7 +18,6 @@ _SESSION = re.compile(r";[^/]*|/\([a-z]\([^/]*\)\)")  # Java's and ASP.NET's, in
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.\w+)?$")
 _TOKEN = re.compile(r"[0-9a-f-]{16,}|\d+")
 _LONG_SEGMENT = re.compile(r"(?<=/)[^/]{48,}")  # an encoded return address or signature
-_NEVER_IN_A_SEARCH = frozenset({"password", "email", "textarea", "file"})
 _LONGEST_ADDRESS = 1000
 
 
@@ -33,7 +31,7 @@ def fingerprint(kind: str, page_url: str, method: str, action: str, names: Itera
 def form_fingerprints(owner: Owner, parts: Sequence[Part], page: Page) -> list[str]:
     """The form's fingerprint, and then its alias if it has one. Only a page-wide form has parts."""
     # One page's contact form must not make the site's search box a new form.
-    lasting = [each for part in parts if not _is_personal(part) for each in part.controls]
+    lasting = [each for part in parts if not part.is_personal for each in part.controls]
     names = [control_key(each) for each in lasting or owner.controls if asks(each)]
     method = "POST" if owner.element.get("method", "").upper() == "POST" else "GET"
     reference = "" if parts and posts_back(owner) else owner.element.get("action", "")
@@ -62,15 +60,6 @@ def _action_templates(reference: str, page: Page) -> list[str]:
     if path == own_path and (path or site == own_site):
         return [OWN_PAGE, action_template(action)]
     return [action_template(action)]
-
-
-def _is_personal(part: Part) -> bool:
-    cues = [cues_in(each.get("name", "")) for each in part.controls if asks(each)]
-    if any("search" in said or "query" in said for said in cues):
-        return False
-    return any("mail" in said for said in cues) or any(
-        control_type(each) in _NEVER_IN_A_SEARCH for each in part.controls
-    )
 
 
 def _site_and_path(url: str) -> tuple[str, str]:

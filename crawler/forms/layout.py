@@ -43,6 +43,7 @@ class Side:
 
     phrases: tuple[Phrase, ...]
     neighbour: Element | None
+    picture: str  # what an image right beside the control stands for
 
 
 def lineage(element: Element, most: int) -> tuple[Element, ...]:
@@ -57,15 +58,7 @@ def is_hidden(element: Element) -> bool:
 def read_side(control: Element, *, backwards: bool) -> Side:
     phrases: list[Phrase] = []
     pieces: list[tuple[str, Element]] = []
-    breaks, outside, neighbour = 0, False, None
-
-    def close_phrase() -> None:
-        ordered = pieces[::-1] if backwards else pieces
-        if holder := [holder for text, holder in ordered if _LETTER.search(text)]:
-            text = squeeze("".join(text for text, _ in ordered))
-            phrases.append(Phrase(text, lineage(holder[0], 4), breaks, outside))
-        pieces.clear()
-
+    breaks, outside, neighbour, picture = 0, False, None, ""
     for text, node in islice(_walk(control, backwards), _MOST_STEPS):
         if text is not None:
             pieces.append((text[:_LONGEST_PIECE], node))
@@ -73,15 +66,29 @@ def read_side(control: Element, *, backwards: bool) -> Side:
             if control_type(node) not in ("hidden", "button", "reset"):
                 neighbour = node
                 break
+        elif tag == "img":
+            if not picture and breaks <= 2:
+                picture = squeeze(node.get("alt", "")[:_LONGEST_PIECE])
         elif tag not in _IN_LINE and tag not in _WORDLESS:
             if pieces:
-                close_phrase()
+                phrases += _phrase(pieces[::-1] if backwards else pieces, breaks, outside)
+                pieces.clear()
             breaks += tag != "label"
             outside = outside or tag == ("form" if backwards else FORM_END)
             if len(phrases) == _MOST_PHRASES:
                 break
-    close_phrase()
-    return Side(tuple(phrases), neighbour)
+    phrases += _phrase(pieces[::-1] if backwards else pieces, breaks, outside)
+    return Side(tuple(phrases), neighbour, picture)
+
+
+def _phrase(pieces: list[tuple[str, Element]], breaks: int, outside: bool) -> Iterator[Phrase]:
+    worded = [at for at, (text, _) in enumerate(pieces) if _LETTER.search(text)]
+    # A link at either end is no part of a label: "Keywords <a>Help</a>".
+    if kept := [at for at in worded if pieces[at][1].tag != "a"] or worded:
+        start = kept[0] if kept[0] > worded[0] else 0
+        end = kept[-1] + 1 if kept[-1] < worded[-1] else len(pieces)
+        text = squeeze("".join(text for text, _ in pieces[start:end]))
+        yield Phrase(text, lineage(pieces[kept[0]][1], 4), breaks, outside)
 
 
 def _walk(

@@ -24,7 +24,7 @@ def description_links(page: Page) -> list[str]:
     """The URLs of the descriptions that a page names."""
     urls = (
         resolve(href, page.base_url)
-        for link in page.root.iter("link")
+        for link in page.declarations["link"]
         if link.get("type", "").lower().startswith(_MEDIA_TYPE)
         and "search" in link.get("rel", "").lower().split()
         and (href := link.get("href"))
@@ -63,7 +63,7 @@ def _template(offer: Element, charset: str) -> str:
     """The offer's template with all but the search terms filled in."""
     template = offer.get("template", "")
     extra = [
-        f"{percent_encode(each.get('name', ''), charset)}={_escaped(each.get('value', ''), charset)}"
+        "=".join(_escaped(each.get(half, ""), charset) for half in ("name", "value"))
         for each in offer.iterchildren("{*}Param", "{*}Parameter")
     ]
     if extra:

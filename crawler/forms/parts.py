@@ -10,8 +10,9 @@ from itertools import islice
 
 from crawler.forms.controls import asks, control_type
 from crawler.forms.layout import lineage
-from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES
+from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TEXT_TYPES, TICK_TYPES
 from crawler.forms.ownership import Owner
+from crawler.forms.vocabulary import cues_in
 from crawler.pages.parse import CONTROL_TAGS
 from crawler.pages.text import Element
 
@@ -20,6 +21,7 @@ _POSTBACK = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?['"](
 _LINKS_BETWEEN_PARTS = 6
 _LINKS_OF_A_PAGE = 40
 _LEVELS = 10
+_PERSONAL_TYPES = frozenset({"password", "email", "textarea", "file"})
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,16 @@ class Part:
     @property
     def postback(self) -> str:
         return "" if self.trigger is None else _postback_target(self.trigger)
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it plainly logs in, signs up or writes to someone. This is cheap to ask."""
+        cues = [cues_in(each.get("name", "")) for each in self.controls if asks(each)]
+        if any("search" in said or "query" in said for said in cues):
+            return False
+        return any("mail" in said for said in cues) or any(
+            control_type(each) in _PERSONAL_TYPES for each in self.controls
+        )
 
 
 def posts_back(owner: Owner) -> bool:
@@ -76,13 +88,26 @@ def _postback_target(element: Element) -> str:
 def split(controls: Sequence[Element], places: Mapping[Element, Place]) -> list[Part]:
     """Controls that stand apart are different parts, and so are those with buttons of their own."""
     runs: list[list[Element]] = []
+    current = None
     for control in controls:
         if control in places:
-            if not runs or not _stand_together(runs[-1][-1], control, places):
+            purpose = _purpose(control)
+            turns = purpose is not None and current not in (None, purpose)
+            if not runs or turns or not _stand_together(runs[-1][-1], control, places):
                 runs.append([])
+                current = None
             runs[-1].append(control)
+            current = purpose or current
     parts = (part for run in runs for part in _split_at_buttons(run, places))
     return [part for part in parts if any(map(asks, part.controls))]
+
+
+def _purpose(control: Element) -> str | None:
+    """A search box and a login are never one part, however close they stand."""
+    if control_type(control) not in (*TEXT_TYPES, "password"):
+        return None
+    cues = cues_in(control.get("name", "").rpartition("$")[2])
+    return next((cue for cue in ("search", "account") if cue in cues), None)
 
 
 def _stand_together(one: Element, other: Element, places: Mapping[Element, Place]) -> bool:

@@ -9,7 +9,7 @@ from crawler.forms.fields import merge_ticks
 from crawler.forms.fingerprint import form_fingerprints
 from crawler.forms.model import SUBMIT_TYPES, TEXT_TYPES, Field, Form
 from crawler.forms.ownership import Owner, find_owners
-from crawler.forms.parts import Part
+from crawler.forms.parts import Part, posts_back
 from crawler.forms.search_action import read_search_actions
 from crawler.forms.searchability import SEARCHABLE_FROM, search_probability
 from crawler.forms.submission import read_target, submit
@@ -41,7 +41,17 @@ def _read_form(
     part = parts[best] if parts and searchable else None
     fields = survey.fields
     if part is not None:
-        inside = set(part.controls)
+        # ASP.NET acts on one button's part. Any other server reads all that it is sent.
+        kept = (
+            []
+            if posts_back(owner)
+            else [
+                each
+                for each, chance in zip(parts, chances, strict=True)
+                if chance >= SEARCHABLE_FROM or not (each.submits or each.is_personal)
+            ]
+        )
+        inside = {control for each in (part, *kept) for control in each.controls}
         fields = {
             control: replace(field, searches=control in inside or field.type == "hidden")
             for control, field in fields.items()
@@ -52,7 +62,9 @@ def _read_form(
     button = next(buttons, None)
     target = read_target(owner.element, button, surveyor.page)
     # Enter would press another part's button, so a script must be catching it.
-    stranded = part is not None and not part.submits and button is not None
+    stranded = (
+        part is not None and not part.submits and button is not None and not fields[button].searches
+    )
     return Form(
         kind="form",
         index=index,

@@ -16,9 +16,10 @@ _LINKS_OF_A_SHELL = 2
 
 def looks_script_built(page: Page) -> bool:
     """True for a shell with scripts and next to nothing else, or an empty place for an app."""
-    root = page.root
-    body = root.find("body")
-    if not any(script.get("type", "").lower() in _CODE_TYPES for script in root.iter("script")):
+    body = page.root.find("body")
+    if not any(
+        script.get("type", "").lower() in _CODE_TYPES for script in page.declarations["script"]
+    ):
         return False
     if body is None or _is_shell(body):
         return True

@@ -29,14 +29,14 @@ def _as_query(expansion: re.Match[str]) -> str:
 
 
 def _templates(page: Page) -> Iterator[str]:
-    for element in page.root.iter("script", "meta"):
-        if element.tag == "meta":
-            if element.get("itemprop") in ("target", "urlTemplate") and any(
-                holder.get("itemtype", "").endswith(_TYPE) for holder in lineage(element, 4)
-            ):
-                yield element.get("content", "")
-        elif "ld+json" in element.get("type", "").lower() and _TYPE in (text := element.text or ""):
+    for script in page.declarations["script"]:
+        if "ld+json" in script.get("type", "").lower() and _TYPE in (text := script.text or ""):
             yield from _json_templates(text)
+    for meta in page.declarations["meta"]:
+        if meta.get("itemprop") in ("target", "urlTemplate") and any(
+            holder.get("itemtype", "").endswith(_TYPE) for holder in lineage(meta, 4)
+        ):
+            yield meta.get("content", "")
 
 
 def _json_templates(text: str) -> Iterator[str]:

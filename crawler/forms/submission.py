@@ -51,7 +51,7 @@ def read_target(form: Element, button: Element | None, page: Page) -> Target:
         method="POST" if method == "POST" else "GET",
         action=action or page.url.partition("#")[0],
         enctype=stated("enctype").lower(),
-        charset=choose_charset([*accepted, page.encoding]),
+        charset=choose_charset(accepted, page.encoding),
         scripted=method == "DIALOG" or _is_left_to_script(form, reference),
     )
 
@@ -68,7 +68,7 @@ def _with_encoded_query(reference: str, page: Page) -> str:
     path, mark, query = reference.partition("?")
     if query.isascii():
         return reference
-    charset = choose_charset([page.encoding])
+    charset = choose_charset([], page.encoding)
     return path + mark + _NOT_ASCII.sub(lambda run: percent_encode(run[0], charset), query)
 
 

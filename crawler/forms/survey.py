@@ -12,7 +12,7 @@ from crawler.forms.labels import Labeller
 from crawler.forms.layout import HEADINGS, text_of
 from crawler.forms.model import Field
 from crawler.forms.ownership import Owner
-from crawler.forms.parts import Part, Place, find_places, is_page_wide, split
+from crawler.forms.parts import Part, Place, find_places, is_page_wide, posts_back, split
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze
 
@@ -43,7 +43,10 @@ class Surveyor:
 
     def parts(self, owner: Owner) -> list[Part]:
         """The parts of a page-wide form. Any other form has none."""
-        return split(owner.controls, self.places) if is_page_wide(owner) else []
+        if not is_page_wide(owner):
+            return []
+        parts = split(owner.controls, self.places)
+        return parts if len(parts) > 1 or posts_back(owner) else []
 
     def survey(
         self, controls: Sequence[Element], parts: Sequence[Part], form: Element | None

@@ -8,6 +8,8 @@ from lxml import etree
 from crawler.net.urls import resolve
 from crawler.pages.text import Element, squeeze, visible_text
 
+_DECLARING = ("base", "link", "meta", "script")
+
 
 @dataclass(frozen=True, eq=False)
 class Page:
@@ -19,10 +21,27 @@ class Page:
     robots_header: str = ""  # X-Robots-Tag
 
     @cached_property
+    def declarations(self) -> dict[str, list[Element]]:
+        """The `base`, `link`, `meta` and `script` elements. They share one walk of the tree."""
+        found: dict[object, list[Element]] = {tag: [] for tag in _DECLARING}
+        for element in self.root.iter(_DECLARING):
+            found[element.tag].append(element)
+        return {tag: found[tag] for tag in _DECLARING}
+
+    @cached_property
     def base_url(self) -> str:
-        hrefs = (base.get("href") for base in self.root.iter("base"))
+        hrefs = (base.get("href") for base in self.declarations["base"])
         href = next((href for href in hrefs if href is not None), "")
         return resolve(href, self.url) or self.url
+
+    @cached_property
+    def by_id(self) -> dict[str, Element]:
+        """The first element that has each id."""
+        found: dict[str, Element] = {}
+        for element in self.root.iter():
+            if key := element.get("id"):
+                found.setdefault(key, element)
+        return found
 
     @cached_property
     def title(self) -> str:
@@ -37,7 +56,7 @@ class Page:
     def meta(self) -> dict[str, str]:
         """The content of each `meta` element, by its lower-case name or property."""
         found: dict[str, str] = {}
-        for meta in self.root.iter("meta"):
+        for meta in self.declarations["meta"]:
             if name := meta.get("name") or meta.get("property") or meta.get("http-equiv"):
                 found.setdefault(name.lower(), meta.get("content", ""))
         return found

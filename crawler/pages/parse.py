@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
 from itertools import islice
 
 from lxml import etree
@@ -22,7 +21,7 @@ _END_TAG = re.compile(rb"</(?=[fbhFBH])((?i:form|body|html))(?=[\s/>])")
 _FORM_END_TAG = f"<{FORM_END}/>"
 _IGNORED_END_TAG = "</ignored-end-"
 
-_USUAL_NESTING = 48
+_USUAL_NESTING = 256  # libxml2 stops here unless told otherwise, which spares most pages a check
 _DEFAULTS = Settings()
 
 
@@ -31,14 +30,14 @@ def parse_page(
 ) -> Page:
     """Decode and parse a reply, or refuse one past a limit. Header names are in lower case."""
     headers = headers or {}
-    encoding, text = html_to_unicode(headers.get("content-type"), body)
+    encoding, text = html_to_unicode(headers.get("content-type"), body, url=url)
     source = _END_TAG.sub(_rewrite, text.encode(errors="replace"))
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
-    )
-    root = etree.fromstring(source or b" ", parser)
-    root = etree.Element("html") if root is None else root
-    _check_limits(root, source.count(b"<"), settings)
+    root, cut_short = _parse(source, huge=False)
+    if cut_short:
+        root, _ = _parse(source, huge=True)
+    if cut_short or settings.max_nesting <= _USUAL_NESTING:
+        _check_nesting(root, settings.max_nesting)
+    _check_counts(root, source.count(b"<"), settings)
     return Page(url, encoding, root, headers.get("x-robots-tag", ""))
 
 
@@ -53,14 +52,24 @@ def _rewrite(end_tag: re.Match[bytes]) -> bytes:
     return _IGNORED_END_TAG.encode() + end_tag[1]
 
 
-def _check_limits(root: Element, tags: int, settings: Settings) -> None:
-    """Most pages have too few tags to pass a limit, and are not walked."""
-    deepest = settings.max_nesting
-    implied = 2  # html and body need no tag
-    if tags + implied > deepest and all(
-        _has_depth(depth)(root) for depth in (min(_USUAL_NESTING, deepest), deepest + 1)
-    ):
+def _parse(source: bytes, huge: bool) -> tuple[Element, bool]:
+    """The tree, and whether libxml2 stopped at a limit of its own."""
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=huge, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    root = etree.fromstring(source or b" ", parser)
+    return etree.Element("html") if root is None else root, bool(
+        parser.error_log.filter_from_fatals()
+    )
+
+
+def _check_nesting(root: Element, deepest: int) -> None:
+    if root.xpath(f"boolean({'/*' * (deepest + 1)})"):
         raise _refusal("max_nesting", deepest, "levels of nested elements")
+
+
+def _check_counts(root: Element, tags: int, settings: Settings) -> None:
+    """Most pages have too few tags to pass a limit, and are not walked."""
     for name, most, what, kinds in (
         ("max_links", settings.max_links, "links", ("a", "area", "frame", "iframe")),
         ("max_controls", settings.max_controls, "form controls", CONTROL_TAGS),
@@ -68,11 +77,6 @@ def _check_limits(root: Element, tags: int, settings: Settings) -> None:
     ):
         if tags > most and next(islice(root.iter(*kinds), most, None), None) is not None:
             raise _refusal(name, most, what)
-
-
-@cache
-def _has_depth(depth: int) -> etree.XPath:
-    return etree.XPath(f"boolean({'/*' * depth})")
 
 
 def _refusal(setting: str, most: int, what: str) -> RefusedError:
