@@ -174,9 +174,8 @@ def _seeds_in_line(line: str) -> list[str]:
         return [line]
     separator = max(_SEPARATORS, key=line.count)
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [
-        word
-        for cell in cells
-        for word in cell.split()
-        if "://" in word or (word == cell.strip() and _seed(word))
-    ]
+    found = []
+    for words in map(str.split, cells):
+        # Among other words, only a scheme tells an address from a name such as Booking.com.
+        found += words if all(map(_seed, words)) else [word for word in words if "://" in word]
+    return found

@@ -46,6 +46,8 @@ def test_what_is_no_seed(text):
         "http://books.test/a\nmaps.test".encode("utf-16"),
         "Sites to crawl\n\n- http://books.test/a\n- maps.test\n",
         "http://books.test/a, maps.test",
+        "http://books.test/a maps.test",
+        "The Books.com shop: http://books.test/a\nmaps.test",
         "URL\nhttp://books.test/a\nmaps.test\n",
         "Books,http://books.test/a\nMaps,maps.test\n",
         'name,url,notes\n"Books, old",http://books.test/a,see http://c.test\nMaps,maps.test,\n',
