@@ -1,0 +1,91 @@
+"""`schedule add`, `list` and `remove`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crawler.cli.options import CRAWLING, Json, with_settings
+from crawler.cli.output import say, show, show_json, show_table
+from crawler.settings import Settings
+
+app = typer.Typer()
+schedule = typer.Typer(no_args_is_help=True, help="Crawl at set times, while `serve` runs.")
+app.add_typer(schedule, name="schedule", rich_help_panel="Service")
+
+
+@schedule.command()
+@with_settings("db", *CRAWLING)
+def add(
+    settings: Settings,
+    topic: Annotated[str, typer.Argument(help="A built-in topic, a topic file, or `any`.")],
+    cron: Annotated[
+        str, typer.Option(metavar="EXPRESSION", help="When, such as '30 3 * * mon' or @daily.")
+    ],
+    timezone: Annotated[
+        str, typer.Option(metavar="ZONE", help="The zone of those times, such as Europe/Paris.")
+    ] = "UTC",
+    seed: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="A site to start from. Repeatable.")
+    ] = None,
+    seeds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A file of sites. It is read now, once.")
+    ] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="Hand each crawl to workers.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Crawl a topic again and again. It takes the options of `crawl`."""
+    from crawler.catalog.store import open_catalog
+    from crawler.operations.crawl import read_order
+    from crawler.operations.schedules import add_schedule, schedule_row
+
+    order = read_order(topic, seed or (), seeds, settings)
+    with open_catalog(settings.db, create=True) as catalog:
+        row = schedule_row(add_schedule(catalog, order, cron, timezone, queued=queue))
+    if as_json:
+        show_json([row])
+    else:
+        show(f"Schedule {row['id']}: {row['topic']}. {row['when']} ({row['timezone']}).")
+    say(f"Its next run is at {_short(row['next_run'])}, if `formscout serve` is running.")
+
+
+@schedule.command("list")
+@with_settings("db")
+def list_(settings: Settings, as_json: Json = False) -> None:
+    """List the schedules, with each one's next and last run."""
+    from crawler.catalog.store import open_catalog
+    from crawler.operations.schedules import list_schedules, schedule_row
+
+    with open_catalog(settings.db) as catalog:
+        rows = list(map(schedule_row, list_schedules(catalog)))
+    if as_json:
+        show_json(rows)
+    elif rows:
+        show_table(("ID", "Topic", "Cron", "Time zone", "Next run", "Last run"), map(_cells, rows))
+    else:
+        say("There are no schedules. Add one with `formscout schedule add TOPIC --cron @weekly`.")
+
+
+@schedule.command()
+@with_settings("db")
+def remove(
+    settings: Settings,
+    schedule_id: Annotated[int, typer.Argument(metavar="ID", help="As `schedule list` shows it.")],
+) -> None:
+    """Remove a schedule. Its forms stay, and a crawl that it has started goes on."""
+    from crawler.catalog.store import open_catalog
+    from crawler.operations.schedules import remove_schedule
+
+    with open_catalog(settings.db) as catalog:
+        remove_schedule(catalog, schedule_id)
+    say(f"Removed schedule {schedule_id}.")
+
+
+def _cells(row: dict[str, Any]) -> tuple[object, ...]:
+    last = f"{_short(row['last_run'])}, crawl {row['last_crawl']}" if row["last_run"] else "never"
+    last = f"{last}. {row['note']}" if row["note"] else last
+    return row["id"], row["topic"], row["cron"], row["timezone"], _short(row["next_run"]), last
+
+
+def _short(timestamp: str) -> str:
+    return timestamp[:16].replace("T", " ")

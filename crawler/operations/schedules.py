@@ -1,0 +1,156 @@
+"""Crawls that recur: keeping their schedules, and starting those that are due."""
+
+import logging
+from dataclasses import asdict
+from datetime import datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from crawler.attributes.topics import (
+    ANY,
+    builtin_topics,
+    load_topic,
+    topic_from_text,
+    topic_to_text,
+)
+from crawler.catalog import crawls, schedules
+from crawler.catalog.recrawl import known_sites
+from crawler.catalog.schedules import Schedule
+from crawler.catalog.schema import now
+from crawler.catalog.store import Catalog
+from crawler.errors import FormscoutError, InputError
+from crawler.exports.rows import timestamp
+from crawler.operations.crawl import Order, begin, spawn_crawl
+from crawler.operations.cron import Cron, read_cron
+from crawler.seeding.seed_lists import Seed
+from crawler.settings import Settings
+from crawler.spiders.lifecycle import is_alive
+
+log = logging.getLogger(__name__)
+
+# A late run counts for a turn this close after it, which could not yet see its crawl.
+_SAME_TURN = timedelta(seconds=30)
+
+
+def add_schedule(
+    catalog: Catalog,
+    order: Order,
+    cron: str,
+    timezone: str = "UTC",
+    *,
+    queued: bool = False,
+    base: Settings | None = None,
+) -> Schedule:
+    """Keep the order's topic and seeds, and those of its settings that differ from `base`.
+
+    Adding the same schedule again returns the first.
+    """
+    times, topic = read_cron(cron, timezone), order.topic
+    if queued and catalog.engine.name != "postgresql":
+        raise InputError("Workers need a PostgreSQL catalog. Give one with --db, or drop --queue.")
+    usual = (base or Settings()).shareable()
+    values = {
+        "topic": topic.name,
+        "topic_text": None if topic in (ANY, *builtin_topics()) else topic_to_text(topic),
+        "cron": times.expression,
+        "timezone": times.timezone,
+        "seeds": [asdict(seed) for seed in order.seeds],
+        "settings": {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in order.settings.shareable().items()
+            if value != usual[name]
+        },
+        "queued": queued,
+    }
+    with catalog.writing() as connection:
+        if not (order.seeds or topic.seeds or known_sites(connection, topic.name)):
+            raise InputError(
+                f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
+            )
+        for schedule in schedules.all_schedules(connection):
+            if all(getattr(schedule, name) == value for name, value in values.items()):
+                return schedule
+        return schedules.insert_schedule(connection, **values, next_run=times.after(now()))
+
+
+def list_schedules(catalog: Catalog) -> list[Schedule]:
+    with catalog.reading() as connection:
+        return schedules.all_schedules(connection)
+
+
+def get_schedule(catalog: Catalog, schedule_id: int) -> Schedule:
+    with catalog.reading() as connection:
+        return schedules.get_schedule(connection, schedule_id)
+
+
+def remove_schedule(catalog: Catalog, schedule_id: int) -> None:
+    """A crawl that it has started goes on."""
+    with catalog.writing() as connection:
+        schedules.delete_schedule(connection, schedule_id)
+
+
+def schedule_row(schedule: Schedule) -> dict[str, Any]:
+    """Times are in the schedule's own zone. Users' scripts read these keys: never rename one."""
+    zone = ZoneInfo(schedule.timezone)
+    return {
+        "id": schedule.id,
+        "topic": schedule.topic,
+        "cron": schedule.cron,
+        "timezone": schedule.timezone,
+        "when": Cron(schedule.cron, schedule.timezone).in_words(),
+        "seeds": [seed["url"] for seed in schedule.seeds],
+        "settings": schedule.settings,
+        "queued": schedule.queued,
+        "next_run": timestamp(schedule.next_run.astimezone(zone)),
+        "last_run": schedule.last_run and timestamp(schedule.last_run.astimezone(zone)),
+        "last_crawl": schedule.last_crawl_id,
+        "note": schedule.note,
+    }
+
+
+def start_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> list[int]:
+    """Start one crawl for each schedule whose time has come, however often. Returns their IDs."""
+    with catalog.reading() as connection:
+        due = schedules.due_schedules(connection, moment)
+    started = []
+    for schedule in due:
+        try:
+            if _take_turn(catalog, schedule, moment):
+                started.append(_start(catalog, schedule, settings, moment))
+        except (FormscoutError, OSError) as error:
+            log.warning("Schedule %s started no crawl: %s", schedule.id, error)
+            with catalog.writing() as connection:
+                schedules.update_schedule(connection, schedule.id, note=str(error))
+    return started
+
+
+def _take_turn(catalog: Catalog, schedule: Schedule, moment: datetime) -> bool:
+    """A turn is skipped while its own last crawl runs, and waits for others of its topic."""
+    with catalog.reading() as connection:
+        active = crawls.list_crawls(connection, topic=schedule.topic, states=crawls.ACTIVE)
+        running = [crawl.id for crawl in active if is_alive(catalog, connection, crawl)]
+    if running and schedule.last_crawl_id not in running:
+        return False
+    following = Cron(schedule.cron, schedule.timezone).after(moment + _SAME_TURN)
+    with catalog.writing() as connection:
+        claimed = schedules.claim_turn(connection, schedule, following)
+        if claimed and running:
+            note = f"A turn was skipped, because crawl {schedule.last_crawl_id} was still running."
+            schedules.update_schedule(connection, schedule.id, note=note)
+    return claimed and not running
+
+
+def _start(catalog: Catalog, schedule: Schedule, server: Settings, moment: datetime) -> int:
+    denied = {*server.deny_hosts, *schedule.settings.get("deny_hosts", ())}
+    settings = Settings.load(**asdict(server) | schedule.settings | {"deny_hosts": sorted(denied)})
+    text = schedule.topic_text
+    topic = topic_from_text(text) if text else load_topic(schedule.topic)
+    order = Order(topic, tuple(Seed(**seed) for seed in schedule.seeds), settings)
+    crawl_id = begin(catalog, order, queued=schedule.queued).crawl_id
+    with catalog.writing() as connection:
+        outcome = {"last_run": moment, "last_crawl_id": crawl_id, "note": ""}
+        schedules.update_schedule(connection, schedule.id, **outcome)
+    if not schedule.queued:
+        spawn_crawl(crawl_id, settings)
+    log.info("Schedule %s started crawl %s of %s.", schedule.id, crawl_id, schedule.topic)
+    return crawl_id

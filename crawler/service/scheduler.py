@@ -1,0 +1,60 @@
+"""The server's background work: starting scheduled crawls, and posting changes to the webhook."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Self
+
+from crawler.catalog.schema import now
+from crawler.catalog.store import Catalog
+from crawler.errors import FormscoutError
+from crawler.operations.schedules import start_due_crawls
+from crawler.service.webhook import Webhook
+from crawler.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_PATIENCE = 5.0  # at shutdown; a webhook call that is cut short is sent again later
+
+
+class Scheduler:
+    """Works from `with` to the block's end. All its state is in the catalog."""
+
+    def __init__(self, catalog: Catalog, settings: Settings, interval: float = 1.0) -> None:
+        """Raises `InputError` if the webhook's settings are wrong."""
+        self._interval = interval
+        self._stopping = threading.Event()
+        # A thread each, so that a slow receiver delays no crawl.
+        jobs: dict[str, Callable[[], object]] = {
+            "Schedules": lambda: start_due_crawls(catalog, settings, now())
+        }
+        if settings.webhook_url:
+            webhook = Webhook(catalog, settings)
+            jobs["Webhook"] = lambda: webhook.deliver(now())
+        self._threads = [
+            threading.Thread(target=self._repeat, args=(name, job), name=name, daemon=True)
+            for name, job in jobs.items()
+        ]
+
+    def __enter__(self) -> Self:
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping.set()
+        for thread in self._threads:
+            thread.join(_PATIENCE)
+
+    def _repeat(self, name: str, job: Callable[[], object]) -> None:
+        """`job` returns something true if it did any work, and there may be more."""
+        trouble = None
+        while not self._stopping.is_set():
+            try:
+                busy, trouble = job(), None
+            except Exception as error:  # the server must outlast a database that is away
+                if str(error) != trouble:
+                    log.error("%s: %s", name, error, exc_info=not isinstance(error, FormscoutError))
+                busy, trouble = False, str(error)
+            if not busy:
+                self._stopping.wait(self._interval)

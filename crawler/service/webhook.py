@@ -1,0 +1,102 @@
+"""Posting the catalog's changes, in order and at least once, signed as Standard Webhooks."""
+
+import base64
+import hashlib
+import hmac
+import json
+import logging
+import time
+from datetime import datetime, timedelta
+
+from crawler.catalog import cursors
+from crawler.catalog.model import Change
+from crawler.catalog.store import Catalog
+from crawler.errors import InputError
+from crawler.exports.rows import change_row, timestamp
+from crawler.net.client import Client
+from crawler.net.messages import FetchError, Request
+from crawler.net.urls import resolve
+from crawler.settings import Settings, variable
+
+log = logging.getLogger(__name__)
+
+BATCH_SIZE = 100
+FIRST_RETRY = timedelta(seconds=5)
+LONGEST_RETRY = timedelta(minutes=15)
+
+_CURSOR = "webhook"
+_TIMEOUT = 30.0
+_LEASE = timedelta(seconds=2 * _TIMEOUT)  # after it, another server takes over from a dead one
+
+
+class Webhook:
+    def __init__(self, catalog: Catalog, settings: Settings) -> None:
+        if not resolve(settings.webhook_url):
+            raise InputError(f"{variable('webhook_url')} is not an http or https URL.")
+        self._catalog, self._url = catalog, settings.webhook_url
+        self._key = _signing_key(settings.webhook_secret)
+        # The operator chose this one address, and it is often on their own network. A redirect
+        # would lead to one that they did not choose.
+        self._settings = Settings(
+            contact=settings.contact, allow_private=True, max_redirects=0, download_timeout=_TIMEOUT
+        )
+
+    def deliver(self, moment: datetime) -> int:
+        """Post the next batch, if one is due. Returns how many changes the receiver took."""
+        with self._catalog.reading() as connection:
+            if not cursors.is_behind(connection, _CURSOR, moment):
+                return 0
+        with self._catalog.writing() as connection:
+            batch = cursors.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
+        if batch is None:
+            return 0
+        failure = self._post(batch.changes)
+        with self._catalog.writing() as connection:
+            if not failure:
+                cursors.note_delivery(connection, _CURSOR, batch, moment)
+                return len(batch.changes)
+            wait = min(FIRST_RETRY * 2 ** min(batch.failures, 20), LONGEST_RETRY)
+            cursors.note_failure(connection, _CURSOR, batch, moment + wait)
+        log.warning("The webhook failed (%s). It is tried again in %d s.", failure, wait.seconds)
+        return 0
+
+    def _post(self, changes: list[Change]) -> str | None:
+        """Returns what went wrong, without the URL, which may hold a secret."""
+        event = {
+            "type": "forms.changed",
+            "timestamp": timestamp(changes[-1].at),
+            "data": {"changes": list(map(change_row, changes))},
+        }
+        body = json.dumps(event)
+        request = Request("POST", self._url, body, "application/json")
+        try:
+            with Client(self._settings, obey_robots=False) as client:
+                status = client.send(request, self._signed(body)).status
+        except FetchError as error:
+            return error.kind
+        return None if 200 <= status < 300 else f"status {status}"
+
+    def _signed(self, body: str) -> dict[str, str]:
+        message_id = f"msg_{hashlib.sha256(body.encode()).hexdigest()[:32]}"
+        sent_at = str(int(time.time()))
+        digest = hmac.digest(self._key, f"{message_id}.{sent_at}.{body}".encode(), "sha256")
+        return {
+            "webhook-id": message_id,
+            "webhook-timestamp": sent_at,
+            "webhook-signature": f"v1,{base64.b64encode(digest).decode()}",
+        }
+
+
+def _signing_key(secret: str) -> bytes:
+    """`whsec_` and the key in Base64, as the standard spells it; any other text is the key."""
+    try:
+        encoded = secret.removeprefix("whsec_")
+        key = secret.encode() if encoded == secret else base64.b64decode(encoded + "==")
+    except ValueError:
+        key = b""
+    if not key:
+        raise InputError(
+            f"A webhook needs a key to sign with. Set {variable('webhook_secret')}"
+            " to whsec_ and the output of `openssl rand -base64 32`."
+        )
+    return key
