@@ -1,0 +1,42 @@
+"""`serve`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from crawler.cli.options import CRAWLING, with_settings
+from crawler.logs import set_up_logs
+from crawler.settings import Settings
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Service")
+@with_settings("db", "public_url", "json_logs", *CRAWLING)
+def serve(
+    settings: Settings,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs FORMSCOUT_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+) -> None:
+    """Serve the web pages and the API, and start scheduled crawls."""
+    import logging
+
+    from crawler.catalog.store import open_catalog
+    from crawler.service.server import address_of, listen, make_server
+
+    set_up_logs(as_json=settings.json_logs)
+    log = logging.getLogger("crawler.service")
+    log.setLevel(logging.INFO)
+    with (
+        listen(host, port, settings) as listener,
+        open_catalog(settings.db, create=True) as catalog,
+    ):
+        server = make_server(catalog, settings, host)
+        log.info("Serving %s at %s", catalog.url, address_of(listener))
+        if settings.public_url and not settings.token:
+            log.warning("No token is set: whoever the proxy lets in is the operator.")
+        with suppress(KeyboardInterrupt):
+            server.run([listener])

@@ -1,0 +1,100 @@
+"""Who is asking: under which name, from which site, and with which proof."""
+
+import hashlib
+import hmac
+import ipaddress
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from itsdangerous import BadData, TimestampSigner
+from starlette.requests import Request
+from starlette.responses import Response
+
+from crawler.net.urls import origin_of, resolve
+from crawler.settings import Settings
+
+COOKIE = "formscout_operator"
+SESSION = timedelta(days=14)
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host.lower().rstrip(".") == "localhost"
+
+
+def knows_host(request: Request, settings: Settings, bound_to: str) -> bool:
+    """A page can point its own name at this machine, and the browser then lets it read us."""
+    try:
+        name = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
+    except ValueError:
+        return False
+    if is_loopback(name) or name == urlsplit(public_origin(settings)).hostname:
+        return True
+    return bool(settings.token) and (name == bound_to.lower() or _address(name) is not None)
+
+
+def public_origin(settings: Settings) -> str:
+    url = resolve(settings.public_url)
+    return origin_of(url) if url else ""
+
+
+def from_another_site(request: Request, settings: Settings) -> bool:
+    """Browsers say whose page a request comes from, and no page can make them lie.
+
+    Another port of this machine is another site. A request that says nothing is no browser's.
+    """
+    if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+        return True
+    source = request.headers.get("origin") or request.headers.get("referer")
+    if source is None:
+        return False
+    url, host = resolve(source), request.headers.get("host", "").lower()
+    ours = (f"http://{host}", f"https://{host}", public_origin(settings))
+    return url is None or origin_of(url) not in ours
+
+
+def is_token(text: str, settings: Settings) -> bool:
+    return hmac.compare_digest(text.strip().encode(errors="replace"), settings.token.encode())
+
+
+def is_operator(request: Request, settings: Settings) -> bool:
+    if not settings.token:
+        return True
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return is_token(credentials, settings)
+    try:
+        _signer(settings).unsign(request.cookies.get(COOKIE, ""), int(SESSION.total_seconds()))
+    except BadData:
+        return False
+    return True
+
+
+def is_secure(request: Request, settings: Settings) -> bool:
+    """Whether the browser reached us over TLS, which may have ended at a proxy."""
+    origin = request.headers.get("origin", "")
+    proxied = origin.startswith("https://") and origin == public_origin(settings)
+    return proxied or request.url.scheme == "https"
+
+
+def sign_in(request: Request, response: Response, settings: Settings) -> None:
+    """The cookie does not hold the token, and a new token ends every session."""
+    response.set_cookie(
+        COOKIE,
+        _signer(settings).sign("operator").decode(),
+        max_age=int(SESSION.total_seconds()),
+        httponly=True,
+        samesite="lax",
+        secure=is_secure(request, settings),
+    )
+
+
+def _signer(settings: Settings) -> TimestampSigner:
+    return TimestampSigner(settings.token, salt=COOKIE, digest_method=hashlib.sha256)
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None

@@ -1,0 +1,61 @@
+"""The application, put together from the features in `routes`."""
+
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from crawler.catalog.store import Catalog
+from crawler.service import routes
+from crawler.service.failures import explain_failures
+from crawler.service.feature import Feature, Service
+from crawler.service.gate import Gate
+from crawler.settings import MEBIBYTE, Settings
+
+MAX_BODY_BYTES = MEBIBYTE
+
+
+def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
+    service = Service(catalog, settings, _features())
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with ExitStack() as running:
+            for feature in service.features:
+                for job in feature.background:
+                    running.enter_context(job(service))
+            yield
+
+    app = FastAPI(
+        title="Formscout",
+        summary="A catalog of the web's search forms, and the crawls that fill it.",
+        version=version("formscout"),
+        docs_url=None,  # both viewers load their scripts from other sites
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=MAX_BODY_BYTES,
+        lifespan=lifespan,
+    )
+    app.state.service = service
+    # Open routes come first, so that a request let in for one can reach no other.
+    for feature in service.features:
+        for router in feature.open_routers:
+            app.include_router(router)
+    for feature in service.features:
+        for router in feature.routers:
+            app.include_router(router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    explain_failures(app)
+    app.add_middleware(Gate, service=service, bound_to=bound_to)
+    return app
+
+
+def _features() -> tuple[Feature, ...]:
+    names = (module.name for module in pkgutil.iter_modules(routes.__path__))
+    return tuple(import_module(f"{routes.__name__}.{name}").FEATURE for name in names)

@@ -1,0 +1,69 @@
+"""Failures as replies: a page for a browser, and `{"detail": sentence}` for a program."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from crawler.catalog.failures import CatalogError
+from crawler.errors import FormscoutError, InputError, NotFoundError
+from crawler.net.messages import FetchError, RefusedError
+from crawler.service.rendering import render
+
+# The first that fits. What is left, such as a crawl that runs already, is a conflict.
+_STATUSES = (
+    (CatalogError, 503),
+    (NotFoundError, 404),
+    (InputError, 400),
+    (RefusedError, 403),
+    (FetchError, 502),
+    (FormscoutError, 409),
+)
+
+
+def status_of(error: FormscoutError) -> int:
+    return next(status for kind, status in _STATUSES if isinstance(error, kind))
+
+
+def wants_page(request: Request) -> bool:
+    for_programs = request.scope["path"].startswith(("/api/", "/openapi.json", "/metrics"))
+    return "text/html" in request.headers.get("accept", "") and not for_programs
+
+
+def failure(
+    request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    if wants_page(request):
+        heading = HTTPStatus(status).phrase.capitalize()
+        response = render(request, "failure.html", status, heading=heading, message=message)
+    else:
+        response = Response(json.dumps({"detail": message}), status, media_type="application/json")
+    response.headers.update(headers or {})
+    return response
+
+
+def explain_failures(app: FastAPI) -> None:
+    @app.exception_handler(FormscoutError)
+    def ours(request: Request, error: FormscoutError) -> Response:
+        return failure(request, status_of(error), str(error))
+
+    @app.exception_handler(HTTPException)
+    def routing(request: Request, error: HTTPException) -> Response:
+        message = "Nothing is at this address." if error.detail == "Not Found" else error.detail
+        return failure(request, error.status_code, message, error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    def invalid(request: Request, error: RequestValidationError) -> Response:
+        problems = (
+            f"{'.'.join(map(str, problem['loc'][1:] or problem['loc']))}: {problem['msg']}."
+            for problem in error.errors()[:5]
+        )
+        return failure(request, 422, " ".join(problems))
+
+    @app.exception_handler(Exception)
+    def unforeseen(request: Request, _: Exception) -> Response:
+        message = "Something went wrong. The service's log has the details."
+        return Response(json.dumps({"detail": message}), 500, media_type="application/json")

@@ -1,0 +1,60 @@
+"""What all of the REST API shares: its routers, its failures and its paging."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+from fastapi import APIRouter, Depends, Query, Request
+from pydantic import BaseModel, ConfigDict, Field
+
+from crawler.operations.catalog import MAX_OFFSET, MAX_PAGE_SIZE
+from crawler.service.rendering import changed_url
+
+Item = TypeVar("Item")
+
+Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
+
+
+class Failure(BaseModel):
+    detail: str = Field(description="What went wrong, in a sentence.")
+
+
+class Body(BaseModel):
+    """A request's JSON. A key that is not known is refused, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Page(BaseModel, Generic[Item]):
+    items: list[Item]
+    next: str | None = Field(description="The path of the next page, if there is one.")
+
+
+@dataclass(frozen=True)
+class _Paging:
+    request: Request
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE // 2, description="Items on a page.")] = 20
+    offset: Offset = 0
+
+    def next(self, more: bool) -> str | None:
+        return changed_url(self.request, offset=self.offset + self.limit) if more else None
+
+    def page(self, items: Sequence[Any]) -> Page[Any]:
+        """From up to `limit + 1` items: the last only shows that another page follows."""
+        return Page(items=list(items[: self.limit]), next=self.next(len(items) > self.limit))
+
+
+Paging = Annotated[_Paging, Depends()]
+
+
+def api_router(tag: str) -> APIRouter:
+    """Routes under /api. A function's name is its operation's ID, so it must be unique."""
+    failures: dict[int | str, dict[str, Any]] = {
+        "4XX": {"model": Failure, "description": "The request is wrong, or is not allowed."},
+        "5XX": {"model": Failure, "description": "The catalog or another site failed."},
+    }
+    return APIRouter(prefix="/api", tags=[tag], responses=failures)
+
+
+def page_router() -> APIRouter:
+    return APIRouter(include_in_schema=False)

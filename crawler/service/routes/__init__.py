@@ -1,0 +1,1 @@
+"""Each module here has a `FEATURE`, which the service finds by itself."""

@@ -1,0 +1,76 @@
+"""The front page: the search box, its results and their facets."""
+
+from dataclasses import dataclass
+
+from fastapi import Request, Response
+
+from crawler.catalog.model import Query
+from crawler.catalog.search import WINDOW, Results
+from crawler.exports.formats import FORMATS
+from crawler.operations.catalog import search_forms
+from crawler.service.feature import Feature, Link, TheService
+from crawler.service.filters import Filters
+from crawler.service.rendering import changed_url, render
+from crawler.service.rest import Offset, page_router
+
+pages = page_router()
+
+PAGE_SIZE = 20
+_CHOICES = 8  # of a facet that has no end of them
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    count: str
+    chosen: bool
+    url: str  # which turns it on or off
+
+
+@pages.get("/")
+def search_page(
+    request: Request, service: TheService, query: Filters, offset: Offset = 0
+) -> Response:
+    results = search_forms(service.catalog, query, PAGE_SIZE, offset)
+    empty = not results.total and not search_forms(service.catalog, Query(status="all"), 0).total
+    return render(
+        request,
+        "search.html",
+        query=query,
+        results=results,
+        facets=_facets(request, query, results),
+        filtered=query != Query(query.words),
+        empty=empty,
+        formats=FORMATS,
+        offset=offset,
+        page_size=PAGE_SIZE,
+    )
+
+
+def _facets(request: Request, query: Query, results: Results) -> dict[str, list[Choice]]:
+    chosen = {
+        "topic": [query.topic] if query.topic else [],
+        "attribute": list(query.attributes),
+        "site": [query.site] if query.site else [],
+        "status": [query.status],
+    }
+
+    def choice(facet: str, value: str) -> Choice:
+        number, is_on = results.facets[facet].get(value, 0), value in chosen[facet]
+        others = [each for each in chosen[facet] if each != value and facet == "attribute"]
+        off = ["all"] if facet == "status" else others
+        whole = number < WINDOW if facet == "status" else results.exact
+        url = changed_url(request, **{facet: off if is_on else [*others, value]})
+        return Choice(value, f"{number:,}{'' if whole else '+'}", is_on, url)
+
+    facets = {}
+    for facet, on in chosen.items():
+        listed = list(results.facets[facet])[: None if facet == "topic" else _CHOICES]
+        listed += [value for value in on if value not in listed and value != "all"]
+        facets[facet] = [choice(facet, value) for value in listed]
+    return facets
+
+
+FEATURE = Feature(
+    routers=(pages,), navigation=(Link("Search", "/", 0),), stylesheets=("search.css",)
+)

@@ -1,0 +1,92 @@
+import pytest
+
+from tests.support.service import TOKEN
+
+BROWSER = {"Accept": "text/html"}
+
+
+@pytest.fixture
+def guarded(start_service):
+    return start_service(token=TOKEN)
+
+
+def test_with_a_token_all_is_closed_but_health_and_signing_in(guarded):
+    for path in ("/healthz", "/sign-in", "/static/base.css", "/static/icon.svg"):
+        assert guarded.stranger.get(path).status_code == 200, path
+    closed = ("/", "/metrics", "/openapi.json", "/api/forms", "/nowhere", "/static/base.js")
+    for path in (*closed, "/healthz/", "/healthz%0a", "/static/base.css/", "/sign-in/x"):
+        for method in ("GET", "POST"):
+            reply = guarded.stranger.request(method, path)
+            assert (reply.status_code, reply.headers["www-authenticate"]) == (401, "Bearer"), path
+    assert guarded.client.get("/").status_code == 200
+    assert guarded.client.get("/", headers={"Authorization": "Bearer no"}).status_code == 401
+
+
+def test_signing_in_leads_back_and_signing_out_closes(guarded):
+    browser = guarded.stranger
+    asked = browser.get("/?q=a+b", headers=BROWSER).headers["location"]
+    assert asked == "/sign-in?next=%2F%3Fq%3Da%2Bb"
+    assert browser.post("/sign-in", data={"token": "wröng"}).status_code == 403
+    reply = browser.post("/sign-in", data={"token": TOKEN, "next": "/?q=a+b"})
+    assert reply.headers["location"] == "/?q=a+b"
+    cookie = reply.headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=lax" in cookie and TOKEN not in cookie
+    assert browser.get("/").status_code == 200
+    browser.post("/sign-out")
+    assert browser.get("/").status_code == 401
+
+
+def test_a_cookie_dies_with_its_token(guarded, start_service):
+    guarded.stranger.post("/sign-in", data={"token": TOKEN})
+    other = start_service(token="another")
+    other.stranger.cookies = guarded.stranger.cookies
+    assert other.stranger.get("/").status_code == 401
+
+
+def test_signing_in_leads_to_no_other_site(guarded):
+    for target in ("//other.test", "/\\other.test", "https://other.test/", "/\t/other.test", ""):
+        reply = guarded.stranger.post("/sign-in", data={"token": TOKEN, "next": target})
+        assert reply.headers["location"] == "/"
+
+
+def test_only_known_host_names_are_answered(service, start_service):
+    def status(running, host):
+        return running.client.get("/healthz", headers={"Host": host}).status_code
+
+    assert {status(service, host) for host in ("localhost:1", "[::1]:80", "127.0.0.1")} == {200}
+    foreign = ("other.test", "localhost.other.test", "192.0.2.1", "[", "")
+    assert {status(service, host) for host in foreign} == {400}
+    public = start_service(token=TOKEN, public_url="https://forms.test")
+    assert [status(public, h) for h in ("forms.test", "192.0.2.1", "other.test")] == [200, 200, 400]
+
+
+def test_behind_tls_the_cookie_is_secure(start_service):
+    public = start_service(token=TOKEN, public_url="https://forms.test")
+    origin = {"Origin": "https://forms.test"}
+    reply = public.stranger.post("/sign-in", data={"token": TOKEN}, headers=origin)
+    assert "Secure" in reply.headers["set-cookie"]
+
+
+def test_another_site_can_link_but_not_send(service):
+    for headers in (
+        {"Origin": "http://other.test"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Referer": "http://other.test/page"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ):
+        assert service.client.post("/sign-in", headers=headers).status_code == 403, headers
+        assert service.client.get("/", headers=headers).status_code == 200
+        as_image = headers | {"Sec-Fetch-Dest": "image"}
+        assert service.client.get("/", headers=as_image).status_code == 403
+    own = {"Origin": service.url, "Sec-Fetch-Site": "same-origin"}
+    assert service.client.post("/sign-in", headers=own).status_code == 303
+
+
+def test_every_reply_carries_the_policy(guarded):
+    replies = [guarded.client.get(path) for path in ("/", "/nowhere", "/static/base.js")]
+    for reply in (*replies, guarded.stranger.get("/")):
+        policy = reply.headers["content-security-policy"]
+        assert policy.startswith("default-src 'none'") and "unsafe" not in policy
+        assert reply.headers["x-content-type-options"] == "nosniff"
