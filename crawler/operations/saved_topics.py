@@ -1,0 +1,86 @@
+"""Topics by name: the built-in ones, and those that are kept in the catalog."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from crawler.attributes.topics import ANY, Topic, builtin_topics, load_topic, topic_to_text
+from crawler.catalog import schedules, topics
+from crawler.catalog.failures import NoCatalogError
+from crawler.catalog.store import Catalog, lock, open_catalog
+from crawler.errors import FormscoutError, InputError, NotFoundError
+
+
+class TopicInUseError(FormscoutError):
+    """The name is taken, or something else needs the topic."""
+
+
+def is_built_in(name: str) -> bool:
+    return name in _built_in()
+
+
+def all_topics(catalog: Catalog) -> list[Topic]:
+    """The stored ones, then the built-in ones. `any` is not among them."""
+    with catalog.reading() as connection:
+        stored = topics.list_topics(connection)
+    return [*(topic for topic in stored if not is_built_in(topic.name)), *builtin_topics()]
+
+
+def find_topic(catalog: Catalog, name: str) -> Topic:
+    """It opens no file, so the name may come from anyone."""
+    key = "-".join(name.lower().split())
+    with catalog.reading() as connection:
+        if topic := _built_in().get(key) or topics.get_topic(connection, key):
+            return topic
+    raise NotFoundError(f"There is no topic named {name[:80]!r}.")
+
+
+def read_topic(name_or_path: str | Path, db: str) -> Topic:
+    """For the command line: a built-in topic, a topic file, or else one in the catalog."""
+    try:
+        return load_topic(name_or_path)
+    except InputError:
+        if not any(map(os.path.isfile, (name_or_path, f"{name_or_path}.toml"))):
+            with suppress(NoCatalogError, NotFoundError), open_catalog(db) as catalog:
+                return find_topic(catalog, str(name_or_path))
+        raise
+
+
+def check_name_is_free(catalog: Catalog, name: str) -> None:
+    with suppress(NotFoundError):
+        raise TopicInUseError(f"There is a topic named {find_topic(catalog, name).name} already.")
+
+
+def save_topic(catalog: Catalog, topic: Topic, *, replace: bool = False) -> None:
+    """The schedules of a replaced topic follow it."""
+    _refuse_built_in(topic.name)
+    with catalog.writing() as connection:
+        lock(connection, "topics")
+        if old := topics.get_topic(connection, topic.name):
+            if not replace:
+                raise TopicInUseError(f"There is a topic named {topic.name} already.")
+            for schedule in schedules.all_schedules(connection):
+                if schedule.topic_text == topic_to_text(old):
+                    text = topic_to_text(topic)
+                    schedules.update_schedule(connection, schedule.id, topic_text=text)
+        topics.put_topic(connection, topic)
+
+
+def remove_topic(catalog: Catalog, name: str) -> None:
+    """Its forms stay in the catalog."""
+    name = find_topic(catalog, name).name
+    _refuse_built_in(name)
+    with catalog.writing() as connection:
+        for schedule in schedules.all_schedules(connection):
+            if schedule.topic == name:
+                raise TopicInUseError(f"Schedule {schedule.id} crawls {name}. Remove that first.")
+        topics.delete_topic(connection, name)
+
+
+def _built_in() -> dict[str, Topic]:
+    return {topic.name: topic for topic in (ANY, *builtin_topics())}
+
+
+def _refuse_built_in(name: str) -> None:
+    if is_built_in(name):
+        raise TopicInUseError(f"The topic {name} is built in. Give yours another name.")
