@@ -52,10 +52,23 @@ class Settings:
     )
     seed_sites_only: bool = _setting(False, "Stay on the seed sites, and ask no search engine.")
     concurrency: int = _setting(16, "Sites that one process visits at a time.", ge=1, le=1000)
+    posts: bool = _setting(False, "Read the posts of sites that have a feed.")
+    images: bool = _setting(False, "Index the content images of the pages that are fetched.")
+    contexts: bool = _setting(False, "Group fetched pages into contexts, and mine their links.")
     browser: bool = _setting(
         False, "Render pages that look script-built in Chromium. Needs the browser extra."
     )
     chromium: str = _setting("", "The path of Chromium, if it is not on PATH.")
+
+    # Querying
+    allow_post: bool = _setting(
+        False, "Submit forms that are sent by POST. A POST may change something on the site."
+    )
+    max_records: int = _setting(100, "Records to read from one form for one query.", ge=1, le=10**6)
+    max_result_pages: int = _setting(
+        10, "Result pages to follow for one query of one form.", ge=1, le=10**5
+    )
+    max_sources: int = _setting(50, "Forms that a query of a topic asks.", ge=1, le=1000)
 
     # Search engines, which are asked only when they are set up here
     searxng_url: str = _setting(
@@ -115,6 +128,9 @@ class Settings:
     def shareable(self) -> dict[str, Any]:
         """What may be stored with a crawl: all but the secrets."""
         return {name: getattr(self, name) for name, setting in TABLE.items() if setting.repr}
+
+    def secrets(self) -> dict[str, str]:
+        return {name: getattr(self, name) for name, setting in TABLE.items() if not setting.repr}
 
 
 TABLE = {setting.name: setting for setting in fields(Settings)}

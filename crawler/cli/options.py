@@ -17,7 +17,7 @@ FETCHING = ("delay", "allow_private", "contact")  # on every command that fetche
 CRAWLING = (
     *FETCHING,
     *("max_pages", "max_site_pages", "max_subdomains", "seed_sites_only", "concurrency"),
-    *("allow_hosts", "deny_hosts", "skip_nofollow", "browser"),
+    *("allow_hosts", "deny_hosts", "skip_nofollow", "browser", "posts", "images", "contexts"),
     *("max_body_bytes", "download_timeout", "max_redirects", "max_url_length"),
     *("max_nesting", "max_links", "max_controls"),
 )

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
+from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
-from crawler.settings import TABLE, Settings, variable
+from crawler.settings import Settings, variable
 from crawler.spiders.lifecycle import AlreadyRunningError, begin, is_alive, restart
 from crawler.spiders.order import Order, read_order
 
@@ -61,11 +62,27 @@ def run_crawl(
         )
 
 
+def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> None:
+    """Work on queued crawls until stopped, or until none is left."""
+    prepare_queue(catalog)
+    from crawler.spiders.engine import run_engine
+    from crawler.spiders.worker import Worker
+
+    run_engine(lambda download, _: Worker(catalog, settings, download).work(until_idle=until_idle))
+
+
+def launch(catalog: Catalog, order: Order, *, fresh: bool = False) -> int:
+    """Begin a crawl and return: a child runs it on SQLite, and workers do on PostgreSQL."""
+    queued = catalog.engine.name == "postgresql"
+    crawl_id = begin(catalog, order, fresh=fresh, queued=queued).crawl_id
+    if not queued:
+        spawn_crawl(crawl_id, order.settings)
+    return crawl_id
+
+
 def spawn_crawl(crawl_id: int, settings: Settings) -> subprocess.Popen[bytes]:
     """Run a begun crawl in a child process. Secrets reach it through its environment."""
-    secrets = {
-        variable(name): getattr(settings, name) for name, row in TABLE.items() if not row.repr
-    }
+    secrets = {variable(name): value for name, value in settings.secrets().items()}
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", "crawler.operations.crawl_child", str(crawl_id)],
         env=os.environ | secrets,
@@ -84,8 +101,8 @@ def stop_crawl(catalog: Catalog, crawl_id: int) -> None:
             crawls.update_crawl(connection, crawl_id, state=state, reason="It was asked to stop.")
 
 
-def reopen_crawl(catalog: Catalog, crawl_id: int) -> bool:
-    """Make a stopped crawl ready to run again. True if workers run it; else spawn it."""
+def resume(catalog: Catalog, crawl_id: int, settings: Settings) -> None:
+    """Let a stopped crawl go on with its own options. `settings` gives the secrets."""
     with catalog.writing() as connection:
         crawl = crawls.get_crawl(connection, crawl_id, lock=True)
         if crawl.state not in crawls.UNFINISHED:
@@ -93,4 +110,5 @@ def reopen_crawl(catalog: Catalog, crawl_id: int) -> bool:
         if is_alive(catalog, connection, crawl):
             raise AlreadyRunningError(f"Crawl {crawl_id} is running already.")
         restart(connection, crawl_id, queued=crawl.queued)
-    return crawl.queued
+    if not crawl.queued:
+        spawn_crawl(crawl_id, settings)

@@ -10,12 +10,14 @@ from crawler.errors import FormscoutError
 from crawler.logs import set_up_logs
 from crawler.operations.crawl import run_crawl
 from crawler.settings import Settings
+from crawler.spiders.lifecycle import settings_of
 
 
 def _run(crawl_id: int) -> None:
-    with open_catalog(Settings.load().db) as catalog:
+    own = Settings.load()
+    with open_catalog(own.db) as catalog:
         with catalog.reading() as connection:
-            settings = Settings.load(**crawls.get_crawl(connection, crawl_id).settings)
+            settings = settings_of(crawls.get_crawl(connection, crawl_id), own)
         set_up_logs(as_json=settings.json_logs)
         run_crawl(catalog, crawl_id, settings)
 

@@ -13,7 +13,7 @@ from crawler.pages.page import Page
 from crawler.ranking.model import Mention
 from crawler.spiders.context import CrawlContext
 
-_MODULES: dict[str, str] = {}  # a setting's name: the module whose `companion` it turns on
+_SETTINGS = ("posts", "images", "contexts")  # each turns on the module NAME_companion
 
 
 @dataclass(frozen=True)
@@ -38,5 +38,5 @@ class Companion(Protocol):
 
 
 def companions_of(host: Host) -> list[Companion]:
-    wanted = (module for name, module in _MODULES.items() if getattr(host.crawl.settings, name))
-    return [import_module(module).companion(host) for module in wanted]
+    wanted = (name for name in _SETTINGS if getattr(host.crawl.settings, name))
+    return [import_module(f"{__package__}.{name}_companion").companion(host) for name in wanted]

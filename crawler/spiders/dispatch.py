@@ -6,6 +6,7 @@ from collections.abc import Callable
 from crawler.catalog import crawls, sites
 from crawler.spiders.budget import claim_sites
 from crawler.spiders.lifecycle import conclude
+from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
 
 _TICK = 1.0
@@ -30,7 +31,10 @@ async def dispatch(run: CrawlRun, on_tick: Callable[[CrawlRun], None] = lambda _
     except Exception:
         await _cancel(tasks)
         raise
-    await _wind_up(run, tasks, None if run.state == "running" else "It was asked to stop.")
+    else:
+        await _wind_up(run, tasks, None if run.state == "running" else "It was asked to stop.")
+    finally:
+        run.close()
 
 
 async def _keep_busy(
@@ -47,13 +51,14 @@ async def _keep_busy(
                 )
             tasks.update(asyncio.create_task(run.visit(site)) for site in claimed)
         if not tasks:
+            if await replenish(context):
+                continue
             return
         done, _ = await asyncio.wait(tasks, timeout=_TICK, return_when=asyncio.FIRST_COMPLETED)
         tasks -= done
         if failures := [error for task in done if (error := task.exception())]:
             raise failures[0]
-        if not done:
-            run.checkpoint()
+        run.checkpoint_if_due()
         on_tick(run)
 
 
@@ -66,7 +71,7 @@ async def _cancel(tasks: set[asyncio.Task[None]]) -> None:
 async def _wind_up(run: CrawlRun, tasks: set[asyncio.Task[None]], stop: str | None) -> None:
     context = run.context
     await _cancel(tasks)
-    run.checkpoint(last=True)
+    run.checkpoint()
     with context.catalog.writing() as connection:
         if not stop:
             conclude(connection, context.crawl_id, context.settings)

@@ -33,12 +33,12 @@ class Harvest:
 
     def new_forms(self, page: Page, declared: Iterable[Form] = ()) -> list[Form]:
         """The forms that no earlier page of the site had."""
-        new: dict[str, Form] = {}
+        new = []
         for form in (*read_forms(page, self._seen), *declared):
-            if form.fingerprint not in self._seen:
-                new.setdefault(form.fingerprint, form)
-        self._seen.update(new)
-        return list(new.values())
+            if self._seen.isdisjoint(form.fingerprints):
+                new.append(form)
+            self._seen.update(form.fingerprints)
+        return new
 
     def keep(
         self, form: Form, page: Page, reply: Reply, trail: tuple[str, ...], *, on_topic: bool
@@ -75,7 +75,8 @@ class Harvest:
         kept, finds = [], {}
         for sighting, at_page in self._unsaved:
             stored = store_form(connection, sighting)
-            finds[sighting.reading.form.fingerprint] = Find(stored.id, stored.is_new, at_page)
+            find = Find(stored.id, stored.is_new, at_page)
+            finds |= dict.fromkeys(sighting.reading.form.fingerprints, find)
             kept.append(Kept(stored.id, stored.is_new, sighting.reading, sighting.reason))
         for url, at_page in self._unchanged:
             recrawl.confirm_page(connection, url, self._crawl.crawl_id)
@@ -83,7 +84,7 @@ class Harvest:
                 finds[fingerprint] = Find(form_id, False, at_page)
         for fingerprint, find in finds.items():
             add_find(connection, self._crawl.crawl_id, self._site.id, fingerprint, find)
-        self._site.forms += len(finds)
+        self._site.forms += len({find.form_id for find in finds.values()})
         self._unsaved, self._unchanged = [], []
         return kept
 

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.topics import Topic
 from crawler.catalog.corrections import corrected_forms
-from crawler.catalog.lessons import Lessons, load_lessons, save_lessons
+from crawler.catalog.lessons import load_lessons, save_lessons
 from crawler.forms.model import Form
 from crawler.ranking.link_ranking import LinkRanker
 from crawler.ranking.site_ranking import SiteRanker
@@ -14,14 +14,12 @@ _TWIN_FIELDS = 4  # fewer names than this are alike by chance, not because one p
 
 
 class Learning:
-    links: LinkRanker
-    sites: SiteRanker
-    attributes: AttributeBuilder
-    _stored: Lessons
-
     def __init__(self, connection: Connection, topic: Topic) -> None:
         self._topic = topic
-        self._adopt(load_lessons(connection, topic.name))
+        self._stored = load_lessons(connection, topic.name)
+        self.links = LinkRanker(topic, self._stored.states.get("links"))
+        self.sites = SiteRanker(topic, self._stored.states.get("sites"))
+        self.attributes = AttributeBuilder(topic, self._stored.states.get("attributes"))
         corrected = corrected_forms(connection, topic.name)
         rejected = (c.entry.reading.form for c in corrected if not c.relevant)
         self._rejected = {mark for form in rejected for mark in _marks(form)}
@@ -38,16 +36,11 @@ class Learning:
             "attributes": self.attributes.state(),
         }
         stored = save_lessons(connection, self._topic.name, self._stored, states)
-        if stored.version == self._stored.version + 1:
-            self._stored = stored
-        else:
-            self._adopt(stored)
-
-    def _adopt(self, lessons: Lessons) -> None:
-        self._stored = lessons
-        self.links = LinkRanker(self._topic, lessons.states.get("links"))
-        self.sites = SiteRanker(self._topic, lessons.states.get("sites"))
-        self.attributes = AttributeBuilder(self._topic, lessons.states.get("attributes"))
+        if stored.version != self._stored.version + 1:
+            self.links.load(stored.states["links"])  # in place: running explorers hold it
+            self.sites = SiteRanker(self._topic, stored.states["sites"])
+            self.attributes = AttributeBuilder(self._topic, stored.states["attributes"])
+        self._stored = stored
 
 
 def _marks(form: Form) -> list[str | frozenset[str]]:

@@ -10,14 +10,16 @@ from crawler.attributes.topics import Topic, topic_to_text
 from crawler.catalog import crawls, sites
 from crawler.catalog.crawl_locks import is_running
 from crawler.catalog.crawls import ACTIVE, UNFINISHED, Crawl
+from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.recrawl import known_sites
 from crawler.catalog.schema import now
 from crawler.catalog.sites import Site
 from crawler.catalog.store import Catalog, lock
 from crawler.errors import FormscoutError, InputError
 from crawler.net.urls import site_of
+from crawler.seeding.discovery import has_engines
 from crawler.seeding.seed_lists import Seed, parse_seed
-from crawler.settings import Settings
+from crawler.settings import TABLE, Settings
 from crawler.spiders.order import Order
 
 SEED_SCORE = 2.0  # above any score that site ranking gives
@@ -38,14 +40,17 @@ class Begun:
 def begin(catalog: Catalog, order: Order, *, fresh: bool = False, queued: bool = False) -> Begun:
     """Continue the unfinished crawl that these seeds began, or record a new one."""
     topic, seeds, settings = order.topic, order.seeds, order.settings
+    if queued:
+        prepare_queue(catalog)
     starts = _seed_sites(seeds or [parse_seed(url) for url in topic.seeds])
     with catalog.writing() as connection:
         lock(connection, "beginning a crawl")
-        crawl_id = _unfinished(catalog, connection, topic, set(starts) if seeds else None, fresh)
+        seeded = set(starts) if seeds else None
+        crawl_id = _unfinished(catalog, connection, topic, seeded, fresh=fresh, queued=queued)
         continued = crawl_id is not None
         if crawl_id is None:
             known = _known_sites(connection, order, starts)
-            if not (starts or known):
+            if not (starts or known or can_discover(settings)):
                 raise InputError(
                     f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
                 )
@@ -62,9 +67,18 @@ def begin(catalog: Catalog, order: Order, *, fresh: bool = False, queued: bool =
 
 
 def restart(connection: Connection, crawl_id: int, *, queued: bool) -> None:
-    sites.release_sites(connection, crawl_id)
     state = "running" if queued else "starting"
     crawls.update_crawl(connection, crawl_id, state=state, reason="", queued=queued)
+
+
+def settings_of(crawl: Crawl, own: Settings) -> Settings:
+    """The crawl's stored options, with this process's own secrets."""
+    stored = {name: value for name, value in crawl.settings.items() if name in TABLE}
+    return Settings.load(**stored, **own.secrets())
+
+
+def can_discover(settings: Settings) -> bool:
+    return not settings.seed_sites_only and has_engines(settings)
 
 
 def is_alive(catalog: Catalog, connection: Connection, crawl: Crawl) -> bool:
@@ -92,15 +106,22 @@ def conclude(connection: Connection, crawl_id: int, settings: Settings) -> None:
 
 
 def _unfinished(
-    catalog: Catalog, connection: Connection, topic: Topic, seeded: set[str] | None, fresh: bool
+    catalog: Catalog,
+    connection: Connection,
+    topic: Topic,
+    seeded: set[str] | None,
+    *,
+    fresh: bool,
+    queued: bool,
 ) -> int | None:
     """Other seeds make another crawl, so that several can share a topic and a catalog."""
     for crawl in crawls.list_crawls(connection, topic=topic.name, states=UNFINISHED):
         same = seeded is None or seeded.issuperset(crawl.seed_sites)
         held = is_running(catalog, connection, crawl.id)
-        if held and same:
+        with_workers = crawl.queued and crawl.state in ACTIVE
+        if same and (held or (with_workers and not fresh and not queued)):
             raise AlreadyRunningError(
-                f"Crawl {crawl.id} of {topic.name} is running in another process."
+                f"Crawl {crawl.id} of {topic.name} is under way elsewhere."
                 " `formscout status` shows it."
             )
         if fresh and not held and (same or not is_alive(catalog, connection, crawl)):

@@ -26,5 +26,9 @@ def read_order(
         with suppress(RefusedError):  # only to hear now of a malformed proxy or list of hosts
             proxy_for(url)
             check_url(url, settings)
+    if settings.browser:
+        from crawler.net.browser import find_chromium
+
+        find_chromium(settings)
     listed = read_seed_file(seed_file) if seed_file else []
     return Order(load_topic(topic), (*map(parse_seed, seeds), *listed), settings)

@@ -1,8 +1,11 @@
 """One process's share of a crawl: its visits, its budget, and writing both down in batches."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -10,6 +13,7 @@ from crawler.attributes.topics import topic_from_text
 from crawler.catalog import crawls
 from crawler.catalog.sites import Site
 from crawler.catalog.store import Catalog
+from crawler.errors import FormscoutError
 from crawler.settings import Settings
 from crawler.spiders.budget import grant, settle
 from crawler.spiders.context import CrawlContext, Kept
@@ -17,7 +21,11 @@ from crawler.spiders.fetcher import Download
 from crawler.spiders.learning import Learning
 from crawler.spiders.visit import Visit
 
-_BATCH_PAGES = 30  # with 16 fetches under way, a kill costs at most 46
+logger = logging.getLogger(__name__)
+
+_AT_RISK = 48  # pages fetched or under way, and not yet written: what a kill can cost
+_SMALLEST_BATCH = 8
+_CHECKPOINT_SECONDS = 1.0
 _LESSON_SECONDS = 5.0
 
 
@@ -37,66 +45,98 @@ class CrawlRun:
         self.context = CrawlContext(
             crawl.id, topic, settings, catalog, learning, download, on_kept, crawl.pages
         )
-        self.visits: list[Visit] = []
+        self.visits: dict[Visit, asyncio.Task[Any] | None] = {}
         self.state = crawl.state  # as last read from the catalog
-        self._lessons_saved_at = 0.0
-        self._has_lessons = False
-        self._failure: BaseException | None = None
+        self.still_ours: Callable[[Connection, list[int]], set[int]] = lambda _, ids: set(ids)
+        self._saved_at = self._lessons_saved_at = time.monotonic()
+        self._failure: Exception | None = None
+        self._cleanup = ExitStack()
+        if settings.browser:
+            from crawler.net.browser import Browser
+
+            self.context.browser = self._cleanup.enter_context(Browser(settings))
+
+    def close(self) -> None:
+        self._cleanup.close()
 
     async def visit(self, site: Site) -> None:
         """Visit a claimed site. If this is cancelled, the site waits for a later run."""
         visit = Visit(self.context, site, self._may_fetch)
-        self.visits.append(visit)
+        self.visits[visit] = asyncio.current_task()
         try:
             await visit.run()
         except asyncio.CancelledError:
             site.state = "waiting"
             raise
+        except FormscoutError:
+            raise
+        except Exception as error:  # a fault that one site brings out must not end the crawl
+            logger.exception("The visit of %s broke off", site.site)
+            self.context.count_error(site.urls[0], error)
+            site.state, site.note = "failed", f"The visit broke off: {error!r}"
         finally:
             try:
                 self.checkpoint()
             finally:
-                self.visits.remove(visit)
+                del self.visits[visit]
 
-    def checkpoint(self, *, last: bool = False) -> None:
+    def cancel_visits(self) -> None:
+        for task in filter(None, self.visits.values()):
+            task.cancel()
+
+    def checkpoint_if_due(self) -> None:
+        batch = max(_AT_RISK - len(self.visits), _SMALLEST_BATCH)
+        overdue = time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS
+        if overdue or self.context.unsaved_pages >= batch:
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
         """Write all that has happened since the last one, in one transaction."""
         if self._failure:
             raise self._failure
         try:
             with self.context.catalog.writing() as connection:
-                kept = self._save(connection, last)
+                kept = self._save(connection)
         except Exception as error:
             # What was rolled back is gone from memory too, so nothing later may be written.
             self._failure = error
             raise
+        self._saved_at = time.monotonic()
         for form in kept:
             self.context.on_kept(form)
 
     def _may_fetch(self, site: Site) -> bool:
-        if self.context.unsaved_pages >= _BATCH_PAGES:
-            self.checkpoint()
+        self.checkpoint_if_due()
         if site.pages >= site.granted:
             with self.context.catalog.writing() as connection:
                 grant(connection, self.context.crawl_id, site, self.context.settings)
         return site.pages < site.granted
 
-    def _save(self, connection: Connection, last: bool) -> list[Kept]:
+    def _save(self, connection: Connection) -> list[Kept]:
         context = self.context
         crawl = crawls.get_crawl(connection, context.crawl_id, lock=True)
         self.state = crawl.state
         if crawl.state not in crawls.UNFINISHED:
             return []
-        returned = sum(settle(v.site) for v in self.visits if v.site.state != "visiting")
-        kept = [form for visit in self.visits for form in visit.save(connection)]
+        visits = self._own_visits(connection)
+        returned = sum(settle(v.site) for v in visits if v.site.state != "visiting")
+        kept = [form for visit in visits for form in visit.save(connection)]
         context.pages = crawl.pages + context.unsaved_pages
         crawls.update_crawl(
             connection, crawl.id, pages=context.pages, granted=crawl.granted - returned
         )
         crawls.add_errors(connection, crawl.id, context.unsaved_errors)
-        self._has_lessons |= context.unsaved_pages > 0
         context.unsaved_pages, context.unsaved_errors = 0, {}
-        due = last or time.monotonic() - self._lessons_saved_at > _LESSON_SECONDS
-        if due and self._has_lessons:
+        last = all(visit.site.state != "visiting" for visit in visits)
+        if last or self._saved_at - self._lessons_saved_at > _LESSON_SECONDS:
             context.learning.save(connection)
-            self._lessons_saved_at, self._has_lessons = time.monotonic(), False
+            self._lessons_saved_at = self._saved_at
         return kept
+
+    def _own_visits(self, connection: Connection) -> list[Visit]:
+        """By site, so that two crawls lock the sites' forms in one order."""
+        ours = self.still_ours(connection, [visit.site.id for visit in self.visits])
+        for visit, task in self.visits.items():
+            if task and visit.site.id not in ours:
+                task.cancel()
+        return sorted((v for v in self.visits if v.site.id in ours), key=lambda v: v.site.site)

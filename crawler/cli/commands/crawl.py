@@ -30,6 +30,9 @@ def crawl(
     fresh: Annotated[
         bool, typer.Option("--fresh", help="Abandon an unfinished crawl and start anew.")
     ] = False,
+    queue: Annotated[
+        bool, typer.Option("--queue", help="Hand the crawl to workers, and return at once.")
+    ] = False,
     verbose: Annotated[
         bool, typer.Option("--verbose", "-v", help="Log each page that is skipped, and why.")
     ] = False,
@@ -44,13 +47,16 @@ def crawl(
     set_up_logs(as_json=settings.json_logs, verbose=verbose)
     order = read_order(topic, seed or (), seeds, settings)
     with open_catalog(settings.db, create=True) as catalog:
-        begun = begin(catalog, order, fresh=fresh)
+        begun = begin(catalog, order, fresh=fresh, queued=queue)
         verb = "Continuing" if begun.continued else "Starting"
         say(f"{verb} crawl {begun.crawl_id} of {order.topic.name}, into {catalog.url}")
         if not settings.contact:
             say("Give --contact, so that a site's owner can reach you.", "yellow")
-        with LiveProgress(crawl_status(catalog, begun.crawl_id)) as live:
-            run_crawl(catalog, begun.crawl_id, settings, live.update, live.found)
+        if queue:
+            say("It is queued. `formscout worker` runs it, and `formscout status` follows it.")
+        else:
+            with LiveProgress(crawl_status(catalog, begun.crawl_id)) as live:
+                run_crawl(catalog, begun.crawl_id, settings, live.update, live.found)
         status = crawl_status(catalog, begun.crawl_id)
     if as_json:
         show_json([status.row()])
@@ -62,7 +68,7 @@ def crawl(
     if status.state == "failed":
         say(f"Error: {status.why_empty}", "red")
         raise typer.Exit(1)
-    if status.forms:
+    if status.forms and not queue:
         say("`formscout search` lists the forms, and `formscout status` the sites.")
 
 

@@ -1,0 +1,74 @@
+"""Procrastinate's job table, from inside the catalog's own transactions.
+
+Claiming a site and queueing its job then happen together or not at all. Procrastinate's version is
+pinned, because these statements depend on its schema.
+"""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files
+
+from sqlalchemy import Connection, text
+
+from crawler.catalog.store import Catalog, lock
+from crawler.errors import InputError
+
+HEARTBEAT_SECONDS = 5.0
+STALLED_SECONDS = 30.0
+
+_OF_CRAWL = "status IN ('todo', 'doing') AND args->>'crawl_id' = CAST(:crawl_id AS text)"
+
+
+@dataclass(frozen=True)
+class Backlog:
+    waiting: int
+    running: int
+
+
+def prepare_queue(catalog: Catalog) -> None:
+    if catalog.engine.name != "postgresql":
+        raise InputError("Workers need PostgreSQL. Give --db postgresql://USER@HOST/DATABASE.")
+    with catalog.writing() as connection:
+        lock(connection, "job queue")
+        if not connection.scalar(text("SELECT to_regclass('procrastinate_jobs')")):
+            schema = (files("procrastinate.sql") / "schema.sql").read_text(encoding="utf-8")
+            connection.exec_driver_sql(schema.replace("%", "%%"))
+
+
+def conninfo(catalog: Catalog) -> str:
+    return catalog.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+
+
+def add_job(connection: Connection, task: str, lock_name: str, **arguments: int) -> None:
+    """No two jobs with one `lock_name` run at once."""
+    job = "ROW('default', :task, 0, :lock, NULL, CAST(:args AS jsonb), NULL)"
+    jobs = f"ARRAY[CAST({job} AS procrastinate_job_to_defer_v1)]"
+    values = {"task": task, "lock": lock_name, "args": json.dumps(arguments)}
+    connection.execute(text(f"SELECT procrastinate_defer_jobs_v1({jobs})"), values)
+
+
+def backlog(connection: Connection, crawl_id: int) -> Backlog:
+    counts = "count(*) FILTER (WHERE status = 'todo'), count(*) FILTER (WHERE status = 'doing')"
+    query = text(f"SELECT {counts} FROM procrastinate_jobs WHERE {_OF_CRAWL}")
+    return Backlog(*connection.execute(query, {"crawl_id": crawl_id}).one())
+
+
+def running_jobs(connection: Connection, job_ids: list[int]) -> set[int]:
+    query = text("SELECT id FROM procrastinate_jobs WHERE id = ANY(:ids) AND status = 'doing'")
+    return set(connection.scalars(query, {"ids": job_ids}))
+
+
+def reap(connection: Connection, crawl_id: int) -> None:
+    """Drop the jobs of workers that have gone silent, and let sites without a job wait again."""
+    alive = (
+        "SELECT FROM procrastinate_workers AS worker WHERE worker.id = worker_id"
+        f" AND last_heartbeat > now() - interval '{STALLED_SECONDS} seconds'"
+    )
+    stalled = f"DELETE FROM procrastinate_jobs WHERE status = 'doing' AND NOT EXISTS ({alive})"
+    connection.execute(text(stalled))
+    taken = f"SELECT FROM procrastinate_jobs WHERE {_OF_CRAWL} AND args->>'site_id' = site.id::text"
+    orphans = (
+        "UPDATE crawl_sites AS site SET state = 'waiting'"
+        f" WHERE crawl_id = :crawl_id AND state = 'visiting' AND NOT EXISTS ({taken})"
+    )
+    connection.execute(text(orphans), {"crawl_id": crawl_id})

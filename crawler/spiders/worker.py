@@ -1,0 +1,168 @@
+"""A worker: it visits the sites of queued crawls, one Procrastinate job a site.
+
+No process is in charge. Each worker queues the best waiting sites when it has room for them, since
+a job's priority cannot change once it is queued, and clears up after workers that have died.
+"""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import procrastinate
+from sqlalchemy import Connection
+
+from crawler.catalog import crawls, jobs, sites
+from crawler.catalog.crawls import Crawl
+from crawler.catalog.store import Catalog, CatalogError
+from crawler.errors import FormscoutError
+from crawler.settings import Settings
+from crawler.spiders.budget import claim_sites
+from crawler.spiders.context import Kept
+from crawler.spiders.fetcher import Download
+from crawler.spiders.lifecycle import conclude, settings_of
+from crawler.spiders.replenish import replenish
+from crawler.spiders.run import CrawlRun
+
+logger = logging.getLogger(__name__)
+
+_TICK = 1.0
+
+
+class Worker:
+    def __init__(self, catalog: Catalog, settings: Settings, download: Download) -> None:
+        self._catalog = catalog
+        self._settings = settings
+        self._download = download
+        self._runs: dict[int, CrawlRun] = {}
+        self._job_of_site: dict[int, int] = {}
+        self._job_ended = asyncio.Event()
+        self._failure: FormscoutError | None = None
+
+    async def work(self, *, until_idle: bool) -> None:
+        connector = procrastinate.PsycopgConnector(
+            conninfo=jobs.conninfo(self._catalog), min_size=1
+        )
+        app = procrastinate.App(connector=connector)
+        app.task(name="visit", pass_context=True)(self._visit)
+        app.task(name="finish")(self._finish)
+        async with app.open_async():
+            taking = asyncio.create_task(
+                app.run_worker_async(
+                    concurrency=self._settings.concurrency,
+                    install_signal_handlers=False,
+                    delete_jobs="always",
+                    shutdown_graceful_timeout=0,
+                    fetch_job_polling_interval=_TICK,
+                    update_heartbeat_interval=jobs.HEARTBEAT_SECONDS,
+                    stalled_worker_timeout=jobs.STALLED_SECONDS,
+                )
+            )
+            try:
+                await self._tend(taking, until_idle)
+            finally:
+                taking.cancel()
+                await asyncio.gather(taking, return_exceptions=True)
+                for run in self._runs.values():
+                    run.close()
+
+    async def _tend(self, taking: asyncio.Task[None], until_idle: bool) -> None:
+        while not taking.done() and not self._failure:
+            self._job_ended.clear()
+            with self._catalog.reading() as connection:
+                running = crawls.list_crawls(connection, states=["running"])
+            queued = [crawl for crawl in reversed(running) if crawl.queued]
+            self._look_after_runs(queued)
+            if until_idle and not queued and not self._job_of_site:
+                return
+            for crawl in queued:
+                with self._catalog.writing() as connection:
+                    self._feed(connection, crawls.get_crawl(connection, crawl.id, lock=True))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._job_ended.wait(), _TICK)
+        raise self._failure or CatalogError(
+            f"The worker lost its job queue at {self._catalog.url}. Start it again."
+        )
+
+    def _look_after_runs(self, queued: list[Crawl]) -> None:
+        current = {crawl.id: crawl for crawl in queued}
+        for crawl_id, run in list(self._runs.items()):
+            crawl = current.get(crawl_id)
+            if run.visits:
+                run.checkpoint_if_due()
+                if run.state != "running":
+                    run.cancel_visits()
+            elif not crawl or settings_of(crawl, self._settings) != run.context.settings:
+                self._runs.pop(crawl_id).close()
+
+    def _feed(self, connection: Connection, crawl: Crawl) -> None:
+        jobs.reap(connection, crawl.id)
+        backlog = jobs.backlog(connection, crawl.id)
+        free = self._settings.concurrency - len(self._job_of_site) - backlog.waiting
+        if free <= 0 or crawl.state != "running":
+            return
+        busy, settings = backlog.waiting + backlog.running, settings_of(crawl, self._settings)
+        claimed = claim_sites(connection, crawl.id, settings, free=free, busy=busy)
+        for site in claimed:
+            jobs.add_job(connection, "visit", site.site, crawl_id=crawl.id, site_id=site.id)
+        if not claimed and not busy:
+            jobs.add_job(connection, "finish", f"crawl {crawl.id}", crawl_id=crawl.id)
+
+    async def _visit(self, job: procrastinate.JobContext, crawl_id: int, site_id: int) -> None:
+        with self._job(crawl_id) as run:
+            with self._catalog.reading() as connection:
+                site = sites.get_site(connection, site_id) if run else None
+            if run and site and site.state == "visiting" and site_id not in self._job_of_site:
+                self._job_of_site[site_id] = job.job.id or 0
+                try:
+                    await run.visit(site)
+                finally:
+                    del self._job_of_site[site_id]
+                logger.info("Crawl %d: %s is %s. %s", crawl_id, site.site, site.state, site.note)
+
+    async def _finish(self, crawl_id: int) -> None:
+        with self._job(crawl_id) as run:
+            if run and not await replenish(run.context):
+                with self._catalog.writing() as connection:
+                    crawl = crawls.get_crawl(connection, crawl_id, lock=True)
+                    alone = jobs.backlog(connection, crawl_id) == jobs.Backlog(0, 1)
+                    if crawl.state == "running" and alone:
+                        conclude(connection, crawl_id, run.context.settings)
+                        logger.info("Crawl %d has ended.", crawl_id)
+
+    @contextmanager
+    def _job(self, crawl_id: int) -> Iterator[CrawlRun | None]:
+        """The run that a job belongs to, unless its crawl has stopped since it was queued."""
+        run = None
+        try:
+            run = self._run_of(crawl_id)
+        except FormscoutError as error:
+            self._failure = error
+        try:
+            yield run
+        except FormscoutError as error:
+            self._failure = error
+        finally:
+            self._job_ended.set()
+
+    def _run_of(self, crawl_id: int) -> CrawlRun | None:
+        with self._catalog.reading() as connection:
+            crawl = crawls.get_crawl(connection, crawl_id)
+        if crawl.state != "running" or not crawl.queued:
+            return None
+        if crawl_id not in self._runs:
+            settings = settings_of(crawl, self._settings)
+            run = CrawlRun(self._catalog, crawl_id, settings, self._download, _log_kept)
+            run.still_ours = self._still_ours
+            self._runs[crawl_id] = run
+        self._runs[crawl_id].state = crawl.state
+        return self._runs[crawl_id]
+
+    def _still_ours(self, connection: Connection, site_ids: list[int]) -> set[int]:
+        """A worker that was frozen for a while may find that its jobs were given to others."""
+        alive = jobs.running_jobs(connection, [self._job_of_site[i] for i in site_ids])
+        return {i for i in site_ids if self._job_of_site[i] in alive}
+
+
+def _log_kept(kept: Kept) -> None:
+    logger.info("Form %d: %s", kept.id, kept.reading.form.page_url)
