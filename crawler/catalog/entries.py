@@ -15,13 +15,16 @@ FormRow = sa.Row[*tuple[Any, ...]]
 
 WHOLE_FORMS = sa.select(forms, form_details).join_from(forms, form_details)
 
+# Building a statement costs more than running it, so those that each stored form needs are kept.
+_ID = sa.bindparam("id", type_=Id)
+_MERGED_INTO = sa.select(merged_ids.c.form_id).where(merged_ids.c.id == _ID).scalar_subquery()
+_BY_ID = WHOLE_FORMS.where(forms.c.id == sa.func.coalesce(_MERGED_INTO, _ID))
+
 
 def find_row(connection: sa.Connection, form_id: int) -> FormRow:
     found = None
     if 0 < form_id <= MAX_ID:
-        merged = sa.select(merged_ids.c.form_id).where(merged_ids.c.id == form_id)
-        lasting_id = sa.func.coalesce(merged.scalar_subquery(), sa.literal(form_id, Id))
-        found = connection.execute(WHOLE_FORMS.where(forms.c.id == lasting_id)).first()
+        found = connection.execute(_BY_ID, {"id": form_id}).first()
     if found is None:
         raise NotFoundError(f"The catalog has no form {form_id}. `formscout search` lists the IDs.")
     return found

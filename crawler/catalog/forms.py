@@ -5,6 +5,7 @@ old one's page, or the old one is gone. Forms that a site holds at once therefor
 """
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,15 +13,28 @@ import sqlalchemy as sa
 from crawler.catalog.entries import WHOLE_FORMS, FormRow, is_rejected
 from crawler.catalog.filing import UNPROBED, file_form, lock_site, update_form
 from crawler.catalog.history import record_change
-from crawler.catalog.likeness import SAME_FORM, field_changes, likeness, same_submission
+from crawler.catalog.likeness import field_changes, is_among, likest
 from crawler.catalog.model import ChangeKind, Sighting, Stored
 from crawler.catalog.readings import reading_from_json, reading_to_json
-from crawler.catalog.schema import now, storable
+from crawler.catalog.schema import Text, now, storable
 from crawler.catalog.tables.forms import form_changes, form_details, forms
 from crawler.forms.model import Form
 from crawler.net.urls import site_of
 
 __all__ = ["Sighting", "Stored", "store_form"]
+
+_FINGERPRINTS = [sa.bindparam(name, type_=Text) for name in ("fingerprint", "alias")]
+_ON_SITE = WHOLE_FORMS.where(forms.c.site == sa.bindparam("site"))
+_SAME_FORM = _ON_SITE.where(
+    forms.c.fingerprint.in_(_FINGERPRINTS) | forms.c.alias.in_(_FINGERPRINTS)
+).order_by(forms.c.fingerprint != _FINGERPRINTS[0], forms.c.id)
+_REPLACED_IN_THIS_CRAWL = _ON_SITE.where(
+    forms.c.former_fingerprint.in_(_FINGERPRINTS), forms.c.crawl_id == sa.bindparam("crawl_id")
+)
+_MAY_HAVE_LEFT = _ON_SITE.where(
+    forms.c.crawl_id.is_distinct_from(sa.bindparam("crawl_id")),
+    (forms.c.page_url == sa.bindparam("page_url")) | forms.c.gone_at.is_not(None),
+)
 
 
 def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
@@ -28,13 +42,19 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
     form = sighting.reading.form
     site = site_of(form.page_url)
     lock_site(connection, site)
-    on_site = WHOLE_FORMS.where(forms.c.site == site)
-    if row := _same_form(connection, site, form):
+    keys = {
+        "site": site,
+        "fingerprint": form.fingerprint,
+        "alias": form.fingerprints[-1],
+        "page_url": form.page_url,
+        "crawl_id": sighting.crawl_id,
+    }
+    if row := connection.execute(_SAME_FORM, keys).first():
         _update(connection, row, sighting)
-    elif row := connection.execute(on_site.where(_replaced_in_this_crawl(sighting))).first():
+    elif row := connection.execute(_REPLACED_IN_THIS_CRAWL, keys).first():
         _give_back(connection, row, sighting)
         return Stored(row.id, True, is_rejected(row, sighting.topic))  # the catalog has one more
-    elif row := _earlier_version(connection, site, sighting):
+    elif row := _earlier_version(connection.execute(_MAY_HAVE_LEFT, keys), sighting):
         _update(connection, row, sighting)
     else:
         values = _where_seen(sighting) | _topics(sighting) | {"site": site}
@@ -42,35 +62,10 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
     return Stored(row.id, is_new=False, rejected=is_rejected(row, sighting.topic))
 
 
-def _same_form(connection: sa.Connection, site: str, form: Form) -> FormRow | None:
-    shared = forms.c.fingerprint.in_(form.fingerprints) | forms.c.alias.in_(form.fingerprints)
-    exact_first = (forms.c.fingerprint != form.fingerprint, forms.c.id)
-    same = WHOLE_FORMS.where(forms.c.site == site, shared).order_by(*exact_first)
-    return connection.execute(same).first()
-
-
-def _replaced_in_this_crawl(sighting: Sighting) -> sa.ColumnElement[bool]:
-    return sa.and_(
-        forms.c.former_fingerprint.in_(sighting.reading.form.fingerprints),
-        forms.c.crawl_id == sighting.crawl_id,
-    )
-
-
-def _earlier_version(connection: sa.Connection, site: str, sighting: Sighting) -> FormRow | None:
+def _earlier_version(candidates: Iterable[FormRow], sighting: Sighting) -> FormRow | None:
     form = sighting.reading.form
-    candidates = WHOLE_FORMS.where(
-        forms.c.site == site,
-        forms.c.crawl_id.is_distinct_from(sighting.crawl_id),
-        forms.c.fingerprint.not_in(sighting.beside),
-        (forms.c.page_url == form.page_url) | forms.c.gone_at.is_not(None),
-    )
-    alike = []
-    for row in connection.execute(candidates):
-        old = reading_from_json(row.reading).form
-        if row.page_url == form.page_url or same_submission(old, form):
-            alike.append((likeness(old, form), -row.id, row))
-    score, _, best = max(alike, default=(0.0, 0, None))
-    return best if score >= SAME_FORM else None
+    left = (row for row in candidates if not is_among(row, sighting.beside))
+    return likest(form, left, lambda row: row.page_url == form.page_url)
 
 
 def _insert(connection: sa.Connection, values: dict[str, Any], details: dict[str, Any]) -> int:

@@ -36,7 +36,8 @@ def latest_changes(
     """Newest first. Forms that were marked not relevant make no news."""
     chosen = _NOTICES.order_by(form_changes.c.id.desc()).limit(limit).offset(offset)
     if topic and topic != ANY_TOPIC:
-        chosen = chosen.join(form_topics).where(form_topics.c.name == topic)
+        filed = (form_topics.c.form_id == forms.c.id) & (form_topics.c.name == topic)
+        chosen = chosen.where(sa.exists().where(filed))
     return _read(connection, chosen)
 
 

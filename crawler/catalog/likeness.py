@@ -1,11 +1,30 @@
 """Whether a form is an earlier one changed, and what changed."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Container, Hashable, Iterable
 
+from crawler.catalog.entries import FormRow
 from crawler.catalog.model import FieldChanges
+from crawler.catalog.readings import reading_from_json
 from crawler.forms.model import Field, Form
 
 SAME_FORM = 0.5  # the likeness from which a form can be another's next version
+
+
+def likest(
+    form: Form, rows: Iterable[FormRow], shares_page: Callable[[FormRow], bool]
+) -> FormRow | None:
+    """The stored form most like `form`, of those that share its page or submit as it does."""
+    alike = []
+    for row in rows:
+        other = reading_from_json(row.reading).form
+        if shares_page(row) or _same_submission(form, other):
+            alike.append((likeness(form, other), -row.id, row))
+    score, _, best = max(alike, default=(0.0, 0, None))
+    return best if score >= SAME_FORM else None
+
+
+def is_among(row: FormRow, fingerprints: Container[str]) -> bool:
+    return row.fingerprint in fingerprints or row.alias in fingerprints
 
 
 def likeness(old: Form, new: Form) -> float:
@@ -16,10 +35,10 @@ def likeness(old: Form, new: Form) -> float:
         _overlap(set(_asked(old)), set(_asked(new))),
         _overlap(_labels(old), _labels(new)),  # a new framework renames fields and keeps labels
     )
-    return shared if same_submission(old, new) else 0.7 * shared
+    return shared if _same_submission(old, new) else 0.7 * shared
 
 
-def same_submission(old: Form, new: Form) -> bool:
+def _same_submission(old: Form, new: Form) -> bool:
     """By one method to one address, or each to its own page."""
     return old.request.method == new.request.method and (
         _place(old.action) == _place(new.action)
@@ -35,7 +54,7 @@ def field_changes(old: Form, new: Form) -> FieldChanges:
         removed=tuple(name for name in before if name not in after),
         altered=tuple(name for name in after if before.get(name, after[name]) != after[name]),
         submission=set(old.fingerprints).isdisjoint(new.fingerprints)
-        and not same_submission(old, new),
+        and not _same_submission(old, new),
     )
 
 

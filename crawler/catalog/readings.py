@@ -1,6 +1,5 @@
 """A `Reading` as the JSON that the catalog stores."""
 
-from dataclasses import asdict
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,8 @@ if TYPE_CHECKING:
 
 
 def reading_to_json(reading: Reading) -> dict[str, Any]:
-    return asdict(reading)
+    stored: dict[str, Any] = _adapter().dump_python(reading)
+    return stored
 
 
 def reading_from_json(stored: dict[str, Any]) -> Reading:

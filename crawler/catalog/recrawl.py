@@ -9,7 +9,7 @@ from crawler.catalog.entries import WHOLE_FORMS, FormRow
 from crawler.catalog.filing import UNPROBED, lock_site, update_form
 from crawler.catalog.fulltext import forget_document
 from crawler.catalog.history import record_change
-from crawler.catalog.likeness import SAME_FORM, field_changes, likeness, same_submission
+from crawler.catalog.likeness import field_changes, is_among, likest
 from crawler.catalog.readings import reading_from_json
 from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import form_details, form_topics, forms, merged_ids
@@ -81,7 +81,7 @@ def mark_missing(
     lock_site(connection, site_of(page_url))
     gone = 0
     for row in connection.execute(WHOLE_FORMS.where(*_on_page(page_url), _PRESENT)).all():
-        if _is_among(row, present_fingerprints):
+        if is_among(row, present_fingerprints):
             continue
         if successor := _successor(connection, row, present_fingerprints):
             _hand_over(connection, row, successor)
@@ -99,10 +99,6 @@ def _live_under(topic: str) -> sa.ColumnElement[bool]:
 
 def _on_page(page_url: str) -> list[sa.ColumnElement[bool]]:
     return [forms.c.site == site_of(page_url), forms.c.page_url == page_url]
-
-
-def _is_among(row: FormRow, fingerprints: Collection[str]) -> bool:
-    return row.fingerprint in fingerprints or row.alias in fingerprints
 
 
 def _known_page(rows: list[FormRow]) -> KnownPage:
@@ -130,13 +126,7 @@ def _successor(
         forms.c.correction.is_(None),
     )
     old = reading_from_json(missing.reading).form
-    alike = []
-    for row in connection.execute(newcomers):
-        new = reading_from_json(row.reading).form
-        if _is_among(row, present) or same_submission(old, new):
-            alike.append((likeness(old, new), -row.id, row))
-    score, _, best = max(alike, default=(0.0, 0, None))
-    return best if score >= SAME_FORM else None
+    return likest(old, connection.execute(newcomers), lambda row: is_among(row, present))
 
 
 def _hand_over(connection: sa.Connection, old: FormRow, new: FormRow) -> None:

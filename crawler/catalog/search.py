@@ -41,7 +41,7 @@ def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0)
     counts = _count_facets(window)
     counts["status"] = _count_statuses(connection, query, wording)
     exact = len(window) < WINDOW
-    if not exact and not wording.words:
+    if not (exact or wording.words or query.topic):
         counts["topic"] = _count_topics(connection, query, wording)
     return Results(
         entries=get_entries(connection, ids[offset : offset + limit]),
@@ -107,8 +107,6 @@ def _count_statuses(connection: sa.Connection, query: Query, wording: Wording) -
 
 def _count_topics(connection: sa.Connection, query: Query, wording: Wording) -> dict[str, int]:
     """Someone who is browsing must see every topic, not just those of the oldest forms."""
-    if query.topic and query.topic != ANY_TOPIC:
-        return {query.topic: WINDOW}
     counts, name = {}, ""
     following = sa.select(sa.func.min(form_topics.c.name))
     while name := connection.scalar(following.where(form_topics.c.name > name)) or "":

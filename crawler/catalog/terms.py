@@ -30,6 +30,8 @@ class Document:
 
 
 def words_of(text: str) -> list[str]:
+    if text.isascii():
+        return [word[:_MAX_LETTERS] for word in stems(text)]
     words = []
     for word in stems(text):
         for position, part in enumerate(_UNSPACED.split(word)):
@@ -53,8 +55,9 @@ def filter_term(facet: str, value: object) -> str:
 def document_of(entry: Entry) -> Document:
     attributes = dict.fromkeys(attribute.name for attribute in entry.reading.attributes)
     about = [*entry.topics, entry.site, *attributes, entry.reading.form.heading, entry.title]
-    main = words_of(" ".join(about))[:_MAX_MAIN_WORDS]
-    words = list(dict.fromkeys([*words_of(" ".join(about)), *_other_words(entry)]))[:_MAX_WORDS]
+    leading = words_of(" ".join(about))
+    main = leading[:_MAX_MAIN_WORDS]
+    words = list(dict.fromkeys([*leading, *_other_words(entry)]))[:_MAX_WORDS]
     facets = [
         *(("topic", name) for name in entry.topics),
         *(("attribute", name) for name in attributes),

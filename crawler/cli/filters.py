@@ -8,10 +8,14 @@ Words = Annotated[
     list[str] | None,
     typer.Argument(help="Words that a form must have. Synonyms count.", show_default=False),
 ]
-TopicFilter = Annotated[str | None, typer.Option("--topic", help="Only forms of this topic.")]
+TopicFilter = Annotated[
+    str | None, typer.Option("--topic", metavar="NAME", help="Only forms of this topic.")
+]
 AttributeFilter = Annotated[
     list[str] | None,
-    typer.Option("--attribute", help="Only forms that ask for this. Repeat it for several."),
+    typer.Option(
+        "--attribute", metavar="NAME", help="Only forms that ask for this. Repeat it for several."
+    ),
 ]
 SiteFilter = Annotated[
     str | None, typer.Option("--site", metavar="HOST", help="Only forms on this site.")
