@@ -1,0 +1,118 @@
+"""Querying one catalogued form."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from crawler.catalog.model import Entry
+from crawler.catalog.result_paths import ResultPaths, get_paths, store_paths
+from crawler.catalog.store import Catalog
+from crawler.errors import FormscoutError, InputError
+from crawler.forms.submission import build_request
+from crawler.net.client import Client
+from crawler.net.messages import FetchError, RefusedError, Request
+from crawler.operations.catalog import get_form, record_probe, record_robots
+from crawler.querying.filling import fill
+from crawler.querying.model import Criteria, Found, Outcome, ReplyError, Report
+from crawler.querying.safety import check_search
+from crawler.querying.session import Session
+from crawler.settings import Settings
+
+Event = Found | Report
+
+
+@dataclass(frozen=True)
+class Answer:
+    records: tuple[Found, ...]
+    reports: tuple[Report, ...]  # one for each source
+
+
+def collect(events: Iterable[Event]) -> Answer:
+    seen = list(events)
+    return Answer(
+        tuple(event for event in seen if isinstance(event, Found)),
+        tuple(event for event in seen if isinstance(event, Report)),
+    )
+
+
+def plan_query(catalog: Catalog, form_id: int, criteria: Criteria) -> Request:
+    """What a query would send, with the tokens that the crawl saw. It fetches nothing."""
+    reading = get_form(catalog, form_id).reading
+    check_search(reading.form)
+    return build_request(reading.form, fill(reading, criteria).values)
+
+
+def query_form(
+    catalog: Catalog,
+    form_id: int,
+    criteria: Criteria,
+    settings: Settings,
+    client: Client | None = None,
+) -> Generator[Event, None, None]:
+    """Each record as it is read, and then a report.
+
+    It raises if no page of results can be had. If a later page fails, the report says so.
+    Callers that share a `client` share its pace for each site.
+    """
+    entry = get_form(catalog, form_id)
+    seen: set[object] = set()
+    more, detail = False, ""
+    with open_session(catalog, entry, settings, client) as session:
+        filling = session.fill(criteria)
+        try:
+            for number, page in enumerate(session.pages(filling), 1):
+                fresh = {r.key: r for r in page.records if r.key not in seen}
+                room = settings.max_records - len(seen)
+                for record in list(fresh.values())[:room]:
+                    seen.add(record.key)
+                    yield Found(entry.id, entry.site, record)
+                full = len(fresh) >= room or number >= settings.max_result_pages
+                if full or not fresh:
+                    more = len(fresh) > room or (bool(fresh) and page.next is not None)
+                    break
+        except FormscoutError as error:
+            if not seen:
+                raise
+            more, detail = True, f"A later page failed. {error}"
+    if seen and not (entry.probe and entry.probe.works and entry.obstacle is None):
+        record_probe(catalog, entry.id, True, "A query gave records.")
+    outcome: Outcome = "records" if seen else "no-results"
+    yield Report(entry.id, entry.site, outcome, len(seen), more, detail, notes=tuple(filling.notes))
+
+
+def result_paths(catalog: Catalog, form_id: int) -> ResultPaths | None:
+    """None until a query or a probe of the form has given records."""
+    with catalog.reading() as connection:
+        return get_paths(connection, form_id)
+
+
+@contextmanager
+def open_session(
+    catalog: Catalog,
+    entry: Entry,
+    settings: Settings,
+    client: Client | None = None,
+    max_requests: float = float("inf"),
+) -> Iterator[Session]:
+    """What the session learns of the form goes into the catalog."""
+    if entry.status == "gone":
+        raise InputError(f"Form {entry.id} was no longer on its page at the last crawl.")
+    known = result_paths(catalog, entry.id)
+    with Session(entry.reading, settings, client, known, max_requests) as session:
+        try:
+            yield session
+        except RefusedError as error:
+            if error.kind == "robots" and not session.requests:
+                record_robots(catalog, entry.id, False)
+            raise
+        except (FetchError, ReplyError) as error:
+            # A form that answers nonsense is sound, and it was this query that it did not like.
+            if not session.has_answered:
+                record_probe(catalog, entry.id, False, str(error))
+            raise
+        finally:
+            if session.has_answered and entry.obstacle == "robots.txt":
+                record_robots(catalog, entry.id, True)
+            if session.paths and session.paths != known:
+                with catalog.writing() as connection:
+                    store_paths(connection, entry.id, session.paths)

@@ -1,0 +1,62 @@
+"""What a query asks and what it brings, as plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from crawler.catalog.result_paths import ResultPaths
+from crawler.errors import FormscoutError
+from crawler.net.messages import Request
+
+Criteria = Mapping[str, str | Sequence[str]]  # by attribute or field name
+
+Outcome = Literal["records", "no-results", "failed", "skipped"]
+
+
+class ReplyError(FormscoutError):
+    """The site answered, but with an error and not with results."""
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    url: str | None
+    text: str
+    columns: Mapping[str, str] = field(default_factory=dict)  # a table's cells, by heading
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        """Equal for one record under two queries, whose snippets may differ."""
+        return self.url, self.title if self.url and not self.columns else self.text
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    records: tuple[Record, ...] = ()
+    next: Request | None = None
+    paths: ResultPaths | None = None
+    says_empty: bool = False  # in words, and not only by showing nothing
+
+
+@dataclass(frozen=True)
+class Found:
+    """A record, and the source that gave it."""
+
+    form: int
+    site: str
+    record: Record
+    not_taken: tuple[str, ...] = ()  # criteria that the source could not apply
+
+
+@dataclass(frozen=True)
+class Report:
+    """How one source answered."""
+
+    form: int
+    site: str
+    outcome: Outcome
+    records: int = 0
+    more: bool = False  # a limit ended the reading
+    detail: str = ""  # why it failed or was skipped
+    not_taken: Mapping[str, str] = field(default_factory=dict)  # each criterion, and why
+    notes: tuple[str, ...] = ()  # how a criterion was adapted to the form

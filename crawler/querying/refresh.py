@@ -1,0 +1,38 @@
+"""A catalogued form as its page now has it."""
+
+import re
+from dataclasses import replace
+
+from crawler.catalog.likeness import field_changes
+from crawler.forms.model import Form
+from crawler.forms.reader import read_forms
+from crawler.pages.page import Page
+
+_TOKEN_NAME = re.compile("token|csrf|xsrf|nonce|state|sess|stamp|sig|hash", re.IGNORECASE)
+_TOKEN_VALUE = re.compile(r"(?=.*\d)[\w+/=:.-]{12,}")
+
+
+def find_again(stored: Form, page: Page) -> Form | None:
+    forms = read_forms(page)
+    same = [form for form in forms if not set(form.fingerprints).isdisjoint(stored.fingerprints)]
+    if same:
+        found = min(same, key=lambda form: form.index != stored.index)
+        return replace(found, searchable=found.searchable or stored.searchable)
+    # A changed form must pass for a search by itself.
+    asked = sum(field.asks for field in stored.fields)
+    changes = [(field_changes(stored, form), form) for form in forms if form.kind == stored.kind]
+    alike = [
+        (len(change.added + change.removed), form)
+        for change, form in changes
+        if not change.submission and 2 * len(change.removed) <= asked
+    ]
+    return min(alike, key=lambda pair: pair[0])[1] if alike else None
+
+
+def has_token(form: Form) -> bool:
+    """Whether a hidden value may be good for one submission only."""
+    return any(
+        _TOKEN_NAME.search(field.name or "") or _TOKEN_VALUE.fullmatch(field.value[:200])
+        for field in form.fields
+        if field.type == "hidden" and field.value
+    )

@@ -1,0 +1,294 @@
+"""Which of a page's lists is the results."""
+
+import heapq
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from crawler.pages.text import INLINE, Element
+from crawler.querying.results.blocks import (
+    HEADINGS,
+    Block,
+    Group,
+    groups_under,
+    kind_of,
+    likeness,
+    runs_from,
+    usual_shape,
+)
+from crawler.querying.results.links import address_of, main_links, searches_again
+from crawler.querying.results.outline import Outline
+from crawler.querying.results.words import RECORD, SAYS_EMPTY, marks_of, plain
+
+_SHORTLIST = 60
+_SAMPLE = 12
+_FULL_RECORD = 300  # letters; more does not make a block more of a record
+_LABEL = 40  # letters; a link of no more, with nothing beside it, may be a menu's
+_COUNTED = re.compile(r"\D{1,60}[\s(\[]\d[\d,.]{0,8}[)\]]?$")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    group: Group
+    score: float
+    mentions: float  # the share of its blocks that have a word of the query
+    linked: float  # the share that have a link of their own
+    refines: bool  # its links narrow or repeat the search
+    doubtful: bool  # it looks like navigation, or the blank has its like
+
+
+def best_list(outline: Outline, expected: Iterable[Element] = ()) -> Candidate | None:
+    """`expected` are the elements at which this form's records have begun before."""
+    heads = set(expected)
+    groups = [
+        group
+        for parent, size in outline.sizes.items()
+        if size.new and len(parent)
+        for group in groups_under(outline, parent)
+    ]
+    shortlist = heapq.nlargest(_SHORTLIST, groups, key=_promise)
+    shortlist += [group for group in groups if group[0].head in heads][:_SHORTLIST]
+    judged = [
+        _judge(trimmed, known=all(block.head in heads for block in trimmed))
+        for group in shortlist
+        if (trimmed := _without_strays(group))
+    ]
+    best = max(judged, key=lambda candidate: candidate.score, default=None)
+    if best is None or not best.score:
+        return None
+    whole = _with_cousins(_opened(best.group), groups)
+    return best if whole == best.group else _judge(whole, known=False)
+
+
+def _promise(group: Group) -> float:
+    outline, head = group[0].outline, group[0].head
+    mass = sum(math.sqrt(min(block.size.new, _FULL_RECORD)) for block in group)
+    place = 0.1 if _share(block.head in outline.aside for block in group) > 0.5 else 1.0
+    return mass * place * (1.5 if head in outline.among_results else 1.0)
+
+
+def _judge(group: Group, *, known: bool) -> Candidate:
+    outline, head = group[0].outline, group[0].head
+    sample = group[:: math.ceil(len(group) / _SAMPLE)]
+    links = main_links(sample)
+    own = {link.url for link in links if link and not searches_again(outline, link.url)}
+    linked = len(own) / len(sample)
+    mentions = _share(outline.mentions_query(block.text) for block in sample)
+    new = sum(block.size.new for block in group) / max(1, sum(b.size.letters for b in group))
+    shape = usual_shape(sample)
+    regular = fmean(likeness(block.shape, shape) for block in sample)
+    is_table = head.tag == "tr" and len(head) > 1 and _has_headings(head)
+    is_item = head.tag in ("li", "tr", "dt", "article") or bool(marks_of(head) & RECORD)
+    refines = _share(map(_refines, sample)) > 0.6 and not is_table
+    aside = _share(block.head in outline.aside for block in group) > 0.5
+    in_blank = outline.blank is not None and _blank_has_like(outline.blank, group)
+    asks = _share(map(_asks, sample)) > 0.5 and not linked
+    bare = all(
+        block.size.letters <= min(_LABEL, len(link.text if link else "") + 2)
+        for block, link in zip(sample, links, strict=True)
+    )
+    factors = (
+        (True, (0.25 + 0.75 * max(linked, is_table)) * (1 + 3 * mentions) * regular**2 * new**0.5),
+        (is_item, 1.5),
+        (is_table, 1.5),
+        (known, 3),
+        (any(link and link.is_title for link in links), 1.3),
+        (len(group) == 1, 0.7),
+        (head.tag in INLINE and not group[0].is_run and not _has_blocks(head), 0.5),
+        (bare, 0.5),
+        (in_blank, 0.3),
+        (asks, 0.1),
+        (refines, 0.05),
+    )
+    score = _promise(group) * math.prod(factor for applies, factor in factors if applies)
+    # One line with no link is the page's own remark, such as how many results it has.
+    remark = not (linked or is_table) and (len(group) == 1 or not is_item)
+    doubtful = refines or aside or in_blank or asks or remark or new < 0.2
+    return Candidate(group, score, mentions, linked, refines, doubtful)
+
+
+def _share(truths: Iterable[bool]) -> float:
+    return fmean(truths)
+
+
+def _refines(block: Block) -> bool:
+    """Whether it is a facet's value, or another link to the same search."""
+    if block.size.letters > 2 * _LABEL:
+        return False
+    urls = [address_of(block.outline, link) for link in block.links]
+    if urls and all(url and searches_again(block.outline, url) for url in urls):
+        return True
+    counted = _COUNTED.match(block.text) and not re.search(r"\b(1[5-9]|20)\d\d\W?$", block.text)
+    return bool(counted) and block.text[-1] in ")]" and not block.outline.mentions_query(block.text)
+
+
+def _asks(block: Block) -> bool:
+    controls = (each for node in block.nodes for each in node.iter("input", "select", "label"))
+    return any(each.get("type") != "hidden" for each in controls)
+
+
+def _has_blocks(element: Element) -> bool:
+    return any(each.tag not in INLINE for each in element.iterdescendants())
+
+
+def _has_headings(row: Element) -> bool:
+    table = next(row.iterancestors("table"), row)
+    return bool(table.xpath("(tr|*/tr)[position() < 4][count(th) > 1] | thead/tr"))
+
+
+def _lineage(element: Element) -> tuple[str, ...]:
+    return (str(element.tag), *(str(each.tag) for each in element.iterancestors()))
+
+
+def _blank_has_like(blank: Outline, group: Group) -> bool:
+    """A list that is there for any query, such as picks that change at each load."""
+    head = group[0].head
+    if (parent := head.getparent()) is None or not group[0].size.links:
+        return False
+    like = [
+        each
+        for each in blank.page.root.iter(str(head.tag))
+        if each in blank.sizes
+        and kind_of(each) == kind_of(head)
+        and (above := each.getparent()) is not None
+        and (kind_of(above), above.get("id")) == (kind_of(parent), parent.get("id"))
+        and _lineage(each) == _lineage(head)
+        and likeness(Block(blank, (each,)).shape, Block(group[0].outline, (head,)).shape) > 0.7
+    ]
+    return len(like) >= max(2, len(group) / 2) or len(like) == len(group)
+
+
+def _without_strays(group: Group) -> Group:
+    """Leave out a heading row, a pager or an advertisement that stands among the records."""
+    outline = group[0].outline
+    inside = [block for block in group if block.head not in outline.aside]
+    kept = inside if 2 * len(inside) > len(group) else list(group)
+    if 2 * sum(block.size.new > 0 for block in kept) >= len(kept):
+        kept = [block for block in kept if block.size.new or 0 < kept.index(block) < len(kept) - 1]
+    kept = [b for b in kept if b.size.links or b.size.letters > 200 or not _says_empty(b)]
+    if len(kept) < 2:
+        return tuple(kept)
+    shape = usual_shape(tuple(kept[: 4 * _SAMPLE]))
+    middle = kept[len(kept) // 2]
+    ends = {kept[0], kept[-1]}
+    return tuple(
+        block
+        for block in kept
+        if block not in ends or len(kept) == 2 or not _is_odd(block, middle, shape)
+        if block.head.tag != "tr" or len(block.head) > 1 or len(middle.head) < 3 or block.is_run
+    )
+
+
+def _says_empty(block: Block) -> bool:
+    return len(block.head) < 2 and bool(SAYS_EMPTY.search(plain(block.text)))
+
+
+def _is_odd(block: Block, usual: Block, shape: frozenset[str]) -> bool:
+    if _refines(block) and not _refines(usual):
+        return True
+    if block.head.tag == "tr" and len(block.head) == len(usual.head):
+        return False  # `tables` knows a heading row
+    if usual.size.links and not block.size.links and kind_of(block.head) != kind_of(usual.head):
+        return True
+    return likeness(block.shape, shape) < (
+        0.3 if kind_of(block.head) == kind_of(usual.head) else 0.6
+    )
+
+
+def _opened(group: Group) -> Group:
+    """The cards of a grid's rows, or the records under each of several headings."""
+    inner = [_records_within(block) for block in group[:_SAMPLE]]
+    if max(map(len, inner)) < 2 or not inner[0]:
+        return group
+    pattern = next(each for each in inner if len(each) > 1)
+    found = tuple(each for block in group for each in _like(block, pattern))
+    letters = sum(block.size.letters for block in group)
+    urls = {link.url for link in main_links(found) if link} if found else ()
+    if sum(block.size.letters for block in found) < 0.7 * letters or len(urls) < 0.8 * len(found):
+        return group
+    return _opened(found)
+
+
+def _records_within(block: Block) -> Group:
+    """The largest list of linked blocks that makes up most of `block`."""
+    outline = block.outline
+    most = 0.7 * block.size.letters
+    lists = (
+        group
+        for parent in block.elements()
+        if outline.sizes[parent].letters >= most
+        for group in groups_under(outline, parent)
+        if all(each.size.links for each in group)
+        and sum(each.size.letters for each in group) >= most
+        and _are_alike(group)
+        and (group[0].head.tag not in INLINE or _has_blocks(group[0].head))
+    )
+    return max(lists, key=len, default=())
+
+
+def _are_alike(group: Group) -> bool:
+    first = group[0]
+    is_item = first.head.tag in ("li", "tr", "dt", "article", "td", *HEADINGS)
+    return all(
+        likeness(block.shape, first.shape) >= 0.6
+        and (is_item or kind_of(block.head) == kind_of(first.head))
+        for block in group[:_SAMPLE]
+    )
+
+
+def _like(block: Block, pattern: Group) -> Iterator[Block]:
+    model = pattern[0]
+    lineage = _lineage(model.head)
+    heads = [
+        each
+        for each in block.elements()
+        if each.tag == model.head.tag and block.outline.sizes[each].links
+        if _lineage(each) == lineage
+    ]
+    if model.is_run and heads:
+        yield from runs_from(block.outline, heads)
+    else:
+        yield from (Block(block.outline, (head,)) for head in heads)
+
+
+def _with_cousins(group: Group, groups: list[Group]) -> Group:
+    """Add the like records of other lists, as when matches in titles and in text stand apart."""
+    model, outline = group[0], group[0].outline
+    lineage, shape = _lineage(model.head), usual_shape(group[: 4 * _SAMPLE])
+    parent = model.head.getparent()
+    taken = {block.head.getparent() for block in group}
+    blocks = list(group)
+    for other in sorted(groups, key=len, reverse=True):
+        head = other[0].head
+        above = head.getparent()
+        if (
+            head.tag == model.head.tag
+            and above not in taken
+            and above is not None
+            and parent is not None
+            and kind_of(above) == kind_of(parent)
+            and other[0].is_run == model.is_run
+            and (head.tag == "tr" or kind_of(head) == kind_of(model.head))
+            and (head.tag != "tr" or len(head) == len(model.head))
+            and _lineage(head) == lineage
+            and likeness(usual_shape(other[:_SAMPLE]), shape) >= 0.6
+            and (trimmed := _without_strays(other))
+            and _belongs(_judge(trimmed, known=False), group)
+        ):
+            taken.add(above)
+            blocks += trimmed
+    if len(blocks) == len(group):
+        return group
+    order = {element: at for at, element in enumerate(outline.sizes)}
+    return tuple(sorted(blocks, key=lambda block: order[block.head]))
+
+
+def _belongs(cousin: Candidate, group: Group) -> bool:
+    if cousin.doubtful or not cousin.score:
+        return False
+    outline, head = group[0].outline, group[0].head
+    parent = head.getparent()
+    named = head.get("class") or (parent is not None and parent.get("class")) or head.tag == "tr"
+    return bool(named) or cousin.mentions >= 0.5 or not outline.typed

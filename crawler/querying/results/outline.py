@@ -1,0 +1,165 @@
+"""A reply's visible elements, with how much each says, and how much of that is new.
+
+New text is what the reply to a nonsense query, the blank, does not have.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from lxml import etree
+
+from crawler.attributes.words import fold, split_words, stem
+from crawler.pages.page import Page
+from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
+from crawler.querying.results.words import (
+    HIDDEN,
+    LAYOUT,
+    RESULTS,
+    SURROUNDINGS,
+    marks_of,
+    words_in,
+)
+
+NONSENSE = "qzxjvkwq"
+
+_UNREAD = UNSEEN | {"select", "textarea", "button", "datalist", "noscript", "iframe"}
+_STYLED_AWAY = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+")
+
+
+@dataclass(frozen=True)
+class Size:
+    letters: int = 0
+    new: int = 0
+    links: int = 0
+
+
+class Outline:
+    def __init__(self, page: Page, typed: Sequence[str] = (), blank: "Outline | None" = None):
+        self.page = page
+        self.typed = [squeeze(fold(text)) for text in typed if text.strip()]
+        self.blank = blank
+        self.sizes: dict[Element, Size] = {}  # children before their parents
+        self.aside: set[Element] = set()  # in navigation, facets and the like
+        self.among_results: set[Element] = set()
+        self._said: set[str] = set()
+        self._measure()
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        words = [word for text in self.typed for word in split_words(text)]
+        return [stem(word) for word in words if len(word) > 2] or words
+
+    def mentions_query(self, text: str) -> bool:
+        folded = fold(text)
+        return any(term in folded for term in self._terms)
+
+    def children(self, element: Element) -> list[Element]:
+        return [child for child in element if child in self.sizes]
+
+    def walk(self, element: Element) -> Iterator[Element]:
+        return (each for each in element.iter() if each in self.sizes)
+
+    def text(self, element: Element) -> str:
+        return squeeze(self.spaced_text(element))
+
+    def spaced_text(self, element: Element) -> str:
+        """Its words, with a space wherever a block starts or ends."""
+        pieces: list[str] = []
+        walk = etree.iterwalk(element, events=("start", "end"))
+        for event, node in walk:
+            if node.tag not in INLINE or (event == "start" and _abuts(node)):
+                pieces.append(" ")
+            if event == "end":
+                pieces.append("" if node is element else node.tail or "")
+            elif node in self.sizes:
+                pieces.append(node.text or "")
+            else:
+                walk.skip_subtree()
+        return "".join(pieces)
+
+    def size_of_text(self, text: str | None, parent: Element) -> Size:
+        if not text or not (said := squeeze(fold(text))):
+            return Size()
+        general = said
+        for typed in self.typed:
+            general = general.replace(typed, NONSENSE)
+        if general.strip("\"'“”„«» .") == NONSENSE:  # an echo, unless it is a record's title
+            general += "".join(f"<{each.tag!s}" for each in parent.iterancestors())
+            said = general
+        keys = {said, _NUMBER.sub("0", general) if len(general) > 12 else general}
+        self._said |= keys
+        is_new = self.blank is None or self.blank._said.isdisjoint(keys)
+        letters = len(squeeze(text))
+        return Size(letters, letters * is_new)
+
+    def _measure(self) -> None:
+        walk = etree.iterwalk(self.page.root, events=("start", "end"))
+        skipped = None
+        for event, node in walk:
+            if event == "end":
+                if node is not skipped:
+                    self._add(node)
+            elif _is_unseen(node):
+                walk.skip_subtree()
+                skipped = node
+            else:
+                self._place(node)
+
+    def _add(self, node: Element) -> None:
+        parts = [self.size_of_text(node.text, node)]
+        for child in node:
+            parts += (self.sizes.get(child, Size()), self.size_of_text(child.tail, node))
+        self.sizes[node] = total(parts, links=node.tag == "a" and "href" in node.attrib)
+
+    def _place(self, node: Element) -> None:
+        if node.tag in ("html", "body"):
+            return
+        parent, marks = node.getparent(), marks_of(node)
+        if node.tag == "main" or node.get("role") == "main":
+            return
+        if node.tag in ("nav", "aside", "footer") or _marked_aside(node):
+            self.aside.add(node)
+        elif marks & RESULTS or parent in self.among_results:
+            self.among_results.add(node)
+        elif parent in self.aside or (node.tag == "header" and _heads_page(node)):
+            self.aside.add(node)
+
+
+def total(sizes: Sequence[Size], links: int = 0) -> Size:
+    return Size(
+        sum(size.letters for size in sizes),
+        sum(size.new for size in sizes),
+        sum(size.links for size in sizes) + links,
+    )
+
+
+def _marked_aside(node: Element) -> bool:
+    if not marks_of(node) & SURROUNDINGS:
+        return False
+    names = f"{node.get('class', '')} {node.get('id', '')} {node.get('role', '')}".split()
+    return any(words & SURROUNDINGS and not words & LAYOUT for words in map(words_in, names))
+
+
+def _heads_page(header: Element) -> bool:
+    return next(header.iterancestors("article", "section", "li", "main"), None) is None
+
+
+def _is_unseen(node: Element) -> bool:
+    if node.tag in _UNREAD:
+        return True
+    if node.tag in ("html", "body"):  # hidden until its scripts have run
+        return False
+    return (
+        "hidden" in node.attrib
+        or bool(_STYLED_AWAY.search(node.get("style", "")))
+        or (not HIDDEN.isdisjoint(classes := node.get("class", "").split()) and len(classes) < 3)
+    )
+
+
+def _abuts(node: Element) -> bool:
+    """Two spans with nothing between them are set apart by a style sheet."""
+    before = node.getprevious()
+    return before is not None and not before.tail and {node.tag, before.tag} <= {"span", "a"}

@@ -1,0 +1,98 @@
+"""XPaths that find the same records in a form's other replies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lxml import etree
+
+from crawler.catalog.result_paths import ResultPaths
+from crawler.pages.text import Element
+from crawler.querying.results.blocks import Block
+from crawler.querying.results.records import Located
+
+_LASTING_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # one with digits may be made anew
+_TAG = re.compile(r"[a-z][a-z0-9-]*")
+_PASSING = frozenset({"odd", "even", "first", "last", "active", "selected", "alt"})
+_MOST_STEPS = 8
+
+
+def select(start: Element, path: str) -> list[Element]:
+    try:
+        found = start.xpath(path)
+    except etree.XPathError:  # a page too large for libxml2's limits
+        return []
+    return [each for each in found if isinstance(each, Element)] if isinstance(found, list) else []
+
+
+def learn_paths(found: Sequence[Located]) -> ResultPaths | None:
+    """None if no path selects these records and no others."""
+    heads = [each.block.head for each in found]
+    exact = (path for path in _record_paths(heads) if select(heads[0], path) == heads)
+    if (record := next(exact, None)) is None:
+        return None
+    sample = found[:20]
+    title = _commonest([_path_within(each.block, each.title) for each in sample])
+    links = [_path_within(each.block, each.link) for each in sample if each.link is not None]
+    text = _commonest([_text_path(each.block) for each in sample])
+    return ResultPaths(record, title, f"{_commonest(links)}/@href" if links else None, text)
+
+
+def _commonest(paths: list[str]) -> str:
+    return Counter(paths).most_common(1)[0][0]
+
+
+def _record_paths(heads: list[Element]) -> Iterator[str]:
+    """Short ones first, but none so short that it has no class or id, unless all fail."""
+    level, steps = heads, list[str]()
+    paths = []
+    while level and len(steps) < _MOST_STEPS:
+        steps.insert(0, _step(level))
+        paths.append("//" + "/".join(steps))
+        level = [parent for each in level if (parent := each.getparent()) is not None]
+    width = len(heads[0].findall("td"))
+    tests = ["", "[.//a[@href]]"]
+    if width:
+        tests = ["[td]", f"[count(td)={width}]", "[td//a[@href]]", "[td][position()>1]"]
+    for path in sorted(paths[1:], key=lambda path: "@" not in path):
+        yield from (path + test for test in tests)
+
+
+def _step(elements: Sequence[Element]) -> str:
+    first = elements[0]
+    tag = _tag(first) if all(each.tag == first.tag for each in elements) else "*"
+    name = first.get("id", "")
+    if _LASTING_NAME.fullmatch(name) and len(elements) > 1 and len(set(elements)) == 1:
+        return f"{tag}[@id='{name}']"
+    for name in first.get("class", "").split():
+        lasting = _LASTING_NAME.fullmatch(name) and name not in _PASSING
+        if lasting and all(name in each.get("class", "").split() for each in elements):
+            return f"{tag}[contains(concat(' ',normalize-space(@class),' '),' {name} ')]"
+    return tag
+
+
+def _tag(element: Element) -> str:
+    return str(element.tag) if _TAG.fullmatch(str(element.tag)) else "*"
+
+
+def _path_within(block: Block, element: Element) -> str:
+    steps = []
+    while element not in block.nodes and (parent := element.getparent()) is not None:
+        place = 1 + sum(1 for _ in element.itersiblings(_tag(element), preceding=True))
+        steps.append(f"{_tag(element)}[{place}]")
+        element = parent
+    return "/".join([_sibling_path(block, element), *reversed(steps)])
+
+
+def _sibling_path(block: Block, node: Element) -> str:
+    if node is block.head:
+        return "."
+    before = block.nodes[1 : block.nodes.index(node) + 1]
+    return f"following-sibling::{_tag(node)}[{sum(each.tag == node.tag for each in before)}]"
+
+
+def _text_path(block: Block) -> str:
+    rest = [node for node in block.nodes[1:] if block.outline.sizes[node].letters]
+    if rest:
+        return " | ".join(_sibling_path(block, node) for node in rest)
+    return "following-sibling::text()[normalize-space()][1]" if block.is_run else "."

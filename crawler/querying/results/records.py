@@ -1,0 +1,91 @@
+"""A list's blocks as records: title, address, text and columns."""
+
+from dataclasses import dataclass
+
+from crawler.pages.text import Element
+from crawler.querying.model import Record
+from crawler.querying.results.blocks import HEADINGS, Block, Group
+from crawler.querying.results.links import Link, address_of, main_links, searches_again
+from crawler.querying.results.tables import cells_of, column_names, named_cells
+from crawler.querying.results.words import ACTIONS, TITLE, VAGUE, marks_of, plain, words_in
+
+LONGEST_TITLE = 300
+LONGEST_TEXT = 5000
+
+
+@dataclass(frozen=True)
+class Located:
+    """A record, and the elements that it was read from."""
+
+    record: Record
+    block: Block
+    title: Element
+    link: Element | None
+
+
+def read_records(group: Group) -> list[Located]:
+    outline = group[0].outline
+    names = column_names(group[0])
+    links = main_links(group)
+    # A link that most records share, such as their category's, is the address of none.
+    distinct = len({link.url for link in links if link})
+    if len(group) > 2 and 2 * distinct < sum(link is not None for link in links) and names:
+        links = [None] * len(group)
+    found = []
+    for block, link in zip(group, links, strict=True):
+        if link and names and searches_again(outline, link.url) and distinct < len(group):
+            link = None
+        cells = named_cells(block.head, names)
+        title = _title(block, link, cells)
+        columns = {name: outline.text(cell)[:LONGEST_TEXT] for name, cell in cells.items()}
+        record = Record(
+            title=(outline.text(title) or _described(title) or block.text)[:LONGEST_TITLE],
+            url=link.url if link else None,
+            text=block.text[:LONGEST_TEXT],
+            columns={n: text for n, text in columns.items() if text or not n.startswith("column ")},
+        )
+        found.append(Located(record, block, title, link.element if link else None))
+    return found
+
+
+def _title(block: Block, link: Link | None, cells: dict[str, Element]) -> Element:
+    outline = block.outline
+    if link:
+        same = [each for each in block.links if address_of(outline, each) == link.url]
+        naming = [each for each in same if _names(outline.text(each))]
+        if naming:
+            best = max(naming, key=lambda each: (_in_heading(each), outline.sizes[each].letters))
+            # A link round a whole card has its title inside.
+            return next((e for e in outline.walk(best) if _is_title(block, e)), best)
+    titled = (cell for name, cell in cells.items() if words_in(name) & TITLE)
+    marked = (each for each in block.elements() if _is_title(block, each))
+    row = cells_of(block.head) if block.head.tag == "tr" else []
+    bold = (each for each in block.elements() if each.tag in ("b", "strong", "dt"))
+    for options in (titled, marked, row, bold):
+        for each in options:
+            if _names(outline.text(each)) and plain(outline.text(each)) not in outline.typed * (
+                options is bold
+            ):
+                return each
+    return link.element if link and plain(link.text) not in VAGUE else block.head
+
+
+def _names(text: str) -> bool:
+    """Whether it could be a title, as a number or "Details" could not."""
+    return any(map(str.isalpha, text)) and plain(text) not in VAGUE | ACTIONS
+
+
+def _in_heading(link: Element) -> bool:
+    return next(link.iterancestors(*HEADINGS), None) is not None
+
+
+def _is_title(block: Block, element: Element) -> bool:
+    if element.tag in HEADINGS:
+        return block.outline.sizes[element].letters > 0
+    own = element is not block.head and element.tag != "a"
+    return own and bool(marks_of(element) & TITLE - {"label", "summary"})
+
+
+def _described(element: Element) -> str:
+    said = (each.get("alt") or each.get("title") for each in element.iter())
+    return next(filter(None, said), "")

@@ -1,0 +1,85 @@
+"""A reply that is itself the only hit."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import unquote_plus
+
+from crawler.attributes.words import fold, split_words
+from crawler.forms.fingerprint import action_template
+from crawler.pages.text import Element
+from crawler.querying.model import Record
+from crawler.querying.results.blocks import HEADINGS
+from crawler.querying.results.outline import NONSENSE, Outline
+from crawler.querying.results.records import LONGEST_TEXT, LONGEST_TITLE
+from crawler.querying.results.words import RESULTS, plain
+
+_LETTERS_OF_A_RECORD = 40
+
+
+def jumped(outline: Outline, sent_to: str) -> bool:
+    """Whether the search was redirected to a page of another kind than its list of results."""
+    url = outline.page.url
+    if _kind(url, outline) == _kind(sent_to, outline):
+        return False
+    if outline.blank is not None and _kind(url, outline) == _kind(outline.blank.page.url, outline):
+        return False
+    said = split_words(f"{outline.page.title} {heading_of(outline)}")
+    return RESULTS.isdisjoint(said) and bool(url.split("/", 3)[3])
+
+
+def _kind(url: str, outline: Outline) -> tuple[str, frozenset[str]]:
+    """The path, and the parameters that carry the query."""
+    path, _, query = fold(unquote_plus(url)).partition("?")
+    for typed in outline.typed:
+        spelled = r"[\W_]+".join(map(re.escape, typed.split()))
+        path = re.sub(rf"(?<=/){spelled}(?=/|$)", NONSENSE, path)
+    pairs = (pair.partition("=") for pair in query.split("&"))
+    carrying = (name for name, _, value in pairs if value in (NONSENSE, *outline.typed))
+    return action_template(path).rstrip("/"), frozenset(carrying)
+
+
+def is_named_by_query(outline: Outline) -> bool:
+    return plain(heading_of(outline)) in map(plain, outline.typed)
+
+
+def heading_of(outline: Outline) -> str:
+    headings = [
+        each
+        for each in outline.page.root.iter(*HEADINGS[:3])
+        if each in outline.sizes and each not in outline.aside and outline.sizes[each].new
+    ]
+    first = min(headings, key=lambda each: str(each.tag), default=None)
+    return outline.page.title if first is None else outline.text(first)
+
+
+def shows_one_record(outline: Outline) -> bool:
+    """Whether a page with no list says much that the blank does not, and on the query."""
+    if outline.blank is None:
+        return False
+    content = _content(outline)
+    new = [
+        each.text or ""
+        for each in outline.walk(content)
+        if each not in outline.aside and outline.size_of_text(each.text, each).new
+    ]
+    said = " ".join(new)
+    return outline.sizes[content].new >= _LETTERS_OF_A_RECORD and outline.mentions_query(said)
+
+
+def page_as_record(outline: Outline, columns: Mapping[str, str]) -> Record:
+    titled = (value for label, value in columns.items() if plain(label) in ("title", "name"))
+    title = next(titled, "") or heading_of(outline)
+    text = outline.text(_content(outline))
+    return Record(title[:LONGEST_TITLE], outline.page.url, text[:LONGEST_TEXT], columns)
+
+
+def _content(outline: Outline) -> Element:
+    """The smallest element that holds most of what is new."""
+    element = outline.page.root
+    while True:
+        inner = [each for each in outline.children(element) if each not in outline.aside]
+        aside = sum(outline.sizes[e].new for e in outline.children(element) if e in outline.aside)
+        best = max(inner, key=lambda each: outline.sizes[each].new, default=None)
+        if best is None or outline.sizes[best].new <= 0.85 * (outline.sizes[element].new - aside):
+            return element
+        element = best

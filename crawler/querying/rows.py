@@ -1,0 +1,23 @@
+"""Records and reports as JSON rows. Users' scripts read these keys: never rename one."""
+
+from dataclasses import asdict
+from typing import Any
+
+from crawler.querying.model import Found, Report
+
+
+def record_row(found: Found) -> dict[str, Any]:
+    record = found.record
+    return {
+        "form": found.form,
+        "site": found.site,
+        "title": record.title,
+        "url": record.url,
+        "text": record.text,
+        "columns": dict(record.columns),
+        "not_taken": list(found.not_taken),
+    }
+
+
+def report_row(report: Report) -> dict[str, Any]:
+    return asdict(report) | {"notes": list(report.notes)}

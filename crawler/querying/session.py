@@ -1,0 +1,237 @@
+"""One form, live: submitting it and following its pages of results."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from http import HTTPStatus
+from typing import Self
+
+from crawler.attributes.model import Reading
+from crawler.catalog.result_paths import ResultPaths
+from crawler.errors import FormscoutError, InputError
+from crawler.forms.model import Form
+from crawler.forms.scripted import looks_script_built
+from crawler.forms.submission import build_request
+from crawler.net.browser import Browser
+from crawler.net.client import Client
+from crawler.net.messages import FetchError, RefusedError, Reply, Request
+from crawler.net.urls import origin_of
+from crawler.pages.page import Page
+from crawler.pages.parse import parse_page
+from crawler.querying.criteria import field_key, keyword_box
+from crawler.querying.filling import Filling, fill
+from crawler.querying.in_browser import submit_in
+from crawler.querying.model import Criteria, ReplyError, ResultPage
+from crawler.querying.refresh import find_again, has_token
+from crawler.querying.results.data import read_data
+from crawler.querying.results.notices import read_notices
+from crawler.querying.results.outline import NONSENSE, Outline
+from crawler.querying.results.reader import Asked, outline_blank, read_results
+from crawler.querying.safety import NotAllowedError, check_search, check_submission
+from crawler.settings import Settings, flag
+
+
+class OutOfRequestsError(FormscoutError):
+    """The session has sent as many requests as it may."""
+
+
+class Session:
+    """A context manager, for one thread. It sends nothing that `safety` forbids."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        settings: Settings,
+        client: Client | None = None,
+        paths: ResultPaths | None = None,
+        max_requests: float = math.inf,
+    ) -> None:
+        check_submission(reading.form, settings)
+        self.reading = reading  # as last loaded
+        self.paths = paths  # as last learned
+        self.requests = 0  # robots.txt and redirects aside
+        self.has_answered = False  # to any submission, with anything but an error
+        self._settings = settings
+        self._max_requests = max_requests
+        self._cleanup = ExitStack()
+        self._client = client or self._cleanup.enter_context(Client(settings))
+        self._running_browser: Browser | None = None
+        self._blanks: dict[frozenset[str], Outline | None] = {}
+        self._fresh = reading.form.kind in ("opensearch", "search-action")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def fill(self, criteria: Criteria) -> Filling:
+        """A choice that the catalog lacks may be on the page by now."""
+        try:
+            filling = fill(self.reading, criteria)
+        except InputError:
+            if not any(field.options for field in self.reading.form.fields):
+                raise
+            try:
+                self._reload()
+            except FetchError:
+                return fill(self.reading, criteria)
+        else:
+            self._check_robots(filling)
+            self._reload()
+        return fill(self.reading, criteria)
+
+    def pages(self, filling: Filling) -> Iterator[ResultPage]:
+        """Each is fetched only when it is asked for."""
+        # First, since a site that keeps the query in its session pages through the latest one.
+        blank = self._blank(filling)
+        sent_to, reply = self._submit(filling.values)
+        asked = Asked(tuple(filling.typed.values()), sent_to, blank, self.paths)
+        followed: set[Request] = set()
+        while True:
+            page = self._read(reply, asked)
+            self.has_answered = True
+            self._learn(page, asked.number)
+            if page.next in followed or (page.next and not self._may_send(page.next)):
+                page = replace(page, next=None)
+            yield page
+            if page.next is None:
+                return
+            followed.add(page.next)
+            reply = self._send(page.next, reply.url)
+            asked = replace(asked, sent_to="", paths=self.paths, number=asked.number + 1)
+
+    def _may_send(self, request: Request) -> bool:
+        return request.method == "GET" or self._settings.allow_post
+
+    def _check_robots(self, filling: Filling) -> None:
+        """Before anything else is fetched for a search that will be refused."""
+        if not self.reading.form.needs_browser:
+            url = build_request(self.reading.form, filling.values).url
+            robots = self._client.robots(url)
+            if not (robots.unreachable or robots.allows(url)):
+                raise RefusedError("robots", f"The site's robots.txt forbids fetching {url}")
+
+    def _learn(self, page: ResultPage, number: int) -> None:
+        """One record shows too little of what all have in common to overrule many."""
+        if page.paths and number == 1 and (self.paths is None or len(page.records) > 1):
+            paging = page.paths.paging or (self.paths.paging if self.paths else None)
+            self.paths = replace(page.paths, paging=paging)
+
+    def _blank(self, filling: Filling) -> Outline | None:
+        box = keyword_box(self.reading)
+        boxes = frozenset(filling.typed or ([field_key(self.reading.form, box)] if box else []))
+        if boxes and boxes not in self._blanks:
+            self._blanks[boxes] = None
+            try:
+                _, reply = self._submit(filling.values | {key: [NONSENSE] for key in boxes})
+                if reply.status in (200, 404) and "html" in reply.headers.get(
+                    "content-type", "html"
+                ):
+                    blank = outline_blank(self._parse(reply))
+                    notices = read_notices(blank)
+                    if notices.empty or (reply.status == 200 and not notices.error):
+                        self.has_answered = True
+                    self._blanks[boxes] = blank
+            except RefusedError:  # the real query may lead elsewhere, and speaks for itself
+                return None
+        return self._blanks.get(boxes)
+
+    def _submit(self, values: Mapping[str, Sequence[str]]) -> tuple[str, Reply]:
+        self._reload()
+        form = self.reading.form
+        if form.needs_browser:
+            return "", self._submit_in_browser(values)
+        self._fresh = not has_token(form)
+        names = {field.name for field in form.fields}
+        request = build_request(form, {name: v for name, v in values.items() if name in names})
+        return request.url, self._send(request, form.page_url)
+
+    def _submit_in_browser(self, values: Mapping[str, Sequence[str]]) -> Reply:
+        stored = self.reading.form
+        self._count()
+        if stored.kind in ("opensearch", "search-action"):
+            return self._browser().render(
+                build_request(replace(stored, needs_browser=False), values).url
+            )
+        with self._browser().open(stored.page_url) as tab:
+            if (form := find_again(stored, self._parse(tab.read()))) is None:
+                raise _gone(stored)
+            check_search(form)
+            return submit_in(tab, form, values, self._settings.allow_post)
+
+    def _reload(self) -> None:
+        """Load the form's page for its cookies and tokens, unless those in hand are still good."""
+        stored = self.reading.form
+        if self._fresh or stored.needs_browser:
+            return
+        reply = self._send(Request("GET", stored.page_url))
+        form = find_again(stored, self._parse(reply))
+        if form is None and self._settings.browser and reply.status < 400:
+            form = find_again(stored, self._parse(self._browser().render(reply.url, reply)))
+        if form is not None:
+            check_submission(form, self._settings)
+            self.reading = replace(self.reading, form=form)
+        elif stored.request.method != "GET" or has_token(stored):
+            raise _status_error(reply) if reply.status >= 400 else _gone(stored)
+        self._fresh = True
+
+    def _send(self, request: Request, came_from: str = "") -> Reply:
+        self._count()
+        headers = {}
+        if came_from and origin_of(came_from) == origin_of(request.url) and came_from.isascii():
+            headers["referer"] = came_from  # guards against forged requests ask for these
+            if request.method != "GET":
+                headers["origin"] = origin_of(came_from)
+        return self._client.send(request, headers)
+
+    def _count(self) -> None:
+        if self.requests >= self._max_requests:
+            raise OutOfRequestsError(f"All {self.requests:,} requests have been used.")
+        self.requests += 1
+
+    def _read(self, reply: Reply, asked: Asked) -> ResultPage:
+        if reply.status >= 400:
+            notices = read_notices(Outline(self._parse(reply), asked.typed))
+            if reply.status == 404 and (notices.empty or asked.number > 1):
+                return ResultPage(says_empty=True)
+            raise _status_error(reply, notices.error)
+        if (data := read_data(reply)) is not None:
+            return data
+        page = self._parse(reply)
+        results = read_results(page, asked)
+        if results.records or results.says_empty or self.reading.form.needs_browser:
+            return results
+        if self._settings.browser:
+            rendered = self._parse(self._browser().render(reply.url, reply))
+            return read_results(rendered, asked)
+        if looks_script_built(page) or _needs_scripts(page, asked):
+            message = f"A script shows this form's results. To run it, give {flag('browser')}."
+            raise NotAllowedError(message)
+        return results
+
+    def _parse(self, reply: Reply) -> Page:
+        return parse_page(reply.url, reply.body, reply.headers, self._settings)
+
+    def _browser(self) -> Browser:
+        if self._running_browser is None:
+            browser = Browser(self._settings, self._client)
+            self._running_browser = self._cleanup.enter_context(browser)
+        return self._running_browser
+
+
+def _needs_scripts(page: Page, asked: Asked) -> bool:
+    """A page that asks for JavaScript, and is the same whatever was searched for."""
+    warned = any("javascript" in "".join(n.itertext()).lower() for n in page.root.iter("noscript"))
+    return warned and asked.blank is not None and asked.blank.page.text == page.text
+
+
+def _gone(form: Form) -> ReplyError:
+    return ReplyError(f"The form is no longer on {form.page_url}")
+
+
+def _status_error(reply: Reply, said: str = "") -> ReplyError:
+    phrase = next((each.phrase for each in HTTPStatus if each == reply.status), "")
+    status = f"{reply.status} {phrase}".strip()
+    return ReplyError(f"{reply.url[:200]} answered {status}" + (f": {said}" if said else "."))
