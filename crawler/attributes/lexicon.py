@@ -2,15 +2,13 @@
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 
-from crawler.attributes.field_words import CODE, HOLDS, QUALIFIERS, SLIGHT, VAGUE
-from crawler.attributes.synonyms import Thesaurus
+from crawler.attributes.field_words import CODE, HOLDS, QUALIFIERS, VAGUE
 from crawler.attributes.topics import Holds, Topic, TopicAttribute, attributes_from, builtin_topics
 from crawler.attributes.wordnet_index import noun_senses
-from crawler.attributes.words import Phrases, split_compound, stem, stems
+from crawler.attributes.words import Phrase, Phrases, split_compound, split_words, stem, stems
 from crawler.resources import SEEDS
 
 
@@ -38,17 +36,16 @@ class Lexicon:
                 self.holds[name] = each.holds
 
         own = [entry for each in topic.attributes for entry in _entries(each)]
-        taken: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
-        for text, meaning in own:
-            taken[_core(text)].add(meaning.attribute)
+        taken: defaultdict[Phrase, set[str]] = defaultdict(set)
+        for phrase, meaning in own:
+            taken[_core(phrase)].add(meaning.attribute)
         inherited = [
-            (text, meaning)
+            (phrase, meaning)
             for each in common.values()
-            for text, meaning in _entries(each)
-            if not any(self._rivals(each.name, rival) for rival in taken.get(_core(text), ()))
+            for phrase, meaning in _entries(each)
+            if not any(self._rivals(each.name, rival) for rival in taken.get(_core(phrase), ()))
         ]
-        self._entries = own + inherited
-        self.phrases = Phrases(self._entries + [(_joined(t), m) for t, m in self._entries])
+        self.phrases = Phrases(own + inherited)
         everything = (*topic.attributes, *common.values())
         self.values = Phrases((value, each.name) for each in everything for value in each.values)
 
@@ -57,13 +54,10 @@ class Lexicon:
         names = tuple(name for name in self.own if self.holds[name] == holds)
         return names if len(names) == 2 and holds in ("place", "date", "time") else ()
 
-    @cached_property
-    def thesaurus(self) -> Thesaurus:
-        return Thesaurus(
-            text
-            for text, meaning in self._entries
-            if meaning.firm and len(text) > 3 and text.isascii() and text not in SLIGHT
-        )
+    def firmly_meant(self, text: str) -> list[str]:
+        """The attributes that have all of `text` as one of their words."""
+        meanings = self.phrases.meanings.get(tuple(stems(text)), ())
+        return [meaning.attribute for meaning in meanings if meaning.firm]
 
     def _rivals(self, one: str, other: str) -> bool:
         kinds = {self.holds[one], self.holds[other]}
@@ -79,9 +73,9 @@ class Splitter:
     def __init__(self, topic: Topic) -> None:
         topics = (topic, *builtin_topics())
         attributes = (*common_attributes().values(), *(a for t in topics for a in t.attributes))
-        texts = [text for attribute in attributes for text, _ in _entries(attribute)]
-        texts += [text for each in topics for text in (*each.vocabulary, *each.related)]
-        self._known = {*stems(" ".join(texts)), *CODE, *QUALIFIERS, *VAGUE}
+        listed = {word for each in attributes for phrase, _ in _entries(each) for word in phrase}
+        texts = [text for each in topics for text in (*each.vocabulary, *each.related)]
+        self._known = {*listed, *stems(" ".join(texts)), *CODE, *QUALIFIERS, *VAGUE}
         self.identifier = lru_cache(maxsize=1 << 14)(self._identifier)
         self.word = lru_cache(maxsize=1 << 14)(self._word)
 
@@ -108,19 +102,21 @@ class Splitter:
 splitter_of = lru_cache(maxsize=16)(Splitter)
 
 
-def _entries(attribute: TopicAttribute) -> Iterator[tuple[str, Meaning]]:
+@lru_cache(maxsize=1024)
+def _entries(attribute: TopicAttribute) -> list[tuple[Phrase, Meaning]]:
+    """Its name, words and hints, each also run together: `check in` and `checkin`."""
     name = attribute.name.replace("_", " ")
-    for text in attribute.words if name in attribute.hints else (name, *attribute.words):
-        yield text, Meaning(attribute.name, firm=True)
-    for text in attribute.hints:
-        yield text, Meaning(attribute.name, firm=False)
+    words = attribute.words if name in attribute.hints else (name, *attribute.words)
+    entries = []
+    for texts, firm in ((words, True), (attribute.hints, False)):
+        meaning = Meaning(attribute.name, firm)
+        for pieces in map(split_words, texts):
+            entries.append((tuple(map(stem, pieces)), meaning))
+            if len(pieces) > 1:
+                entries.append(((stem("".join(pieces)),), meaning))
+    return entries
 
 
-def _core(text: str) -> tuple[str, ...]:
+def _core(phrase: Phrase) -> Phrase:
     """A topic that takes the word `arrival` takes `arrival date` with it."""
-    words = tuple(stems(text))
-    return words[:-1] if len(words) > 1 and words[-1:] in HOLDS.meanings else words
-
-
-def _joined(text: str) -> str:
-    return text.replace(" ", "").replace("-", "")
+    return phrase[:-1] if len(phrase) > 1 and phrase[-1:] in HOLDS.meanings else phrase

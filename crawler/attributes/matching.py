@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.attributes.clues import Clue, Evidence, Source, is_lone_tick
-from crawler.attributes.field_words import QUALIFIERS, SLIGHT
+from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.words import stem
@@ -104,6 +104,8 @@ def _clue_signs(clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
     signs: dict[str, _Sign] = {}
     for phrase, meanings in found:
         weight = _phrase_weight(phrase, clue, content, alone=len(found) == 1)
+        if not clue.visible:
+            weight *= _place_in_identifier(phrase, clue, content)
         weight /= 1 + (0.12 if clue.visible else 0.05) * unexplained
         for meaning in meanings:
             # `Grape type` is not just any type, and two letters turn up by chance.
@@ -130,6 +132,14 @@ def _phrase_weight(phrase: tuple[str, ...], clue: Clue, content: set[str], *, al
     return 0.4 if content else 1.0
 
 
+def _place_in_identifier(phrase: tuple[str, ...], clue: Clue, content: set[str]) -> float:
+    """In `rooms[0].childAge` and `search_end`, the earlier word only says where the field is."""
+    if len(phrase) == 1 and phrase[0] in CODE and clue.content:
+        return 0.4
+    after = clue.stems[len(clue.stems) - clue.stems[::-1].index(phrase[-1]) :]
+    return 1.0 if content.isdisjoint(after) else 0.75
+
+
 def _one_box_for_several(signs: dict[str, _Sign], clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
     """`City or postcode` asks for a location, and `Title, author or ISBN` for keywords."""
     firm = {name: sign.word for name, sign in signs.items() if sign.firm}
@@ -138,18 +148,15 @@ def _one_box_for_several(signs: dict[str, _Sign], clue: Clue, lexicon: Lexicon) 
         return {}
     if "excluded_words" in firm:
         return {"excluded_words": _Sign(_DECISIVE, True, words)}
-    address = len(firm.keys() & _ADDRESS)
-    if (
-        address >= 2
-        and (clue.lists or "location" in firm)
-        and (clue.visible or address == len(firm))
-    ):
-        # `location[zip]` is a postcode, where `cityzip` takes either.
-        if clue.visible or firm.get("location") not in ("location", "loc", "address"):
-            return {"location": _Sign(_DECISIVE, True, words)}
-    elif clue.lists and (KEYWORDS in firm or not address) and len(firm) > 1:
-        return {KEYWORDS: _Sign(_DECISIVE, True, words)}
-    return {}
+    address = firm.keys() & _ADDRESS
+    # `location[zip]` is a postcode, where `cityzip` takes either.
+    nested = not clue.visible and firm.get("location") in ("location", "loc", "address", None)
+    if address == firm.keys() and not nested:
+        return {"location": _Sign(_DECISIVE, True, words)}
+    if not clue.lists:
+        return {}
+    place = KEYWORDS not in firm and len(address) >= (1 if "location" in lexicon.own else 2)
+    return {"location" if place else KEYWORDS: _Sign(_DECISIVE, True, words)}
 
 
 def _option_scores(evidence: Evidence, lexicon: Lexicon) -> dict[str, float]:

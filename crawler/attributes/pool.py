@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from crawler.attributes.synonyms import Thesaurus
 from crawler.attributes.words import stems
 
 MAX_NAMES = 1000
@@ -28,7 +27,6 @@ class Pool:
     def __init__(self, state: list[dict[str, Any]] | None = None) -> None:
         self._names: dict[tuple[str, str], Pooled] = {}
         self._spellings: dict[tuple[str, str], Pooled] = {}
-        self._thesauri: dict[str, Thesaurus] = {}
         for row in state or ():
             self.add(Pooled(**row))
 
@@ -41,14 +39,10 @@ class Pool:
             setattr(pooled, part, list(both)[:_KEPT])
         for words in (pooled.name, *pooled.labels, *pooled.identifiers):
             self._spellings.setdefault((pooled.topic, _spelling(words)), pooled)
-        self._thesauri.setdefault(pooled.topic, Thesaurus()).add(pooled.name)
 
     def called(self, topic: str, words: str) -> Pooled | None:
         """The attribute that some source has these words for, as a label or an identifier."""
         return self._spellings.get((topic, _spelling(words)))
-
-    def synonym_of(self, topic: str, words: str) -> str | None:
-        return self._thesauri[topic].synonym_of(words) if topic in self._thesauri else None
 
     def of_topic(self, topic: str) -> list[Pooled]:
         """The most widely used first."""
@@ -60,7 +54,7 @@ class Pool:
 
     def _forget_the_rarest(self) -> None:
         kept = sorted(self._names.values(), key=lambda pooled: len(pooled.sources))
-        self._names, self._spellings, self._thesauri = {}, {}, {}
+        self._names, self._spellings = {}, {}
         for pooled in kept[MAX_NAMES // 4 :]:
             self.add(pooled)
 

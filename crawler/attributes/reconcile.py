@@ -9,9 +9,11 @@ from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.matching import Match, fitness, matches
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.pool import Pool
+from crawler.attributes.synonyms import everyday_synonyms
 from crawler.attributes.words import stem, stems
 
 _LONGEST_NAME = 3  # words
+_SYNONYM = 'WordNet has "{}" as a synonym of "{}"'
 _GOOD_HINT = 0.35
 _CLOSE = 0.75  # a runner-up with this share of the best score may take its place
 
@@ -131,28 +133,25 @@ def _explain(match: Match) -> str:
 
 
 def _by_synonym(evidence: Evidence, lexicon: Lexicon) -> Naming | None:
-    for words in (label_words(evidence), identifier_words(evidence)):
-        if is_specific(words) and (synonym := lexicon.thesaurus.synonym_of(words)):
-            for meaning in lexicon.phrases.meant(stems(synonym)):
-                name = meaning.attribute
+    for words in filter(is_specific, (label_words(evidence), identifier_words(evidence))):
+        for synonym in filter(is_specific, everyday_synonyms(words)):
+            for name in lexicon.firmly_meant(synonym):
                 if fitness(name, evidence, lexicon) >= 1 and not _opposed(words, name):
-                    return Naming(name, f'WordNet has "{words}" as a synonym of "{synonym}"')
+                    return Naming(name, _SYNONYM.format(words, synonym))
     return None
 
 
 def _by_other_sources(evidence: Evidence, pool: Pool, topic: str) -> Naming | None:
     label, identifier = label_words(evidence), identifier_words(evidence)
     for words in filter(is_specific, (label, identifier)):
-        if (pooled := pool.called(topic, words)) and pooled.name != KEYWORDS:
-            name, how = pooled.name, f'"{words}" is a word for it on {pooled.sources[0]}'
-        elif synonym := pool.synonym_of(topic, words):
-            name, how = synonym, f'WordNet has "{words}" as a synonym of "{synonym}"'
-        else:
-            continue
-        if stems(name) == stems(words) and name == words.replace(" ", "_") and words == label:
-            return None  # its own words give the same name
-        if not _opposed(f"{label} {identifier}", name):
-            return Naming(name, how)
+        for other in (words, *filter(is_specific, everyday_synonyms(words))):
+            if (pooled := pool.called(topic, other)) is None:
+                continue
+            if pooled.name == label.replace(" ", "_"):
+                return None  # its own words give the same name
+            if not _opposed(f"{label} {identifier}", pooled.name):
+                how = f'"{words}" is a word for it on {pooled.sources[0]}'
+                return Naming(pooled.name, how if other == words else _SYNONYM.format(words, other))
     return None
 
 

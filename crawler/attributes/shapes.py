@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"\W{0,3}\d[\d\s.,']*(?:\D{0,12})$")
 _AIRPORT = re.compile(r".*\([a-z]{3}\)")
 _MONTH_NAME = re.compile(r"[^\W\d]{3}")
 _DIGIT = re.compile(r"\d")
+_UNITS = CALENDAR.words
 _SAMPLE = 32
 
 
@@ -76,7 +77,9 @@ def _names_month(text: str) -> bool:
 def _said(phrases: Phrases[str], clues: Sequence[Clue], prefer: str = "") -> str:
     """What the first clue that is not of two minds says."""
     for clue in clues:
-        meant = phrases.meant(clue.stems)
+        # `Days` and `years` are counted, where `day` and `year` are parts of a date.
+        pairs = zip(clue.stems, clue.words, strict=True)
+        meant = phrases.meant([word if key in _UNITS else key for key, word in pairs])
         if len(meant) == 1:
             return meant[0]
         if prefer in meant and not clue.visible:

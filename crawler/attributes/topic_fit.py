@@ -16,13 +16,13 @@ from crawler.attributes.words import Phrases, fold, split_identifier, stem, stem
 from crawler.forms.model import BUTTON_TYPES, Form
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
-from crawler.pages.text import visible_text
+from crawler.pages.text import UNSEEN, visible_text
 
 ENOUGH = 2.4
 PLENTY = 3.5  # under this, a topic must also be well ahead of the next
 RELATED = 0.25  # the weight of a related word, where one of the vocabulary has 1
 _FEW_WORDS = 15
-_TEXT_READ = 20_000  # characters
+_TEXT_READ = 10_000  # characters
 
 Scores = defaultdict[str, float]
 
@@ -100,12 +100,13 @@ class TopicJudge:
     def _page_scores(self, page: Page) -> Scores:
         headings = [visible_text(h1) for h1 in islice(page.root.iter("h1"), 2)]
         stated = [page.meta.get(key, "") for key in ("description", "keywords", "og:site_name")]
-        named = self._weigh(
-            [stems(page.title[:300]), self._site_words(page.url)], each=1.5, most=2.25
+        site = self._weigh([self._site_words(page.url)], each=1.7, most=1.7)
+        title = self._weigh(
+            [stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.25
         )
         told = self._weigh([stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5)
 
-        words = stems(page.text[:_TEXT_READ])
+        words = stems(_opening_text(page))
         counts = Counter(
             (phrase, *found) for phrase, all_ in self._words.find(words) for found in all_
         )
@@ -115,7 +116,10 @@ class TopicJudge:
         scale = math.sqrt(max(len(words), 150))
         return defaultdict(
             float,
-            {n: named[n] + told[n] + min(3.2, 5 * used[n] / scale) for n in self.topics},
+            {
+                n: max(site[n], title[n]) + told[n] + min(3.2, 5 * used[n] / scale)
+                for n in self.topics
+            },
         )
 
     def _site_words(self, url: str) -> list[str]:
@@ -123,7 +127,7 @@ class TopicJudge:
         labels = split_identifier(site_of(url))
         host = f" {' '.join(labels)} "
         inside = [w for w in self._in_hosts if w in host and (f" {w}" in host or f"{w} " in host)]
-        return [*_address_words(url), *map(stem, inside)]
+        return list(map(stem, labels + inside))
 
     def _weigh(self, texts: Sequence[Sequence[str]], *, each: float, most: float) -> Scores:
         found = {
@@ -133,6 +137,20 @@ class TopicJudge:
         for _, name, weight in found:
             scores[name] = min(most, scores[name] + each * weight)
         return scores
+
+
+def _opening_text(page: Page) -> str:
+    """The start of the page's text. `page.text` reads all of it, and is slower for being exact."""
+    pieces, size = [], 0
+    for element in page.root.iter():
+        text = None if element.tag in UNSEEN else element.text
+        for piece in (text, element.tail):
+            if piece and (piece := piece.strip()):
+                pieces.append(piece)
+                size += len(piece)
+        if size > _TEXT_READ:
+            break
+    return " ".join(pieces)[:_TEXT_READ]
 
 
 def _allowance(topic: Topic) -> float:

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
+Phrase = tuple[str, ...]  # of stems
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = (("ø", "o"), ("ł", "l"), ("æ", "ae"), ("œ", "oe"), ("đ", "d"), ("ı", "i"))
@@ -74,17 +75,17 @@ def split_compound(word: str, known: Container[str], shortest: int = 2) -> list[
 class Phrases(Generic[T]):
     """Finds listed words and phrases among stems. Each has the meanings it was listed with."""
 
-    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        self.meanings: dict[tuple[str, ...], list[T]] = {}
+    def __init__(self, entries: Iterable[tuple[str | Phrase, T]]) -> None:
+        self.meanings: dict[Phrase, list[T]] = {}
         self._longest: dict[str, int] = {}
         for text, meaning in entries:
-            if phrase := tuple(stems(text)):
+            if phrase := tuple(stems(text)) if isinstance(text, str) else text:
                 meanings = self.meanings.setdefault(phrase, [])
                 if meaning not in meanings:
                     meanings.append(meaning)
                 self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 0))
 
-    @property
+    @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(word for phrase in self.meanings for word in phrase)
 
@@ -92,7 +93,7 @@ class Phrases(Generic[T]):
         """The meanings found, in order, each once."""
         return list(dict.fromkeys(each for _, found in self.find(words) for each in found))
 
-    def find(self, words: Sequence[str]) -> Iterator[tuple[tuple[str, ...], list[T]]]:
+    def find(self, words: Sequence[str]) -> Iterator[tuple[Phrase, list[T]]]:
         """Left to right, longest first: in `car rental`, `car` is not found as well."""
         free = 0
         for start in [i for i, word in enumerate(words) if word in self._longest]:
