@@ -32,6 +32,11 @@ def split_words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+def written_words(text: str) -> list[str]:
+    """The words of a text in lower case, with their accents and without its numbers."""
+    return _LETTERS.findall(unicodedata.normalize("NFC", text).lower())
+
+
 def split_identifier(identifier: str) -> list[str]:
     """The folded words of a name in code or a URL: `ctl00$origCity` gives ctl, orig, city."""
     return _LETTERS.findall(fold(_HUMP.sub(" ", identifier)))

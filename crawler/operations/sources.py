@@ -48,6 +48,9 @@ class Sources:
         """Raises `InputError` for a file that cannot be read, and `FetchError` for a URL."""
         if (seed := address_of(source)) is None:
             return self.parse(self._read(source), source)
+        return self.load_address(seed)
+
+    def load_address(self, seed: Seed) -> Page:
         try:
             return self.fetch_page(seed.url)
         except FetchError as error:

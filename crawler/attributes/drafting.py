@@ -1,0 +1,141 @@
+"""A new topic from a few words and example sites, with no training set."""
+
+import math
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from wordfreq import available_languages, word_frequency
+
+from crawler.attributes.builder import AGREEMENT, AttributeBuilder
+from crawler.attributes.lexicon import common_attributes
+from crawler.attributes.pool import Pooled
+from crawler.attributes.synonyms import everyday_synonyms
+from crawler.attributes.topics import Topic, TopicAttribute, phrase_list
+from crawler.attributes.words import fold, stem, stems, written_words
+from crawler.forms.model import Form
+from crawler.pages.page import Page
+from crawler.resources import SEEDS
+
+_VOCABULARY, _RELATED, _ATTRIBUTES = 20, 30, 30  # the most of each that examples may give
+_STANDS_OUT = math.log(15)  # a word must be this much commoner than in the language at large
+_COMMON_WORD = 1e-4  # a frequency over which a word is in pages about anything
+_FUNCTION_WORD = 4e-4
+_UNKNOWN_WORD = 1e-6
+_TEXT_READ = 50_000  # characters of each page
+# wordfreq needs further packages to split these into words.
+_UNSPLIT_LANGUAGES = frozenset({"ja", "ko", "zh"})
+
+
+@dataclass(frozen=True)
+class Example:
+    """What was read of one example site."""
+
+    pages: tuple[Page, ...]
+    forms: tuple[tuple[Form, Page], ...]  # the searchable ones
+
+
+def draft_topic(name: str, words: Sequence[str], examples: Sequence[Example]) -> Topic:
+    """The user's words lead the vocabulary. The examples add theirs, and the attributes."""
+    vocabulary, related = _key_words(examples)
+    vocabulary = _distinct([*words, *vocabulary]) or (name.replace("-", " "),)
+    synonyms = [synonym for word in words for synonym in everyday_synonyms(word)]
+    related = _distinct([*vocabulary, *related, *synonyms])[len(vocabulary) :]
+    builder = AttributeBuilder(Topic(name, vocabulary=vocabulary))
+    for example in examples:
+        for form, page in example.forms:
+            builder.read(form, page, on_topic=True)
+    pooled = builder.pool.of_topic(name)[:_ATTRIBUTES]
+    agreement = min(AGREEMENT, len({source for each in pooled for source in each.sources}))
+    attributes = tuple(_attribute(each, agreement) for each in pooled)
+    return Topic(name, vocabulary=vocabulary, related=related, attributes=attributes)
+
+
+def _attribute(pooled: Pooled, agreement: int) -> TopicAttribute:
+    if pooled.name in common_attributes():
+        return TopicAttribute(pooled.name)
+    return TopicAttribute(
+        pooled.name,
+        words=_distinct(pooled.labels + pooled.identifiers),
+        values=phrase_list([text for text in pooled.values if not {",", ";"} & set(text)]),
+        telling=len(pooled.sources) >= agreement,
+    )
+
+
+def _key_words(examples: Sequence[Example]) -> tuple[Sequence[str], Sequence[str]]:
+    """Words that stand out on the examples: first the surest, then the next best.
+
+    A word on one site of several may be that site's own, so it is never among the surest.
+    """
+    scores: Counter[str] = Counter()
+    sites: Counter[str] = Counter()
+    spelling: dict[str, str] = {}
+    everyday = set()
+    for example in examples:
+        for key, (word, score, frequency) in _standing_out(example).items():
+            spelling.setdefault(key, word)
+            sites[key] += 1
+            scores[key] += round(100 * score)
+            if frequency > _COMMON_WORD:
+                everyday.add(key)
+    ranked = sorted(scores, key=lambda key: (-sites[key], -scores[key], key))
+    enough = min(len(examples), max(AGREEMENT, len(examples) // 2))
+    # A title's word is sure even if it is an everyday one, as `house` is for an estate agent.
+    titled = Counter(key for e in examples for key in set(stems(e.pages[0].title)))
+    sure = [k for k in ranked if sites[k] >= enough and (k not in everyday or titled[k] >= enough)]
+    sure = sure[: _VOCABULARY if len(examples) > 1 else _VOCABULARY // 2]
+    rest = [key for key in ranked if key not in sure][:_RELATED]
+    return [spelling[key] for key in sure], [spelling[key] for key in rest]
+
+
+def _standing_out(example: Example) -> dict[str, tuple[str, float, float]]:
+    """By stem: a word's spelling, how far it stands out, and its frequency at large."""
+    counts: Counter[str] = Counter()
+    for page in example.pages:
+        named = f"{page.title} {page.meta.get('description', '')} {page.meta.get('keywords', '')} "
+        counts.update(written_words(2 * named[:1000] + page.text[:_TEXT_READ]))
+    language, total = _language(example.pages[0]), max(counts.total(), 300)
+    uses: Counter[str] = Counter()
+    for word, count in counts.items():
+        uses[stem(fold(word))] += count
+    found: dict[str, tuple[str, float, float]] = {}
+    for word, _ in counts.most_common(2000):
+        key = stem(fold(word))
+        if key in found or uses[key] < 2 or not 2 < len(word) < 30 or key in _boilerplate():
+            continue
+        frequency = max(
+            word_frequency(word, each, minimum=_UNKNOWN_WORD) for each in (language, "en")
+        )
+        surprise = math.log(uses[key] / total / frequency)
+        if surprise >= _STANDS_OUT and frequency < _FUNCTION_WORD:
+            found[key] = (word, surprise * math.log(1 + uses[key]), frequency)
+    return found
+
+
+def _language(page: Page) -> str:
+    """The language whose commonest words the page uses most. Its `lang` is too often wrong."""
+    sample = written_words(page.text[:2000])
+    stated = page.root.get("lang", "")[:2].lower()
+    known = available_languages().keys() - _UNSPLIT_LANGUAGES
+    others = [] if _share_known(sample, "en") > 0.9 else ["de", "fr", "es", "it", "pt", "nl", "pl"]
+    candidates = dict.fromkeys([*([stated] if stated in known else []), "en", *others])
+    return max(candidates, key=lambda language: _share_known(sample, language))
+
+
+def _share_known(words: Sequence[str], language: str) -> float:
+    return sum(word_frequency(word, language) > _UNKNOWN_WORD for word in words) / (len(words) or 1)
+
+
+def _distinct(phrases: Sequence[str]) -> tuple[str, ...]:
+    first: dict[tuple[str, ...], str] = {}
+    for phrase in phrases:
+        first.setdefault(tuple(stems(phrase)), phrase)
+    return tuple(phrase for key, phrase in first.items() if key)
+
+
+@cache
+def _boilerplate() -> frozenset[str]:
+    table = tomllib.loads((SEEDS / "words" / "boilerplate.toml").read_text(encoding="utf-8"))
+    return frozenset(stems(table["words"]))
