@@ -6,6 +6,7 @@ from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -15,6 +16,7 @@ from crawler.service import routes
 from crawler.service.failures import explain_failures
 from crawler.service.feature import Feature, Service
 from crawler.service.gate import Gate
+from crawler.service.metrics import CountRequests
 from crawler.settings import MEBIBYTE, Settings
 
 MAX_BODY_BYTES = MEBIBYTE
@@ -53,7 +55,22 @@ def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     explain_failures(app)
     app.add_middleware(Gate, service=service, bound_to=bound_to)
+    app.add_middleware(CountRequests, registry=service.metrics)
+    if settings.token:
+        _declare_token(app)
     return app
+
+
+def _declare_token(app: FastAPI) -> None:
+    """The gate stands outside the routes, so FastAPI cannot see that they need the token."""
+    describe = app.openapi
+
+    def with_token() -> dict[str, Any]:
+        document = describe()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"token": []}]}
+
+    app.openapi = with_token  # type: ignore[method-assign]
 
 
 def _features() -> tuple[Feature, ...]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import APIRouter, Depends, Request
+from prometheus_client import CollectorRegistry
 
 from crawler.attributes.topics import Topic
 from crawler.catalog.model import Entry
@@ -50,6 +51,7 @@ class Service:
     catalog: Catalog
     settings: Settings
     features: tuple[Feature, ...]
+    metrics: CollectorRegistry = field(default_factory=CollectorRegistry)
 
 
 def service_of(request: Request) -> Service:

@@ -13,6 +13,7 @@ from crawler.service.rendering import changed_url
 Item = TypeVar("Item")
 
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
+Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
 class Failure(BaseModel):
@@ -42,6 +43,10 @@ class _Paging:
     def page(self, items: Sequence[Any]) -> Page[Any]:
         """From up to `limit + 1` items: the last only shows that another page follows."""
         return Page(items=list(items[: self.limit]), next=self.next(len(items) > self.limit))
+
+    def cut(self, everything: Sequence[Any]) -> Page[Any]:
+        """From a whole list, where that is short."""
+        return self.page(everything[self.offset :])
 
 
 Paging = Annotated[_Paging, Depends()]

@@ -13,13 +13,14 @@ app = typer.Typer()
 
 
 @app.command(rich_help_panel="Service")
-@with_settings("db", "public_url", "json_logs", *CRAWLING)
+@with_settings("db", "public_url", "json_logs", "allow_post", *CRAWLING)
 def serve(
     settings: Settings,
     host: Annotated[
         str, typer.Option(help="The address to listen on. Any but loopback needs FORMSCOUT_TOKEN.")
     ] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8000,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log each request.")] = False,
 ) -> None:
     """Serve the web pages and the API, and start scheduled crawls."""
     import logging
@@ -27,9 +28,9 @@ def serve(
     from crawler.catalog.store import open_catalog
     from crawler.service.server import address_of, listen, make_server
 
-    set_up_logs(as_json=settings.json_logs)
+    set_up_logs(as_json=settings.json_logs, verbose=True)
     log = logging.getLogger("crawler.service")
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG if verbose else logging.INFO)
     with (
         listen(host, port, settings) as listener,
         open_catalog(settings.db, create=True) as catalog,

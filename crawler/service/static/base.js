@@ -16,6 +16,20 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+for (const box of document.querySelectorAll("[data-own-zone]")) {
+  box.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) return event.preventDefault();
+  const button = event.submitter;
+  if (!button?.dataset.busy) return;
+  const text = button.textContent;
+  Object.assign(button, { textContent: button.dataset.busy, disabled: true });
+  addEventListener("pagehide", () => Object.assign(button, { textContent: text, disabled: false }));
+});
+
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(except)) menu.open = false;

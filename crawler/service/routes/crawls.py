@@ -1,0 +1,158 @@
+"""Crawls: starting, watching, stopping and resuming them."""
+
+from fastapi import Request, Response
+from pydantic import BaseModel, Field
+
+from crawler.catalog.crawls import ACTIVE, State, Trouble
+from crawler.errors import FormscoutError
+from crawler.operations.crawl import launch, stop_crawl
+from crawler.operations.crawl_status import (
+    SiteStatus,
+    crawl_status,
+    crawl_statuses,
+    forms_by_fetch,
+    site_statuses,
+)
+from crawler.operations.saved_topics import all_topics
+from crawler.service.failures import status_of
+from crawler.service.feature import Feature, Link, TheService
+from crawler.service.orders import OrderBody, order_from, resume_for_caller
+from crawler.service.plot import step_plot
+from crawler.service.rendering import go_to, render
+from crawler.service.rest import Offset, Page, Paging, Time, api_router, page_router
+from crawler.service.typed import Typed, read_typed
+
+api, pages = api_router("Crawls"), page_router()
+
+PAGE_SIZE = 20
+TOP_SITES = 25
+
+
+class CrawlBody(OrderBody):
+    fresh: bool = Field(False, description="Abandon an unfinished crawl of the topic.")
+
+
+class CrawlRow(BaseModel):
+    id: int
+    topic: str
+    state: State
+    reason: str = Field(description="Why it is not running.")
+    queued: bool = Field(description="Whether workers run it.")
+    started_at: Time
+    updated_at: Time
+    pages: int
+    max_pages: int
+    forms: int
+    new_forms: int
+    sites: dict[str, int] = Field(description="How many are in each state.")
+    errors: dict[str, Trouble] = Field(description="By kind.")
+    why_empty: str = Field(description="For a crawl that ended with no form.")
+
+
+@api.get("/crawls")
+def list_crawls(service: TheService, paging: Paging) -> Page[CrawlRow]:
+    """Newest first."""
+    listed = crawl_statuses(service.catalog, limit=paging.limit + 1, offset=paging.offset)
+    return paging.page([crawl.row() for crawl in listed])
+
+
+@api.post("/crawls", status_code=201)
+def start_crawl(service: TheService, body: CrawlBody) -> CrawlRow:
+    """Start a crawl, or continue the unfinished one that has this topic and these seeds."""
+    return show_crawl(service, launch(service.catalog, order_from(service, body), fresh=body.fresh))
+
+
+@api.get("/crawls/{crawl_id}")
+def show_crawl(service: TheService, crawl_id: int) -> CrawlRow:
+    return CrawlRow.model_validate(crawl_status(service.catalog, crawl_id).row())
+
+
+@api.post("/crawls/{crawl_id}/stop", name="stop_crawl")
+def stop(service: TheService, crawl_id: int) -> CrawlRow:
+    """It stops within seconds, and can be resumed."""
+    stop_crawl(service.catalog, crawl_id)
+    return show_crawl(service, crawl_id)
+
+
+@api.post("/crawls/{crawl_id}/resume", name="resume_crawl")
+def resume(service: TheService, crawl_id: int) -> CrawlRow:
+    resume_for_caller(service, crawl_id)
+    return show_crawl(service, crawl_id)
+
+
+@api.get("/crawls/{crawl_id}/sites")
+def list_crawl_sites(service: TheService, crawl_id: int, paging: Paging) -> Page[SiteStatus]:
+    """The sites that gave most forms, then the best ranked, each with the reasons for its score."""
+    reach = paging.offset + paging.limit + 1
+    return paging.cut(site_statuses(service.catalog, crawl_id, limit=reach))
+
+
+@api.get("/crawls/{crawl_id}/harvest")
+def list_crawl_harvest(service: TheService, crawl_id: int, paging: Paging) -> Page[int]:
+    """For each form that the crawl kept, how many pages it had fetched by then."""
+    crawl_status(service.catalog, crawl_id)
+    return paging.cut(forms_by_fetch(service.catalog, crawl_id))
+
+
+@pages.get("/crawls")
+def crawls_page(request: Request, service: TheService, offset: Offset = 0) -> Response:
+    return _crawls_page(request, service, request.query_params, offset)
+
+
+@pages.post("/crawls")
+def start_from_page(request: Request, service: TheService, typed: Typed) -> Response:
+    try:
+        return go_to(f"/crawls/{start_crawl(service, read_typed(CrawlBody, typed)).id}")
+    except FormscoutError as error:
+        return _crawls_page(request, service, typed, error=error)
+
+
+@pages.get("/crawls/{crawl_id}")
+def crawl_page(request: Request, service: TheService, crawl_id: int) -> Response:
+    crawl = crawl_status(service.catalog, crawl_id)
+    return render(
+        request,
+        "crawl.html",
+        crawl=crawl,
+        live=crawl.state in ACTIVE,
+        plot=step_plot(forms_by_fetch(service.catalog, crawl_id), crawl.pages),
+        sites=site_statuses(service.catalog, crawl_id, limit=TOP_SITES),
+    )
+
+
+@pages.post("/crawls/{crawl_id}/stop")
+def stop_from_page(service: TheService, crawl_id: int) -> Response:
+    return go_to(f"/crawls/{stop(service, crawl_id).id}")
+
+
+@pages.post("/crawls/{crawl_id}/resume")
+def resume_from_page(service: TheService, crawl_id: int) -> Response:
+    return go_to(f"/crawls/{resume(service, crawl_id).id}")
+
+
+def _crawls_page(
+    request: Request,
+    service: TheService,
+    typed: Typed,
+    offset: int = 0,
+    error: FormscoutError | None = None,
+) -> Response:
+    crawls = crawl_statuses(service.catalog, limit=PAGE_SIZE + 1, offset=offset)
+    return render(
+        request,
+        "crawls.html",
+        status_of(error) if error else 200,
+        crawls=crawls,
+        live=any(crawl.state in ACTIVE for crawl in crawls),
+        offset=offset,
+        page_size=PAGE_SIZE,
+        topics=all_topics(service.catalog),
+        settings=service.settings,
+        typed=typed,
+        problem=str(error or ""),
+    )
+
+
+FEATURE = Feature(
+    routers=(api, pages), navigation=(Link("Crawls", "/crawls", 20),), stylesheets=("crawls.css",)
+)

@@ -1,0 +1,95 @@
+"""Forms: searching them, one form's page, and corrections."""
+
+from fastapi import Request, Response
+from pydantic import Field
+
+from crawler.catalog.model import Verdict
+from crawler.exports.curl import curl_line
+from crawler.exports.rows import change_row, describe_obstacle
+from crawler.operations.catalog import correct_form, form_history, get_form, search_forms
+from crawler.operations.saved_topics import all_topics
+from crawler.service.feature import Feature, TheService
+from crawler.service.filters import Filters
+from crawler.service.rendering import go_to, render, render_sections
+from crawler.service.rest import Body, Page, Paging, api_router, page_router
+from crawler.service.rows import ChangeRow, FormRow
+from crawler.service.typed import Typed, read_typed
+
+api, pages = api_router("Forms"), page_router()
+
+
+class FormPage(Page[FormRow]):
+    total: int
+    exact: bool = Field(description="If false, `total` and the facets' counts mean 'at least'.")
+    facets: dict[str, dict[str, int]] = Field(description="By topic, attribute, site and status.")
+
+
+class CorrectionBody(Body):
+    kind: Verdict
+    topic: str | None = Field(None, description="With wrong-topic: the right one, if there is one.")
+
+
+@api.get("/forms")
+def list_forms(service: TheService, query: Filters, paging: Paging) -> FormPage:
+    """Search the catalog. The best matches come first."""
+    found = search_forms(service.catalog, query, paging.limit, paging.offset)
+    return FormPage(
+        items=list(map(FormRow.of, found.entries)),
+        next=paging.next(found.more),
+        total=found.total,
+        exact=found.exact,
+        facets=found.facets,
+    )
+
+
+@api.get("/forms/{form_id}")
+def show_form(service: TheService, form_id: int) -> FormRow:
+    return FormRow.of(get_form(service.catalog, form_id))
+
+
+@api.get("/forms/{form_id}/history")
+def list_form_history(service: TheService, form_id: int, paging: Paging) -> Page[ChangeRow]:
+    """Oldest first."""
+    return paging.cut(list(map(change_row, form_history(service.catalog, form_id))))
+
+
+@api.put("/forms/{form_id}/correction")
+def set_correction(service: TheService, form_id: int, body: CorrectionBody) -> FormRow:
+    """A correction lasts through recrawls, and the next crawl learns from it."""
+    return FormRow.of(correct_form(service.catalog, form_id, body.kind, body.topic))
+
+
+@api.delete("/forms/{form_id}/correction")
+def undo_correction(service: TheService, form_id: int) -> FormRow:
+    return FormRow.of(correct_form(service.catalog, form_id, None))
+
+
+@pages.get("/forms/{form_id}")
+def form_page(request: Request, service: TheService, form_id: int) -> Response:
+    entry = get_form(service.catalog, form_id)
+    sections = (section for feature in service.features for section in feature.form_sections)
+    return render(
+        request,
+        "form.html",
+        entry=entry,
+        curl=curl_line(entry.reading.form.request),
+        obstacle=describe_obstacle(entry),
+        history=form_history(service.catalog, form_id)[::-1],
+        topics=[topic.name for topic in all_topics(service.catalog)],
+        sections=render_sections(service, sections, entry, entry=entry, request=request),
+    )
+
+
+@pages.post("/forms/{form_id}/correction")
+def correct_from_page(service: TheService, form_id: int, typed: Typed) -> Response:
+    set_correction(service, form_id, read_typed(CorrectionBody, typed))
+    return go_to(f"/forms/{form_id}")
+
+
+@pages.post("/forms/{form_id}/undo")
+def undo_from_page(service: TheService, form_id: int) -> Response:
+    undo_correction(service, form_id)
+    return go_to(f"/forms/{form_id}")
+
+
+FEATURE = Feature(routers=(api, pages), stylesheets=("catalog.css",))

@@ -1,0 +1,122 @@
+"""Schedules, and the loop that starts their crawls."""
+
+from functools import cache
+from typing import Any
+from zoneinfo import available_timezones
+
+from fastapi import Request, Response
+from pydantic import BaseModel, Field
+
+from crawler.errors import FormscoutError
+from crawler.operations import schedules
+from crawler.operations.saved_topics import all_topics
+from crawler.operations.schedules import schedule_row
+from crawler.service.failures import status_of
+from crawler.service.feature import Feature, Link, TheService
+from crawler.service.orders import OrderBody, order_from
+from crawler.service.rendering import go_to, render
+from crawler.service.rest import Page, Paging, Time, api_router, page_router
+from crawler.service.scheduler import Scheduler
+from crawler.service.typed import Typed, read_typed
+
+api, pages = api_router("Schedules"), page_router()
+
+
+class ScheduleBody(OrderBody):
+    cron: str = Field(max_length=200, examples=["0 3 * * mon"])
+    timezone: str = Field("UTC", max_length=100, examples=["Europe/Berlin"])
+
+
+class ScheduleRow(BaseModel):
+    id: int
+    topic: str
+    cron: str
+    timezone: str
+    when: str = Field(description="The expression in words.")
+    seeds: list[str]
+    settings: dict[str, Any] = Field(description="Those that differ from the service's.")
+    queued: bool = Field(description="Whether workers run its crawls.")
+    next_run: Time
+    last_run: Time | None
+    last_crawl: int | None
+    note: str = Field(description="Why its latest turn started no crawl.")
+
+
+@api.get("/schedules")
+def list_schedules(service: TheService, paging: Paging) -> Page[ScheduleRow]:
+    return paging.cut(list(map(schedule_row, schedules.list_schedules(service.catalog))))
+
+
+@api.post("/schedules", status_code=201)
+def add_schedule(service: TheService, body: ScheduleBody) -> ScheduleRow:
+    """Adding the same schedule again returns the first."""
+    added = schedules.add_schedule(
+        service.catalog,
+        order_from(service, body),
+        body.cron,
+        body.timezone,
+        queued=service.catalog.engine.name == "postgresql",
+        base=service.settings,
+    )
+    return ScheduleRow.model_validate(schedule_row(added))
+
+
+@api.get("/schedules/{schedule_id}")
+def show_schedule(service: TheService, schedule_id: int) -> ScheduleRow:
+    found = schedules.get_schedule(service.catalog, schedule_id)
+    return ScheduleRow.model_validate(schedule_row(found))
+
+
+@api.delete("/schedules/{schedule_id}", status_code=204, response_class=Response)
+def remove_schedule(service: TheService, schedule_id: int) -> None:
+    """A crawl that it has started goes on."""
+    schedules.remove_schedule(service.catalog, schedule_id)
+
+
+@pages.get("/schedules")
+def schedules_page(request: Request, service: TheService) -> Response:
+    return _schedules_page(request, service, request.query_params)
+
+
+@pages.post("/schedules")
+def add_from_page(request: Request, service: TheService, typed: Typed) -> Response:
+    try:
+        add_schedule(service, read_typed(ScheduleBody, typed))
+    except FormscoutError as error:
+        return _schedules_page(request, service, typed, error)
+    return go_to("/schedules")
+
+
+@pages.post("/schedules/{schedule_id}/remove")
+def remove_from_page(service: TheService, schedule_id: int) -> Response:
+    remove_schedule(service, schedule_id)
+    return go_to("/schedules")
+
+
+def _schedules_page(
+    request: Request, service: TheService, typed: Typed, error: FormscoutError | None = None
+) -> Response:
+    listed = schedules.list_schedules(service.catalog)
+    return render(
+        request,
+        "schedules.html",
+        status_of(error) if error else 200,
+        schedules=[(schedule, schedule_row(schedule)) for schedule in listed],
+        zones=_zones(),
+        topics=all_topics(service.catalog),
+        settings=service.settings,
+        typed=typed,
+        problem=str(error or ""),
+    )
+
+
+@cache
+def _zones() -> list[str]:
+    return sorted(available_timezones())
+
+
+FEATURE = Feature(
+    routers=(api, pages),
+    navigation=(Link("Schedules", "/schedules", 30),),
+    background=(lambda service: Scheduler(service.catalog, service.settings),),
+)
