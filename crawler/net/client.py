@@ -7,6 +7,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from http.cookiejar import DefaultCookiePolicy
 from typing import Self
 
 import httpcore
@@ -41,12 +42,17 @@ class Client:
     """Threads may share one. It sends a site one request at a time, and keeps cookies.
 
     robots.txt speaks to crawlers, so `obey_robots` is off for an API that the operator has set up.
+    `keep_cookies` is off where one client fetches for many people, whom a site could follow.
     """
 
-    def __init__(self, settings: Settings, *, obey_robots: bool = True) -> None:
+    def __init__(
+        self, settings: Settings, *, obey_robots: bool = True, keep_cookies: bool = True
+    ) -> None:
         self.settings = settings
         self._obey_robots = obey_robots
         self._cookies = httpx.Cookies()
+        if not keep_cookies:
+            self._cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=()))
         self._sites: OrderedDict[str, _Site] = OrderedDict()
         self._pools: dict[str | None, httpcore.ConnectionPool] = {}
         self._lock = threading.Lock()

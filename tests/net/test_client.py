@@ -63,6 +63,13 @@ def test_cookies_come_back_as_they_came(serve, cookie):
     assert web.hits[-1].headers["Cookie"] == cookie
 
 
+def test_a_client_can_keep_no_cookies(serve):
+    web = serve({"/": Answer(status=302, headers={"Set-Cookie": "s=1", "Location": "/next"})})
+    with Client(Settings(allow_private=True, delay=0), keep_cookies=False) as client:
+        client.get(web.url)
+    assert web.fetched == ["/", "/next"] and "Cookie" not in web.hits[-1].headers
+
+
 @pytest.mark.parametrize(
     "status, method, body", [(302, "GET", b""), (303, "GET", b""), (307, "POST", b"q=1")]
 )
