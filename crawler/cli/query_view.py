@@ -1,25 +1,50 @@
 """Records, and how their sources answered, on a terminal."""
 
-from textwrap import shorten
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-from crawler.cli.output import out, say, show
+from crawler.catalog.model import Entry
+from crawler.cli.output import out, say, show, show_json
+from crawler.exports.curl import curl_line
+from crawler.exports.rows import form_row
+from crawler.net.messages import Request
 from crawler.querying.model import Found, Report
+from crawler.querying.rows import record_row
 from crawler.settings import flag
 
+if TYPE_CHECKING:
+    from crawler.operations.surface import Surfaced
 
-def show_record(found: Found, *, with_source: bool = False) -> None:
-    record = found.record
-    width = max(40, 2 * (out.width - 2))
+
+def show_events(
+    events: Generator[Found | Report, None, None], *, as_json: bool, with_source: bool = False
+) -> list[Report]:
+    """Records as they come, and the reports together at the end."""
+    reports = []
+    with closing(events):
+        for event in events:
+            if isinstance(event, Report):
+                reports.append(event)
+            else:
+                show_record(event, as_json=as_json, with_source=with_source)
+    for report in reports:
+        show_report(report)
+    return reports
+
+
+def show_record(found: Found, *, as_json: bool, with_source: bool = False) -> None:
+    if as_json:
+        show_json([record_row(found)])
+        return
+    record, width = found.record, max(40, 2 * out.width - 4)
     show(record.title, "bold")
-    cells = [f"{name}: {text}" for name, text in record.columns.items() if text != record.title]
-    text = " · ".join(cells) or record.text.removeprefix(record.title).strip()
-    if text:
-        show(
-            "  " + (shorten(text, width, placeholder="…") if " " in text[:width] else text[:width])
-        )
+    if text := record.summary:
+        show("  " + (text if len(text) <= width else text[: width - 1] + "…"))
     source = f"(form {found.form}, {found.site})" if with_source else ""
     if record.url or source:
-        show(f"  {record.url or ''} {source}".rstrip(), "dim")
+        show("  " + f"{record.url or ''} {source}".strip(), "dim")
 
 
 def show_report(report: Report) -> None:
@@ -28,11 +53,37 @@ def show_report(report: Report) -> None:
         verb = "failed" if report.outcome == "failed" else "was not asked"
         say(f"{source} {verb}. {report.detail}", "yellow")
     else:
-        count = f"{report.records:,} record{'' if report.records == 1 else 's'}"
+        count = _counted(report.records, "record") if report.records else "no results"
+        count += f", {report.repeated:,} given by another form too" if report.repeated else ""
         limits = f"There are more: raise {flag('max_records')} and {flag('max_result_pages')}."
-        rest = report.detail or (limits if report.more else "")
-        say(f"{source}: {count if report.records else 'no results'}. {rest}".rstrip())
+        say(f"{source}: {count}. {report.detail or (limits if report.more else '')}".rstrip())
     for name, why in report.not_taken.items():
         say(f"  It could not take {name}. {why}", "yellow")
     for note in report.notes:
         say(f"  {note}", "yellow")
+
+
+def show_request(form_id: int, request: Request, *, as_json: bool) -> None:
+    if as_json:
+        show_json([{"form": form_id, **asdict(request)}])
+    else:
+        show(curl_line(request))
+
+
+def show_probe(entry: Entry, *, as_json: bool) -> None:
+    if as_json:
+        show_json([form_row(entry)])
+    elif probe := entry.probe:
+        show(
+            f"Form {entry.id} ({entry.site}) {'works' if probe.works else 'failed'}. {probe.detail}"
+        )
+
+
+def show_surfaced(summary: "Surfaced") -> None:
+    end = "Nothing more was turning up." if summary.exhausted else "For more, raise --max-requests."
+    spent = f"{_counted(summary.requests, 'request')} ({summary.queries:,} for a new query)"
+    say(f"{_counted(summary.records, 'record')} from {spent}. {end}")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

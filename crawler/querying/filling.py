@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl
 
 from crawler.attributes.model import Attribute, Reading
@@ -34,6 +34,10 @@ class Filling:
     typed: dict[str, str] = field(default_factory=dict)  # the free text among them
     notes: list[str] = field(default_factory=list)
     set_by: dict[str, str] = field(default_factory=dict)  # the criterion behind each value
+
+    def typing(self, key: str, text: str) -> "Filling":
+        """A copy, with `text` in one more box."""
+        return replace(self, values=self.values | {key: [text]}, typed=self.typed | {key: text})
 
 
 def fill(reading: Reading, criteria: Criteria) -> Filling:

@@ -29,6 +29,12 @@ class Record:
         """Equal for one record under two queries, whose snippets may differ."""
         return self.url, self.title if self.url and not self.columns else self.text
 
+    @property
+    def summary(self) -> str:
+        """What it says besides its title."""
+        cells = (f"{name}: {t}" for name, t in self.columns.items() if t and t != self.title)
+        return " · ".join(cells) or self.text.removeprefix(self.title).strip()
+
 
 @dataclass(frozen=True)
 class ResultPage:
@@ -60,3 +66,4 @@ class Report:
     detail: str = ""  # why it failed or was skipped
     not_taken: Mapping[str, str] = field(default_factory=dict)  # each criterion, and why
     notes: tuple[str, ...] = ()  # how a criterion was adapted to the form
+    repeated: int = 0  # of its records, those that another source had given already

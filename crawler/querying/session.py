@@ -52,6 +52,7 @@ class Session:
         self.paths = paths  # as last learned
         self.requests = 0  # robots.txt and redirects aside
         self.has_answered = False  # to any submission, with anything but an error
+        self.page_text = ""  # of the form's page, once it has been loaded
         self._settings = settings
         self._max_requests = max_requests
         self._cleanup = ExitStack()
@@ -167,7 +168,8 @@ class Session:
         if self._fresh or stored.needs_browser:
             return
         reply = self._send(Request("GET", stored.page_url))
-        form = find_again(stored, self._parse(reply))
+        page = self._parse(reply)
+        form, self.page_text = find_again(stored, page), page.text
         if form is None and self._settings.browser and reply.status < 400:
             form = find_again(stored, self._parse(self._browser().render(reply.url, reply)))
         if form is not None:

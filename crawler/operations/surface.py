@@ -1,0 +1,38 @@
+"""Enumerating the records behind one catalogued form."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+from crawler.catalog.store import Catalog
+from crawler.errors import InputError
+from crawler.operations.catalog import get_form
+from crawler.operations.query import open_session
+from crawler.querying.model import Criteria, Found
+from crawler.querying.surfacing import Surfacer
+from crawler.settings import Settings
+
+FEWEST_REQUESTS = 3  # the form's page, the nonsense query and a real one
+
+
+@dataclass(frozen=True)
+class Surfaced:
+    records: int
+    queries: int
+    requests: int
+    exhausted: bool  # nothing more was turning up
+
+
+def surface_form(
+    catalog: Catalog, form_id: int, fixed: Criteria, settings: Settings, max_requests: int
+) -> Generator[Found | Surfaced, None, None]:
+    """Each record once, as it is found, and then a summary."""
+    if max_requests < FEWEST_REQUESTS:
+        raise InputError(f"Surfacing takes at least {FEWEST_REQUESTS} requests.")
+    entry = get_form(catalog, form_id)
+    count = 0
+    with open_session(catalog, entry, settings, max_requests=max_requests) as session:
+        surfacer = Surfacer(session, fixed)
+        for record in surfacer.records():
+            count += 1
+            yield Found(entry.id, entry.site, record)
+    yield Surfaced(count, surfacer.queries, session.requests, surfacer.exhausted)

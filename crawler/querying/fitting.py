@@ -1,0 +1,46 @@
+"""How much of a topic's query one of its forms can take."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+
+from crawler.attributes.model import KEYWORDS, Reading
+from crawler.errors import InputError
+from crawler.querying.criteria import find_attribute, find_scopes, keyword_box, meanings
+from crawler.querying.filling import fill
+
+
+@dataclass(frozen=True)
+class Fit:
+    criteria: Mapping[str, list[str]]  # to ask the form with
+    not_taken: Mapping[str, str]  # each criterion, and why
+
+
+def offers(reading: Reading, name: str) -> bool:
+    return bool(find_attribute(reading, name) or find_scopes(reading, name))
+
+
+def fit(reading: Reading, criteria: Mapping[str, list[str]], wordy: Container[str]) -> Fit:
+    """A `wordy` criterion that has no field of its own can still narrow a search by keywords."""
+    taken: dict[str, list[str]] = {}
+    not_taken = {}
+    for name, values in criteria.items():
+        if not offers(reading, name):
+            not_taken[name] = "It does not ask for that."
+            continue
+        try:
+            fill(reading, taken | {name: values})
+        except InputError as error:
+            not_taken[name] = str(error)
+        else:
+            taken[name] = values
+    for name in not_taken if keyword_box(reading) else ():
+        is_words = any(each in wordy for each in meanings(name, reading.topic))
+        if is_words and not offers(reading, name) and ".." not in "".join(criteria[name]):
+            loosened = taken | {KEYWORDS: [*taken.get(KEYWORDS, ()), *criteria[name]]}
+            try:
+                fill(reading, loosened)
+            except InputError:  # another criterion has the box
+                continue
+            taken = loosened
+            not_taken[name] = "It has no field for that, so the value was searched for as keywords."
+    return Fit(taken, not_taken)

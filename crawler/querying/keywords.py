@@ -1,0 +1,60 @@
+"""Which word of the records so far to search for next.
+
+A rare word brings few records, and a common one brings the same first few again where a site
+caps its results. So words are banded by how many known records have them, and the band that has
+lately brought the most is drawn from.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+
+from crawler.querying.model import Record
+from crawler.querying.samples import words_of
+
+_MEMORY = 0.75  # of a band's earlier yield
+_CURIOSITY = 0.02  # of the best yield, for each draw that a band has waited
+
+
+class Keywords:
+    def __init__(self, seeds: Iterable[str]) -> None:
+        self._seeds = iter(seeds)
+        self._counts: Counter[str] = Counter()
+        self._bands: defaultdict[int, dict[str, None]] = defaultdict(dict)  # ordered sets
+        self._used: set[str] = set()
+        self._yields: dict[int, float] = {}
+        self._last_drawn: dict[int, int] = {}
+        self._band: int | None = None  # of the word last drawn
+
+    def learn(self, record: Record) -> None:
+        for word in sorted(words_of(record.text) - self._used):
+            self._bands[_band_of(self._counts[word])].pop(word, None)
+            self._counts[word] += 1
+            self._bands[_band_of(self._counts[word])][word] = None
+
+    def draw(self) -> str | None:
+        stocked = [band for band, words in self._bands.items() if words]
+        self._band = max(stocked, key=self._promise, default=None)
+        if self._band is None:
+            word = next((seed for seed in self._seeds if seed not in self._used), None)
+        else:
+            word = self._bands[self._band].popitem()[0]
+            self._last_drawn[self._band] = len(self._used)
+        if word is not None:
+            self._used.add(word)
+        return word
+
+    def brought(self, new: int) -> None:
+        """How many new records the word last drawn gave on its first page."""
+        if self._band is not None:
+            before = self._yields.get(self._band, new)
+            self._yields[self._band] = _MEMORY * before + (1 - _MEMORY) * new
+
+    def _promise(self, band: int) -> tuple[float, int]:
+        if band not in self._yields:
+            return float("inf"), band
+        waited = len(self._used) - self._last_drawn[band]
+        return self._yields[band] + _CURIOSITY * waited * max(1, *self._yields.values()), band
+
+
+def _band_of(count: int) -> int:
+    return (count * count).bit_length()  # two bands for each doubling
