@@ -1,0 +1,1 @@
+"""Readers: who they are, and what they have done."""
