@@ -16,7 +16,7 @@ from crawler.resources import MODELS
 BATCH = 64
 MAX_LEARNED = 4000
 _MAX_CHANGE = 4.0
-_RATE = 0.05
+_RATE = 0.03
 _WORD_SCALE = 2.0  # a word starts from nothing, so it moves faster than what the prior has weighed
 _FIXED = 1e-4  # scikit-learn takes no offset; a column this small, with a weight to match, is one
 

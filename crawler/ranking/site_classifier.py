@@ -1,18 +1,66 @@
 """Whether a site is about the topic, judged from its home page."""
 
+from itertools import islice
+from math import sqrt
+
 from crawler.attributes.topics import Topic
+from crawler.net.urls import registered_domain, site_of
+from crawler.pages.links import Link, read_links
 from crawler.pages.page import Page
 from crawler.ranking.model import Verdict
-from crawler.ranking.topic_words import topic_words
+from crawler.ranking.site_similarity import self_description
+from crawler.ranking.topic_words import TELLING, TopicWords, quoted, strength, topic_words
+
+_ON_TOPIC = 1.2
+_PARTLY = 0.6
+_TEXT_READ = 30_000  # characters
+_TOO_LITTLE = 150
+_PARAGRAPH = 300
+_SHORT_PAGE = 1200
+_DIRECTORY_SITES = 3
+_LARGE_DIRECTORY = 50
+_LINKS_READ = 1000
 
 
 def judge_site(page: Page, topic: Topic) -> Verdict:
     if topic.is_any:
-        return Verdict(True, True, "every site is on topic")
+        return Verdict(True, True, "Every site is on topic.")
     words = topic_words(topic)
-    title, body = words.in_text(page.title), words.in_text(page.text[:20_000])
-    if 2 * sum(title.values()) + sum(body.values()) >= 2.5:
-        return Verdict(True, True, f"its page says {', '.join(list(body | title)[:5])}")
-    if len(page.text) < 200:
-        return Verdict(False, True, "its page says too little to tell")
-    return Verdict(False, False, f"its page is not about {topic.name}")
+    score, found = _topic_score(page, words)
+    if score >= _ON_TOPIC:
+        return Verdict(True, True, f"Its page says {quoted(found)}.")
+    links = read_links(page)
+    if named := _sites_listed(page, links, words):
+        return Verdict(False, True, f"It is a directory: its page names {named} other sites.")
+    if score >= _PARTLY:
+        return Verdict(False, True, f"Part of it may be on topic: it says {quoted(found)}.")
+    is_shell = any(link.loads_itself for link in links)
+    if len(page.text) < (_SHORT_PAGE if is_shell else _TOO_LITTLE):
+        return Verdict(False, True, "Its page says too little to tell.")
+    return Verdict(False, False, f"Its page is not about {topic.name}.")
+
+
+def _topic_score(page: Page, words: TopicWords) -> tuple[float, dict[str, float]]:
+    """How much the page speaks of the topic, and in which words."""
+    name = words.in_address(site_of(page.url).rpartition(".")[0])
+    headline = words.in_text(self_description(page))
+    text = page.text[:_TEXT_READ]
+    # Any long page has a word or two of the topic, such as "Jobs" in its footer.
+    body = {word: weight * sqrt(count) for word, (weight, count) in words.listed_in(text).items()}
+    density = sum(body.values()) / sqrt(max(len(text), 2 * _PARAGRAPH) / _PARAGRAPH)
+    score = 0.5 * strength(name) + 0.6 * strength(headline) + 0.5 * density
+    return score, {word: min(weight, TELLING) for word, weight in body.items()} | name | headline
+
+
+def _sites_listed(page: Page, links: list[Link], words: TopicWords) -> int:
+    """How many sites the page names, if it is mostly a list of sites or lists some of the topic."""
+    others = [link for link in links if site_of(link.url) != site_of(page.url)]
+    own = registered_domain(site_of(page.url))
+    named = {site: link for link in others if registered_domain(site := site_of(link.url)) != own}
+    if len(named) < _DIRECTORY_SITES:
+        return 0
+    if 2 * len(named) > len(links):
+        return len(named)
+    said = (f"{link.text} {link.description}" for link in islice(named.values(), _LINKS_READ))
+    fitting = sum(any(w == TELLING for w, _ in words.listed_in(text).values()) for text in said)
+    return len(named) if fitting >= _DIRECTORY_SITES or len(named) >= _LARGE_DIRECTORY else 0

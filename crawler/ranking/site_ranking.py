@@ -1,45 +1,145 @@
-"""Which site to visit next: by site frequency and site similarity, before it is fetched."""
+"""Which site to visit next, told before it is fetched from the links that name it."""
 
-import math
-from collections import Counter
+import re
 from collections.abc import Mapping, Sequence
+from functools import cache
+from math import log1p
 from typing import Any
+from urllib.parse import unquote
 
 from crawler.attributes.topics import Topic
-from crawler.attributes.words import split_words
-from crawler.pages.page import Page
+from crawler.attributes.words import split_identifier, split_words
+from crawler.net.urls import registered_domain
+from crawler.ranking.link_features import link_features
 from crawler.ranking.model import Mention, SiteRank
-from crawler.ranking.topic_words import topic_words
+from crawler.ranking.site_similarity import DeepSiteProfile, site_terms, term_vector
+from crawler.ranking.topic_words import quoted, strength, strongest, topic_words
+from crawler.ranking.word_vectors import word_vectors
+from crawler.resources import SEEDS
 
+__all__ = ["SiteRanker", "site_terms"]
 
-def site_terms(page: Page) -> dict[str, float]:
-    """What a site calls itself, as a vector of length 1."""
-    counts = Counter(split_words(f"{page.title} {page.meta.get('description', '')}")[:60])
-    length = math.hypot(*counts.values())
-    return {word: count / length for word, count in counts.items()}
+_MENTIONS_READ = 8  # for their words; all count toward the frequency
+_NAME, _ANCHOR, _PATH, _AROUND = 1.0, 1.0, 0.6, 0.5
+_SIMILARITY = 1.5
+_FREQUENCY = 0.5
+_BY_TOPIC_SITE, _BY_OTHER_SITE = 0.4, 0.05  # of a link by a deep site
+_DATABASE, _DATABASE_FOR_ANY = 0.04, 0.4  # words such as "search" are all that `any` can go by
+_PLATFORM = 0.4
+_WORTH_SAYING = 0.02
 
 
 class SiteRanker:
-    def __init__(self, topic: Topic, state: dict[str, Any] | None = None) -> None:
-        self._words = topic_words(topic)
-        self._deep: Counter[str] = Counter((state or {}).get("deep", {}))
+    """Adds up the topic's words, site similarity and site frequency."""
+
+    def __init__(self, topic: Topic, state: Mapping[str, Any] | None = None) -> None:
+        self._topic = topic
+        self.load(state or {})
+
+    def load(self, state: Mapping[str, Any]) -> None:
+        """Take up a stored state in place of what this ranker has learned."""
+        self._deep_sites = DeepSiteProfile(state)
 
     def rank(self, site: str, mentions: Sequence[Mention]) -> SiteRank:
-        followed = [mention for mention in mentions if not mention.nofollow]
-        said = " ".join([site, *(f"{m.url} {m.text}" for m in followed)])
-        found = self._words.in_text(said)
-        frequency = sum(mention.by_deep_site for mention in followed)
-        similarity = sum(word in self._deep for word in set(split_words(said)))
-        evidence = sum(found.values()) + 0.5 * math.log1p(frequency) + 0.1 * math.log1p(similarity)
-        reason = f"links say {', '.join(found) or 'nothing of the topic'}; {frequency} deep sites"
-        return SiteRank(evidence / (1 + evidence), reason)
+        """`mentions` has one link from each site that names this one."""
+        endorsed = [mention for mention in mentions if not mention.nofollow]
+        read = sorted(endorsed, key=_standing, reverse=True)[:_MENTIONS_READ]
+        name = _name_of(site)
+        anchors = " | ".join(dict.fromkeys(mention.text for mention in read))
+        around = " | ".join(dict.fromkeys(mention.around for mention in read))
+        paths = " ".join(dict.fromkeys(_path_of(mention.url) for mention in read))
+        words = topic_words(self._topic)
+        terms = [*words.address_words(name), *split_words(f"{anchors} {around}")]
+        evidence = [
+            _said("its name says", words.in_address(name), _NAME),
+            _said("links to it say", words.in_text(anchors), _ANCHOR),
+            _said("their paths say", words.in_address(paths), _PATH),
+            _said("the words near them say", words.in_text(around), _AROUND),
+            self._similarity(terms),
+            self._database_words([*terms, *split_identifier(paths)]),
+        ]
+        platform = _is_platform(site)
+        if not platform:
+            evidence.append(_frequency(endorsed))
+        total = sum(weight for weight, _ in evidence) * (_PLATFORM if platform else 1)
+        reasons = [why for weight, why in sorted(evidence, reverse=True) if weight >= _WORTH_SAYING]
+        if platform:
+            reasons.insert(0, "sites of every subject link to it")
+        if mentions and not endorsed:
+            reasons.append("all links to it are nofollow")
+        return SiteRank(total / (1 + total), "; ".join(reasons) or "nothing points to the topic")
 
     def learn(self, home: Mapping[str, float], deep: bool) -> None:
-        if deep:
-            self._deep = Counter(dict((self._deep + Counter(home.keys())).most_common(1000)))
+        """Note the `site_terms` of a site that gave a form, or that was visited and gave none."""
+        self._deep_sites.learn(home, deep)
 
     def paying_terms(self) -> list[str]:
-        return [word for word, _ in self._deep.most_common(20) if len(word) > 4]
+        """The words that best tell deep sites from the rest, to refine a search engine's query."""
+        profile = self._deep_sites.profile()
+        # A word that no dictionary has is a site's own name, and would only find that site again.
+        known, words = word_vectors(), topic_words(self._topic)
+        weights = {
+            t: w * (0.2 + strength(words.in_text(t))) for t, w in profile.items() if t in known
+        }
+        return strongest(weights, 10)
 
     def state(self) -> dict[str, Any]:
-        return {"deep": dict(self._deep)}
+        return self._deep_sites.state()
+
+    def _similarity(self, terms: list[str]) -> tuple[float, str]:
+        shared = self._deep_sites.shared(term_vector(terms))
+        return _SIMILARITY * sum(shared.values()), f"like known deep sites: {quoted(shared)}"
+
+    def _database_words(self, terms: list[str]) -> tuple[float, str]:
+        kinds = link_features(self._topic).kinds
+        # Records such as jobs or hotels are another topic's, unless every topic is wanted.
+        wanted = {"search", "find", "records"} if self._topic.is_any else {"search", "find"}
+        found = {term: 1.0 for term in terms if not wanted.isdisjoint(kinds.among([term]))}
+        weight = _DATABASE_FOR_ANY if self._topic.is_any else _DATABASE
+        return _said("words of a database:", found, weight)
+
+
+def _said(lead_in: str, found: Mapping[str, float], weight: float) -> tuple[float, str]:
+    return weight * strength(found), f"{lead_in} {quoted(found)}"
+
+
+def _frequency(mentions: Sequence[Mention]) -> tuple[float, str]:
+    """Site frequency: how often known deep sites link to it, and, for less, other sites."""
+    deep = sum(mention.by_deep_site for mention in mentions)
+    on_topic = sum(mention.by_topic_site and not mention.by_deep_site for mention in mentions)
+    counts = ((deep, "deep"), (on_topic, "on-topic"), (len(mentions) - deep - on_topic, "other"))
+    linkers = ", ".join(f"{n} {kind} site{'s' * (n > 1)}" for n, kind in counts if n)
+    return _FREQUENCY * log1p(sum(map(_standing, mentions))), f"linked by {linkers}"
+
+
+def _standing(mention: Mention) -> float:
+    if mention.by_deep_site:
+        return 1.0
+    return _BY_TOPIC_SITE if mention.by_topic_site else _BY_OTHER_SITE
+
+
+def _name_of(site: str) -> str:
+    """The part of a host that its owner chose, which takes in a suffix such as `.jobs`."""
+    host, _, suffix = re.sub(r":\d+$", "", site).rpartition(".")
+    chosen = f"{host}.{suffix}" if len(suffix) > 3 else re.sub(r"\.(com?|org|net|ac)$", "", host)
+    try:
+        return chosen.encode().decode("idna")
+    except UnicodeError:
+        return chosen
+
+
+def _is_platform(site: str) -> bool:
+    """A short subdomain such as `en` or `m` is the platform's; a longer one is another site."""
+    domain = registered_domain(site)
+    listed = not _platforms().isdisjoint((domain, domain.partition(".")[0]))
+    return listed and len(site) - len(domain) <= len("maps.")
+
+
+def _path_of(url: str) -> str:
+    return unquote("".join(url.split("/", 3)[3:])[:150])
+
+
+@cache
+def _platforms() -> frozenset[str]:
+    lines = (SEEDS / "words" / "platforms.txt").read_text(encoding="utf-8").splitlines()
+    return frozenset(line for line in lines if not line.startswith("#"))

@@ -15,7 +15,7 @@ def urls_of(*args, **kwargs):
 
 
 def test_each_web_address_is_given_once_in_order():
-    markup = """<a href=c.html#top>c</a> <a href='mailto:x@y.test'>m</a> <a>none</a> <a href=''>e</a>
+    markup = """<a href=c.html#top>c</a> <a href='mailto:x@y.test'>m</a> <a>no</a> <a href=''>e</a>
         <map><area href=/map></map> <iframe src=//other.test/f></iframe> <a href=c.html>again</a>
         <a href='http://[x'>broken</a> <a href='javascript:go()'>j</a>"""
     assert urls_of(markup) == [

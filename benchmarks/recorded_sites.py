@@ -1,0 +1,109 @@
+"""Recorded sites, read once into a graph that a visit can be replayed on with no parsing.
+
+The folder holds `HOST/PATH` files, served as a static server would, and `sites.jsonl`: a row a
+site, with `host`, `home` and `forms`. A form has `deep` (it is not on the home page),
+`robots_blocked`, and `occurrences`, which are `[file, index]` pairs.
+"""
+
+import json
+import pickle
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from protego import Protego
+
+from crawler.forms.reader import read_forms
+from crawler.net.urls import site_of
+from crawler.pages.links import read_links
+from crawler.pages.page import Page
+from crawler.pages.parse import parse_page
+from crawler.ranking.leads import lead_from, worth_fetching
+from crawler.ranking.model import Lead
+from crawler.ranking.traps import page_key, page_signature
+
+MAX_URLS = 1500  # a static server ignores queries, so a site can have URLs without end
+
+
+@dataclass(frozen=True)
+class RecordedPage:
+    file: str
+    signature: int
+    forms: frozenset[str]  # the fingerprints of its searchable forms
+    leads: tuple[tuple[str, Lead], ...]  # each with its page key
+
+
+@dataclass(frozen=True)
+class RecordedSite:
+    host: str
+    home: str
+    pages: dict[str, RecordedPage]  # by URL
+    deep_forms: tuple[frozenset[str], ...]  # for each, the files that hold it
+
+
+def load_sites(folder: Path, cache: Path | None = None) -> list[RecordedSite]:
+    """Every site in the folder. `cache` is this function's own file: delete it to read again."""
+    if cache and cache.exists():
+        return list(pickle.loads(cache.read_bytes()))
+    rows = map(json.loads, (folder / "sites.jsonl").read_text().splitlines())
+    sites = [_read_site(folder / row["host"], row) for row in rows]
+    if cache:
+        cache.write_bytes(pickle.dumps(sites))
+    return sites
+
+
+def fetch(folder: Path, url: str) -> tuple[str, Page] | None:
+    """The name of the file that answers the URL, and its page."""
+    path = unquote(urlsplit(url).path).strip("/")
+    for name in (path, f"{path}/index.html".lstrip("/"), f"{path}/index.htm".lstrip("/")):
+        if max(map(len, name.encode().split(b"/"))) < 256 and (folder / name).is_file():
+            address, mark, query = url.partition("?")
+            if name != path:
+                url = address.rstrip("/") + "/" + mark + query
+            body = (folder / name).read_bytes().replace(b"https://", b"http://")
+            return name, parse_page(url, body)
+    return None
+
+
+def _read_site(folder: Path, row: dict) -> RecordedSite:
+    home = f"http://{row['host']}{row['home']}"
+    rules = folder / "robots.txt"
+    robots = Protego.parse(rules.read_text(errors="replace") if rules.is_file() else "")
+    pages: dict[str, RecordedPage] = {}
+    files: set[str] = set()
+    not_searchable: set[str] = set()
+    waiting, seen = deque([home]), {home}
+    while waiting:
+        url = waiting.popleft()
+        if not (robots.can_fetch(url, "formscout") and (reply := fetch(folder, url))):
+            continue
+        file, page = reply
+        if len(pages) >= MAX_URLS and file in files:
+            continue
+        files.add(file)
+        forms = read_forms(page, skip=not_searchable)
+        not_searchable.update(form.fingerprint for form in forms if not form.searchable)
+        kept = [form for form in forms if form.searchable]
+        plain = (form for form in kept if form.kind == "form" and form.request.method == "GET")
+        leads = list(_leads(page, Lead(url), [form.action.partition("?")[0] for form in plain]))
+        pages[url] = RecordedPage(
+            file,
+            page_signature(page),
+            frozenset(form.fingerprint for form in kept),
+            tuple((page_key(lead.url), lead) for lead in leads),
+        )
+        waiting += [lead.url for lead in leads if lead.url not in seen]
+        seen.update(lead.url for lead in leads)
+    deep = (form for form in row["forms"] if form["deep"] and not form["robots_blocked"])
+    holders = tuple(frozenset(name for name, _ in form["occurrences"]) for form in deep)
+    return RecordedSite(row["host"], home, pages, holders)
+
+
+def _leads(page: Page, parent: Lead, actions: list[str]) -> Iterator[Lead]:
+    def wanted(url: str) -> bool:
+        return url.startswith("http") and site_of(url) == site_of(page.url) and worth_fetching(url)
+
+    yield from (lead_from(link, parent) for link in read_links(page) if wanted(link.url))
+    yield from (Lead(url, "action", parent.url) for url in actions if wanted(url))
