@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from crawler.attributes.clues import Evidence
+from crawler.attributes.clues import Evidence, is_lone_tick
 from crawler.attributes.evidence import gather_evidence
 from crawler.attributes.grouping import group_fields
 from crawler.attributes.lexicon import common_attributes, lexicon_of, splitter_of
@@ -88,7 +88,8 @@ class AttributeBuilder:
         self, fields: Sequence[Evidence], namings: Sequence[Naming], topic: str, source: str
     ) -> None:
         for evidence, naming in zip(fields, namings, strict=True):
-            if naming.name not in CONTROLS and is_specific(naming.name):
+            switch = is_lone_tick(evidence.field) and not evidence.field.group
+            if naming.name not in CONTROLS and is_specific(naming.name) and not switch:
                 labels = list(filter(is_specific, [label_words(evidence)]))
                 identifiers = list(filter(is_specific, [identifier_words(evidence)]))
                 listed = evidence.shape.holds == "anything" and len(evidence.choices) > 1

@@ -41,6 +41,7 @@ class Shape:
     calendar: str = ""  # day, month or year
     bound: str = ""  # min or max
     surely_bound: bool = False  # `from` may be a bound, or a place to start
+    money: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from wordfreq import available_languages, word_frequency
 from crawler.attributes.builder import AGREEMENT, AttributeBuilder
 from crawler.attributes.lexicon import common_attributes
 from crawler.attributes.pool import Pooled
+from crawler.attributes.prose import prose_of
 from crawler.attributes.synonyms import everyday_synonyms
 from crawler.attributes.topics import Topic, TopicAttribute, phrase_list
 from crawler.attributes.words import fold, stem, stems, written_words
@@ -95,7 +96,7 @@ def _standing_out(example: Example) -> dict[str, tuple[str, float, float]]:
     counts: Counter[str] = Counter()
     for page in example.pages:
         named = f"{page.title} {page.meta.get('description', '')} {page.meta.get('keywords', '')} "
-        counts.update(written_words(2 * named[:1000] + page.text[:_TEXT_READ]))
+        counts.update(written_words(2 * named[:1000] + prose_of(page, _TEXT_READ)))
     language, total = _language(example.pages[0]), max(counts.total(), 300)
     uses: Counter[str] = Counter()
     for word, count in counts.items():
@@ -116,7 +117,7 @@ def _standing_out(example: Example) -> dict[str, tuple[str, float, float]]:
 
 def _language(page: Page) -> str:
     """The language whose commonest words the page uses most. Its `lang` is too often wrong."""
-    sample = written_words(page.text[:2000])
+    sample = written_words(prose_of(page, 2000))
     stated = page.root.get("lang", "")[:2].lower()
     known = available_languages().keys() - _UNSPLIT_LANGUAGES
     others = [] if _share_known(sample, "en") > 0.9 else ["de", "fr", "es", "it", "pt", "nl", "pl"]

@@ -34,6 +34,8 @@ def _attribute(name: str, members: list[Evidence], how: str, lexicon: Lexicon) -
     if set(calendar) <= {"year", ""} and lexicon.holds.get(name) != "date":
         holds = "number" if "year" in calendar else holds
         calendar = [""] * len(members)
+    if len(members) == 1 and members[0].is_text_box:
+        calendar = [""]
     parts = [f"{bound} {unit}".strip() for bound, unit in zip(bounds, calendar, strict=True)]
     submitted = {
         member.field.name: part
@@ -69,6 +71,9 @@ def _bounds(members: list[Evidence], holds: Holds) -> list[str]:
             return ["min", "max"]
     if {"min", "max"} <= set(said):
         return said
+    half, units = len(shapes) // 2, [shape.calendar for shape in shapes]
+    if half > 1 and all(units) and units[:half] == units[half:]:
+        return ["min"] * half + ["max"] * half
     return [shape.bound if shape.surely_bound or measurable else "" for shape in shapes]
 
 
@@ -78,6 +83,8 @@ def _is_amount(members: list[Evidence]) -> bool:
 
 
 def _value_type(members: list[Evidence], holds: Holds, bounds: list[str]) -> ValueType:
+    if members[0].field.type in ("checkbox", "radio"):
+        return "choice"
     if holds == "date":
         return "range" if {"min", "max"} <= set(bounds) else "date"
     if any(bounds):

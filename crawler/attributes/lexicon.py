@@ -11,6 +11,9 @@ from crawler.attributes.wordnet_index import noun_senses
 from crawler.attributes.words import Phrase, Phrases, split_compound, split_words, stem, stems
 from crawler.resources import SEEDS
 
+# A bare `From` is a place to start on a form of no topic, but a year or a price on a bookshop's.
+_ENDS = ("origin", "destination")
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -43,6 +46,8 @@ class Lexicon:
             (phrase, meaning)
             for each in common.values()
             for phrase, meaning in _entries(each)
+            if meaning.firm
+            or not (topic.attributes and each.name in _ENDS and each.name not in self.own)
             if not any(self._rivals(each.name, rival) for rival in taken.get(_core(phrase), ()))
         ]
         self.phrases = Phrases(own + inherited)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.attributes.clues import Clue, Evidence, Source, is_lone_tick
-from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT
+from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT, VAGUE
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.words import stem
@@ -73,9 +73,11 @@ def fitness(name: str, evidence: Evidence, lexicon: Lexicon) -> float:
     if wanted == "anything":
         return 1.0
     if is_lone_tick(field) or (field.type == "radio" and wanted in ("date", "time")):
-        return 0.1 if wanted in _JOURNEY else 0.3
+        return 0.1
     if held == "anything":
-        return 0.6 if wanted == "time" else 1.0
+        listed = evidence.choice_stems
+        wordy = len(listed) > 2 and all(word.isalpha() for choice in listed for word in choice)
+        return 0.6 if wanted == "time" or (wordy and wanted in ("number", "date")) else 1.0
     if held == wanted:
         return 1.2
     # A postcode is typed as a number, and a number of days is called by a date's word.
@@ -99,7 +101,7 @@ def _view_signs(clues: Sequence[Clue], evidence: Evidence, lexicon: Lexicon) -> 
 def _clue_signs(clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
     found = list(lexicon.phrases.find(clue.stems))
     written = dict(zip(clue.stems, clue.words, strict=True))
-    content = set(map(stem, clue.content)) - QUALIFIERS - SLIGHT
+    content = {stem(word) for word in clue.content if len(word) > 2} - QUALIFIERS - SLIGHT
     unexplained = len(content.difference(*(phrase for phrase, _ in found)))
     signs: dict[str, _Sign] = {}
     for phrase, meanings in found:
@@ -109,7 +111,7 @@ def _clue_signs(clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
         weight /= 1 + (0.12 if clue.visible else 0.05) * unexplained
         for meaning in meanings:
             # `Grape type` is not just any type, and two letters turn up by chance.
-            doubtful = unexplained and (clue.visible or len(phrase[0]) < 3)
+            doubtful = unexplained and (clue.visible or len(phrase[0]) < 3 or phrase[0] in VAGUE)
             own = weight if meaning.firm else weight * HINT * (0.4 if doubtful else 1)
             word = " ".join(written[each] for each in phrase)
             sign, before = (
@@ -162,7 +164,9 @@ def _one_box_for_several(signs: dict[str, _Sign], clue: Clue, lexicon: Lexicon) 
 def _option_scores(evidence: Evidence, lexicon: Lexicon) -> dict[str, float]:
     choices = set(evidence.choice_stems)
     hits = Counter(name for choice in choices for name in lexicon.values.meanings.get(choice, ()))
-    return {
+    # A currency sign stands for whichever attribute the topic means by an amount.
+    amounts = lexicon.phrases.meant(["amount"]) if evidence.shape.money else []
+    return {meaning.attribute: 0.5 for meaning in amounts} | {
         name: min(1.3, 0.3 * count + 0.5 * count / len(choices))
         for name, count in hits.items()
         if count >= 2 and (count >= 4 or count >= len(choices) / 6)

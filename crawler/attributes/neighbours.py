@@ -1,18 +1,25 @@
 """What a field's place in the form says, where its own words say little."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from crawler.attributes.clues import Evidence, is_lone_tick
+from crawler.attributes.field_words import ENDS, SIDES
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.reconcile import Naming, in_own_words, label_words
 from crawler.attributes.topics import Holds
 
+_OWN = ("name", "id", "label")
+
 
 def name_by_position(
     fields: Sequence[Evidence], namings: Sequence[Naming], lexicon: Lexicon, *, searchable: bool
 ) -> list[Naming]:
-    named = list(namings)
+    named = [
+        Naming("date", "it takes a date") if not n.name and e.shape.holds == "date" else n
+        for n, e in zip(namings, fields, strict=True)
+    ]
     for at in range(1, len(fields)):
         if _continues(fields[at - 1], fields[at], named[at - 1], named[at], lexicon):
             named[at] = Naming(
@@ -20,6 +27,7 @@ def name_by_position(
             )
     for holds in ("place", "date", "time"):
         _start_then_end(fields, named, lexicon, holds)
+    _keep_ends_apart(fields, named, lexicon)
     _switches(fields, named)
     if searchable:
         _free_text(fields, named, lexicon)
@@ -35,7 +43,8 @@ def _continues(
     one, other = before.shape, this.shape
     if one.calendar and other.calendar and one.calendar != other.calendar:
         return one.calendar != "year" or not label_words(this)
-    if lexicon.pair(lexicon.holds.get(last.name, "anything")) or label_words(this):
+    holds = lexicon.holds.get(last.name, "anything")
+    if holds == "place" or lexicon.pair(holds) or label_words(this):
         return False
     alike = before.field.type == this.field.type and one.holds in (other.holds, "date", "number")
     return alike and other.bound == "max" and one.bound != "max" and one.holds != "place"
@@ -54,11 +63,43 @@ def _start_then_end(
     ]
     ends = [at for at in members if named[at].name == pair[1] and named[at].firm]
     repeated = _first_repeat(fields, members)
+    all_ends = all(named[at].name == pair[1] for at in members)
+    if repeated is not None and all_ends and len({_side(fields[at]) for at in members}) > 1:
+        # A stay ends on a `Departure`, but beside a `Return` that is the day the trip starts.
+        for at in members[: members.index(repeated)]:
+            named[at] = Naming(pair[0], f"it is the first {holds}")
+        return
     hinted = [at for at in members if named[at].name == pair[1]]
     end = min(ends or [*hinted, len(fields) if repeated is None else repeated])
     for at in members:
-        if not named[at].firm and named[at].name != (name := pair[at >= end]):
+        if named[at].firm or (named[at].name in pair and _side(fields[at])):
+            continue
+        if named[at].name != (name := pair[at >= end]):
             named[at] = Naming(name, f"it is the {'second' if at >= end else 'first'} {holds}")
+
+
+def _side(evidence: Evidence) -> str:
+    """Which end its own label or identifier says that it is. Position never overrules that."""
+    own = [c for c in (*evidence.user_view, *evidence.programmer_view) if c.source in _OWN]
+    return next((sides[0] for c in own if len(sides := SIDES.meant(c.stems)) == 1), "")
+
+
+def _keep_ends_apart(fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon) -> None:
+    """`From city` and `To city` are not one location, nor `From language` and `To` one language."""
+    sides: defaultdict[str, dict[int, str]] = defaultdict(dict)
+    for at, evidence in enumerate(fields):
+        holds = lexicon.holds.get(named[at].name)
+        leads = any(c.stems[:1] in ENDS.meanings and len(c.stems) > 1 for c in evidence.user_view)
+        unmeasured = holds == evidence.shape.holds == "anything" and leads
+        if (holds == "place" or unmeasured) and (side := _side(evidence)):
+            sides[named[at].name][at] = side
+    for name, members in sides.items():
+        if len(set(members.values())) == 2:
+            ends: Sequence[str] = (f"from_{name}", f"to_{name}")
+            if name in ("location", "origin", "destination", *lexicon.pair("place")):
+                ends = lexicon.pair("place") or ("origin", "destination")
+            for at, side in members.items():
+                named[at] = Naming(ends[side == "back"], "it is one end of two", firm=True)
 
 
 def _first_repeat(fields: Sequence[Evidence], members: list[int]) -> int | None:

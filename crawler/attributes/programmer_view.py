@@ -16,7 +16,7 @@ def programmer_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[C
     names = _without_shared_prefix([_separate(field.name or "", splitter) for field in fields])
     ids = _without_shared_prefix([_separate(field.id, splitter) for field in fields])
     return [
-        tuple(Clue.of(source, words) for source, words in (("name", name), ("id", id_)) if words)
+        tuple(clue for clue in (Clue.of("name", name), Clue.of("id", id_)) if clue.words)
         for name, id_ in zip(names, ids, strict=True)
     ]
 

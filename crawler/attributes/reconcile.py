@@ -78,18 +78,16 @@ def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | N
         return round(first - second, 1)
 
     chosen: list[Match | None] = [None] * len(fields)
-    taken = set()
+    taken: dict[tuple[str, object], object] = {}
     for at in sorted(range(len(fields)), key=lambda at: -lead(at)):
         if options := ranked[at]:
-            shape = fields[at].shape
-            part = (
-                shape.calendar,
-                shape.surely_bound and shape.bound,
-                is_lone_tick(fields[at].field),
-            )
-            close = (match for match in options if match.score >= _CLOSE * options[0].score)
-            best = next((m for m in close if (m.attribute, part) not in taken), options[0])
-            taken.add((best.attribute, part))
+            shape, tick = fields[at].shape, is_lone_tick(fields[at].field)
+            part = (shape.calendar, shape.surely_bound and shape.bound, tick)
+            # The legs of a journey, `depart1` and `depart2`, may share an attribute.
+            own = identifier_words(fields[at]) or at
+            close = [match for match in options if match.score >= _CLOSE * options[0].score]
+            best = next((m for m in close if taken.get((m.attribute, part), own) == own), close[0])
+            taken.setdefault((best.attribute, part), own)
             chosen[at] = best
     return chosen
 
@@ -127,7 +125,7 @@ def _explain(match: Match) -> str:
     said = [
         *([f'the user sees "{match.user_word}"'] if match.user_word else []),
         *([f'the programmer wrote "{match.programmer_word}"'] if match.programmer_word else []),
-        *(["its options are typical"] if match.by_options else []),
+        *(["its values are typical"] if match.by_options else []),
     ]
     return " and ".join(said)
 
@@ -136,7 +134,9 @@ def _by_synonym(evidence: Evidence, lexicon: Lexicon) -> Naming | None:
     for words in filter(is_specific, (label_words(evidence), identifier_words(evidence))):
         for synonym in filter(is_specific, everyday_synonyms(words)):
             for name in lexicon.firmly_meant(synonym):
-                if fitness(name, evidence, lexicon) >= 1 and not _opposed(words, name):
+                # `Source` is a synonym of `origin`, but seldom a place.
+                fits = lexicon.holds[name] in ("anything", "number", evidence.shape.holds)
+                if fits and fitness(name, evidence, lexicon) >= 1 and not _opposed(words, name):
                     return Naming(name, _SYNONYM.format(words, synonym))
     return None
 

@@ -23,6 +23,7 @@ _AIRPORT = re.compile(r".*\([a-z]{3}\)")
 _MONTH_NAME = re.compile(r"[^\W\d]{3}")
 _DIGIT = re.compile(r"\d")
 _UNITS = CALENDAR.words
+_MONEY = re.compile(r"[$£€¥₹₽]|\d ?(?:EUR|USD|GBP|CHF|kr|zł)\b")
 _SAMPLE = 32
 
 
@@ -38,9 +39,9 @@ def shape_of(field: Field, clues: Sequence[Clue], choices: Sequence[str]) -> Sha
     if holds == "date" and not calendar:
         calendar = _said(CALENDAR, own[::-1])  # a label is often that of the whole date
         calendar = "" if field.type in _BY_TYPE and field.type != "number" else calendar
-    if bound := _said(BOUNDS, own[::-1]):
-        return Shape(holds, calendar, bound, surely_bound=True)
-    return Shape(holds, calendar, _said(ENDS, own[::-1]))
+    bound = _said(BOUNDS, own[::-1])
+    money = any(map(_MONEY.search, (field.label[:60], field.placeholder[:60], *choices[1:3])))
+    return Shape(holds, calendar, bound or _said(ENDS, own[::-1]), bool(bound), money)
 
 
 def _by_control(field: Field, choices: list[str]) -> tuple[Holds, str]:

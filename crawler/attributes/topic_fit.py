@@ -1,28 +1,35 @@
 """Which topic a form belongs to, from what it asks, what it says and the page around it."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 from weakref import WeakKeyDictionary
 
-from crawler.attributes.clues import Evidence
+from crawler.attributes.clues import Clue, Evidence
 from crawler.attributes.field_words import SLIGHT, VAGUE
 from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.matching import Match
+from crawler.attributes.model import KEYWORDS
+from crawler.attributes.prose import prose_of
 from crawler.attributes.reconcile import best_matches
-from crawler.attributes.topics import Topic, builtin_topics
+from crawler.attributes.topics import ANY, Topic, builtin_topics
 from crawler.attributes.words import Phrases, fold, split_identifier, stem, stems
 from crawler.forms.model import BUTTON_TYPES, Form
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
-from crawler.pages.text import UNSEEN, visible_text
+from crawler.pages.text import visible_text
 
 ENOUGH = 2.4
 PLENTY = 3.5  # under this, a topic must also be well ahead of the next
 RELATED = 0.25  # the weight of a related word, where one of the vocabulary has 1
+_AHEAD = 0.7
+_MENTIONED = 1.4
 _FEW_WORDS = 15
 _TEXT_READ = 10_000  # characters
+
+_UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 
 Scores = defaultdict[str, float]
 
@@ -35,7 +42,7 @@ class TopicJudge:
         self.topics = {t.name: t for t in (*builtin_topics(), given) if not t.is_any}
         topics = self.topics.values()
         self._words = Phrases(
-            (text, (topic.name, weight))
+            (tuple(_stems(text)), (topic.name, weight))
             for topic in topics
             for texts, weight in ((topic.vocabulary, 1.0), (topic.related, RELATED))
             for text in texts
@@ -53,41 +60,50 @@ class TopicJudge:
         self._pages: WeakKeyDictionary[Page, Scores] = WeakKeyDictionary()
 
     def topic_of(self, form: Form, fields: Sequence[Evidence], page: Page) -> Topic | None:
-        scores = self.scores(form, fields, page)
-        # A user's topic may be a corner of a built-in one, whose larger vocabulary would win.
-        if self._favoured and scores[self._favoured.name] >= ENOUGH:
-            return self._favoured
-        best, second = sorted(scores, key=lambda name: -scores[name])[:2]
-        ahead = scores[best] >= ENOUGH and scores[second] < 0.7 * scores[best]
-        return self.topics[best] if ahead or scores[best] >= PLENTY else None
-
-    def scores(self, form: Form, fields: Sequence[Evidence], page: Page) -> dict[str, float]:
-        asked, said, around = self._asked(fields), self._said(form, fields), self._around(page)
-        return {
+        said, around = self._said(form, fields), self._around(page)
+        asked = self._asked(fields, {n for n in self.topics if said[n] + around[n] >= _MENTIONED})
+        scores = {
             name: asked[name] + (said[name] + around[name]) * _allowance(topic)
             for name, topic in self.topics.items()
         }
+        # A user's topic may be a corner of a built-in one, whose larger vocabulary would win.
+        if self._favoured and scores[self._favoured.name] >= ENOUGH:
+            return self._favoured
+        # A travel site's page speaks of several topics, so the form's own words count double.
+        best = max(scores, key=lambda n: (scores[n] >= ENOUGH, scores[n] + asked[n] + said[n]))
+        second = max(score for name, score in scores.items() if name != best)
+        ahead = scores[best] >= ENOUGH and second < _AHEAD * scores[best]
+        return self.topics[best] if ahead or scores[best] >= PLENTY else None
 
-    def _asked(self, fields: Sequence[Evidence]) -> Scores:
-        """The topic's attributes that the form has."""
+    def _asked(self, fields: Sequence[Evidence], mentioned: set[str]) -> Scores:
+        """The topic's attributes that the form has. Ordinary ones only back up a mention."""
         texts = [c.stems for e in fields for c in (*e.user_view, *e.programmer_view)]
         texts += [choice for evidence in fields for choice in evidence.choice_stems[:6]]
+        candidates = {name for text in texts for name in self._telling.meant(text)}
         scores: Scores = defaultdict(float)
-        for name in {name for text in texts for name in self._telling.meant(text)}:
+        for name in candidates | (mentioned if len(fields) > 1 else set()):
             lexicon = lexicon_of(self.topics[name])
-            chosen = [match for match in best_matches(fields, lexicon) if match]
-            found = {match.attribute for match in chosen if _is_plain(match)}
-            own = [lexicon.own[each] for each in found & lexicon.own.keys()]
-            if telling := sum(attribute.telling for attribute in own):
-                share = sum(match.firm for match in chosen) / len(fields)
-                scores[name] = (1.4 * telling + 0.5 * (len(own) - telling)) * min(1, 0.3 + share)
+            chosen = [match for match in best_matches(fields, lexicon) if match and match.firm]
+            own = [m for m in chosen if m.attribute in lexicon.own and m.attribute != KEYWORDS]
+            telling = {
+                m.attribute for m in own if lexicon.own[m.attribute].telling and _is_plain(m)
+            }
+            ordinary = {match.attribute for match in own} - telling
+            if telling or (name in mentioned and len(ordinary) > 1):
+                share = min(1, 0.3 + len(chosen) / len(fields))
+                scores[name] = (1.4 * len(telling) + 0.5 * min(4, len(ordinary))) * share
         return scores
 
     def _said(self, form: Form, fields: Sequence[Evidence]) -> Scores:
         """The topic's words in the form's own text and address."""
         buttons = [f"{f.label} {f.value}" for f in form.fields if f.type in BUTTON_TYPES]
-        texts = [stems(text[:200]) for text in (form.heading, *buttons)]
-        texts += [clue.stems for e in fields for clue in (*e.user_view, *e.programmer_view)]
+        texts: list[Sequence[str]] = [_stems(text[:200]) for text in (form.heading, *buttons)]
+        texts += [
+            clue.stems
+            for evidence in fields
+            for clue in (*evidence.user_view, *evidence.programmer_view)
+            if not _was_typed(clue, evidence)
+        ]
         here = set(_address_words(form.page_url))
         texts.append([word for word in _address_words(form.action) if word not in here])
         return self._weigh(texts, each=2.0, most=4.0)
@@ -102,18 +118,20 @@ class TopicJudge:
         stated = [page.meta.get(key, "") for key in ("description", "keywords", "og:site_name")]
         site = self._weigh([self._site_words(page.url)], each=1.7, most=1.7)
         title = self._weigh(
-            [stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.25
+            [_stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.5
         )
-        told = self._weigh([stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5)
+        told = self._weigh(
+            [_stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5
+        )
 
-        words = stems(_opening_text(page))
+        words = _stems(prose_of(page, _TEXT_READ))
         counts = Counter(
             (phrase, *found) for phrase, all_ in self._words.find(words) for found in all_
         )
         used: Scores = defaultdict(float)
         for (_, name, weight), count in counts.items():
             used[name] += weight * (1 + math.log(count))
-        scale = math.sqrt(max(len(words), 150))
+        scale = math.sqrt(max(len(words), 100))
         return defaultdict(
             float,
             {
@@ -139,18 +157,15 @@ class TopicJudge:
         return scores
 
 
-def _opening_text(page: Page) -> str:
-    """The start of the page's text. `page.text` reads all of it, and is slower for being exact."""
-    pieces, size = [], 0
-    for element in page.root.iter():
-        text = None if element.tag in UNSEEN else element.text
-        for piece in (text, element.tail):
-            if piece and (piece := piece.strip()):
-                pieces.append(piece)
-                size += len(piece)
-        if size > _TEXT_READ:
-            break
-    return " ".join(pieces)[:_TEXT_READ]
+def _was_typed(clue: Clue, evidence: Evidence) -> bool:
+    """A page of results keeps the query in its box. A prompt has words like `search` or `your`."""
+    filled = clue.source == "prompt" and evidence.is_text_box and not evidence.field.placeholder
+    return filled and clue.words == clue.content
+
+
+def _stems(text: str) -> list[str]:
+    """Chinese and Japanese have no spaces, so their words are found as phrases of characters."""
+    return stems(text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text))
 
 
 def _allowance(topic: Topic) -> float:
@@ -160,8 +175,11 @@ def _allowance(topic: Topic) -> float:
 
 def _is_plain(match: Match) -> bool:
     """Whether the field names the attribute in words that other topics would not use."""
-    words = set(stems(f"{match.user_word} {match.programmer_word}"))
-    return match.firm and (match.by_options or bool(words - VAGUE - SLIGHT))
+    everyones = lexicon_of(ANY)
+    return match.by_options or any(
+        set(stems(words)) - VAGUE - SLIGHT and not everyones.firmly_meant(words)
+        for words in (match.user_word, match.programmer_word)
+    )
 
 
 def _address_words(url: str) -> list[str]:

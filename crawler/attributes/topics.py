@@ -104,6 +104,8 @@ def topic_from_text(text: str, default_name: str = "") -> Topic:
     )
     if not (topic.vocabulary or topic.is_any):
         raise InputError('A topic needs words, such as: vocabulary = "wine, vineyard"')
+    if topic.is_any and topic.vocabulary:
+        raise InputError("`any` stands for every searchable form. Give this topic another name.")
     return topic
 
 
