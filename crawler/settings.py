@@ -64,9 +64,11 @@ class Settings:
     allow_post: bool = _setting(
         False, "Submit forms that are sent by POST. A POST may change something on the site."
     )
-    max_records: int = _setting(100, "Records to read from one form for one query.", ge=1, le=10**6)
+    max_records: int = _setting(
+        1000, "Records to read from one form for one query.", ge=1, le=10**6
+    )
     max_result_pages: int = _setting(
-        10, "Result pages to follow for one query of one form.", ge=1, le=10**5
+        25, "Result pages to follow for one query of one form.", ge=1, le=10**5
     )
     max_sources: int = _setting(50, "Forms that a query of a topic asks.", ge=1, le=1000)
 

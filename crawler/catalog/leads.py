@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from operator import attrgetter
+from typing import Any
 
 from sqlalchemy import Connection, delete, func, select
 
-from crawler.catalog.store import insert
 from crawler.catalog.tables.crawls import leads
 from crawler.ranking.model import Lead, Outcome
 
+_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _lead_values = attrgetter(*(field.name for field in fields(Lead)))
 _outcome_values = attrgetter(*(field.name for field in fields(Outcome)))
 
@@ -33,29 +34,29 @@ class Fetched:
 
 
 def add_waiting(connection: Connection, site_id: int, waiting: Iterable[Waiting]) -> None:
-    """These rows outnumber all others by far, so they go straight to the driver."""
-    rows = [(site_id, w.key, w.position, json.dumps(_lead_values(w.lead))) for w in waiting]
-    marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * 4)
-    if rows:
-        connection.exec_driver_sql(
-            f"INSERT INTO leads (site_id, key, position, lead) VALUES ({marks})"
-            " ON CONFLICT DO NOTHING",
-            rows,
-        )
+    rows = [(site_id, w.key, w.position, _json(_lead_values(w.lead))) for w in waiting]
+    _insert(connection, "site_id, key, position, lead", "DO NOTHING", rows)
 
 
 def add_fetched(connection: Connection, site_id: int, fetched: Iterable[Fetched]) -> None:
-    rows = [
-        {"site_id": site_id, "key": f.key, "position": 0, "turn": f.turn}
-        | {"lead": json.dumps(_lead_values(f.lead)), "status": f.status, "signature": f.signature}
-        | {"outcome": f.outcome and json.dumps(_outcome_values(f.outcome))}
-        for f in fetched
-    ]
+    rows = []
+    for f in fetched:
+        outcome = f.outcome and _json(_outcome_values(f.outcome))
+        lead = _json(_lead_values(f.lead))
+        rows.append((site_id, f.key, 0, lead, f.turn, outcome, f.status, f.signature))
+    changed = ", ".join(f"{c} = excluded.{c}" for c in ("turn", "outcome", "status", "signature"))
+    columns = "site_id, key, position, lead, turn, outcome, status, signature"
+    _insert(connection, columns, f"(site_id, key) DO UPDATE SET {changed}", rows)
+
+
+def _insert(
+    connection: Connection, columns: str, on_conflict: str, rows: list[tuple[Any, ...]]
+) -> None:
+    """Leads outnumber all other rows by far, so they go straight to the driver."""
     if rows:
-        statement = insert(connection, leads)
-        changed = {k: statement.excluded[k] for k in ("turn", "outcome", "status", "signature")}
-        upsert = statement.on_conflict_do_update(index_elements=["site_id", "key"], set_=changed)
-        connection.execute(upsert, rows)
+        marks = ", ".join(["?" if connection.dialect.name == "sqlite" else "%s"] * len(rows[0]))
+        statement = f"INSERT INTO leads ({columns}) VALUES ({marks}) ON CONFLICT {on_conflict}"
+        connection.exec_driver_sql(statement, rows)
 
 
 def fetched_leads(connection: Connection, site_id: int) -> Iterator[Fetched]:

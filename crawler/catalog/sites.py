@@ -48,6 +48,7 @@ class Site:
 
 _sites = crawl_sites.c
 _SELECT = select(*(_sites[column.name] for column in fields(Site)))
+_UPDATE = update(crawl_sites).where(_sites.id == bindparam("site_id"))
 _BY_RANK = (_sites.score.desc(), _sites.id)
 
 
@@ -90,7 +91,7 @@ def get_site(connection: Connection, site_id: int) -> Site:
 
 
 def update_site(connection: Connection, site_id: int, **values: Any) -> None:
-    connection.execute(update(crawl_sites).where(_sites.id == site_id), values)
+    connection.execute(_UPDATE, values | {"site_id": site_id})
 
 
 def best_sites(
@@ -163,7 +164,7 @@ def mentions_of(
 def set_ranks(connection: Connection, ranks: Mapping[int, SiteRank]) -> None:
     rows = [{"site_id": i, "score": rank.score, "why": rank.reason} for i, rank in ranks.items()]
     if rows:
-        connection.execute(update(crawl_sites).where(_sites.id == bindparam("site_id")), rows)
+        connection.execute(_UPDATE, rows)
 
 
 def release_sites(connection: Connection, crawl_id: int) -> None:

@@ -4,19 +4,21 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
 from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
+from crawler.operations.saved_topics import read_topic
 from crawler.settings import Settings, variable
 from crawler.spiders.lifecycle import AlreadyRunningError, begin, is_alive, restart
-from crawler.spiders.order import Order, read_order
+from crawler.spiders.order import Order, make_order
 
-__all__ = ["Order", "begin", "read_order"]
+__all__ = ["Order", "begin"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,12 @@ class Found:
     is_new: bool
     page_url: str
     attributes: list[str]
+
+
+def read_order(
+    topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
+) -> Order:
+    return make_order(read_topic(str(topic), settings.db), seeds, seed_file, settings)
 
 
 def run_crawl(

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from crawler.attributes.topics import load_topic
 from crawler.operations.demo_web import demo_web
 from crawler.settings import Settings
-from crawler.spiders.order import Order, read_order
+from crawler.spiders.order import Order, make_order
 
 
 @contextmanager
@@ -15,4 +16,4 @@ def demo_order(db: str) -> Iterator[Order]:
     os.environ["no_proxy"] = "*"
     settings = Settings(db=db, delay=0.1, allow_private=True, allow_hosts=("127.0.0.1",))
     with demo_web() as directory:
-        yield read_order("books", [directory], None, settings)
+        yield make_order(load_topic("books"), [directory], None, settings)

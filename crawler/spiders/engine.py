@@ -1,6 +1,7 @@
 """Running our work inside a Scrapy engine, which does its downloads."""
 
 import asyncio
+import gc
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -46,7 +47,16 @@ class WorkSpider(Spider):
 
 def run_engine(work: Work) -> bool:
     """Run `work` to its end. False if Ctrl-C or SIGTERM cancelled it; a second one kills."""
-    return asyncio.run(_run(work))
+    # A page makes thousands of short-lived objects. At its usual pace, the cycle collector would
+    # answer by walking all of the loaded libraries' objects again and again.
+    thresholds = gc.get_threshold()
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+    try:
+        return asyncio.run(_run(work))
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.unfreeze()
 
 
 async def _run(work: Work) -> bool:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
 
 from scrapy import Request
 from scrapy.http import Response
@@ -85,6 +86,15 @@ class SiteFetcher:
         """By the robots.txt files that have been read already."""
         robots = self._robots.get(origin_of(url))
         return robots is not None and not robots.allows(url)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Keep the site's pace before and after requests that go out another way."""
+        await asyncio.sleep(max(self.idle_for, 0))
+        try:
+            yield
+        finally:
+            self._free_at = time.monotonic() + self._pace.wait
 
     async def get(
         self,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from crawler.attributes.topics import Topic, load_topic
+from crawler.attributes.topics import Topic
 from crawler.net.guard import check_url, proxy_for
 from crawler.net.messages import RefusedError
 from crawler.seeding.seed_lists import Seed, parse_seed, read_seed_file
@@ -19,8 +19,8 @@ class Order:
     settings: Settings
 
 
-def read_order(
-    topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
+def make_order(
+    topic: Topic, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
 ) -> Order:
     for url in ("http://example.org/", "https://example.org/"):
         with suppress(RefusedError):  # only to hear now of a malformed proxy or list of hosts
@@ -31,4 +31,4 @@ def read_order(
 
         find_chromium(settings)
     listed = read_seed_file(seed_file) if seed_file else []
-    return Order(load_topic(topic), (*map(parse_seed, seeds), *listed), settings)
+    return Order(topic, (*map(parse_seed, seeds), *listed), settings)

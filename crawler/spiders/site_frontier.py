@@ -1,6 +1,7 @@
 """One site's frontier. The catalog holds all of it; memory holds the most promising part."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import count
 
@@ -18,6 +19,7 @@ _HELD = 3000
 _SLACK = 1000
 
 
+@lru_cache(maxsize=16384)
 def key_of(url: str, *, recheck: bool = False) -> int:
     """A recheck that ends in 304 shows no links, so it must not stand for the page itself."""
     text = f"{page_key(url)} again" if recheck else page_key(url)

@@ -80,7 +80,8 @@ class SiteReader:
 
     async def _rendered(self, browser: "Browser", page: Page, reply: Reply) -> Page:
         try:
-            built = await asyncio.to_thread(browser.render, reply.url, reply)
+            async with self._fetcher.turn():
+                built = await asyncio.to_thread(browser.render, reply.url, reply)
         except FetchError as error:
             self._crawl.count_error(reply.url, error)
             return page

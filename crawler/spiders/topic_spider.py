@@ -5,6 +5,7 @@ from collections.abc import Callable
 from scrapy.exceptions import UsageError
 
 from crawler.attributes.rows import reading_row
+from crawler.attributes.topics import load_topic
 from crawler.catalog.crawl_locks import running
 from crawler.catalog.store import open_catalog
 from crawler.errors import InputError
@@ -14,7 +15,7 @@ from crawler.spiders.context import Kept
 from crawler.spiders.dispatch import dispatch
 from crawler.spiders.fetcher import Download
 from crawler.spiders.lifecycle import begin
-from crawler.spiders.order import read_order
+from crawler.spiders.order import make_order
 from crawler.spiders.run import CrawlRun
 
 
@@ -31,7 +32,7 @@ class TopicSpider(engine.WorkSpider):
             raise UsageError("Name a topic: scrapy crawl topic -a topic=books", print_help=False)
         try:
             settings = Settings.load(**{k.replace("-", "_"): v for k, v in flags.items()})
-            self._order = read_order(topic, seed.split(), seeds or None, settings)
+            self._order = make_order(load_topic(topic), seed.split(), seeds or None, settings)
         except InputError as error:
             raise UsageError(str(error), print_help=False) from None
         self._fresh = fresh.lower() in ("1", "true", "yes")

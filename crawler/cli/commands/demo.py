@@ -55,3 +55,5 @@ def _show_next_steps(db: str, form_id: int) -> None:
     show("\nTry next:", "bold")
     for command in ("search writer", f"show {form_id}", "status"):
         show(f"  {program} {command} --db {shlex.quote(db)}")
+    show("\nTo open this catalog in your browser:", "bold")
+    show(f"  {program} serve --db {shlex.quote(db)}")
