@@ -7,9 +7,10 @@ from typing import Literal
 import sqlalchemy as sa
 
 from crawler.catalog.schema import storable
+from crawler.catalog.tables.forms import WORDS_TABLE
 from crawler.catalog.terms import Document
 
-Match = sa.Row[int, str, str]  # a form's ID, and its document's `main` and `facets`
+Match = sa.Row[int, str, str]  # a document's ID, and its `main` and `facets`
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ _DIALECTS = {
         quote='"',
         operators={"AND": " AND ", "OR": " OR ", "NOT": " NOT "},
         words=":words",
-        matches="form_words MATCH :condition",
+        matches="{index} MATCH :condition",
     ),
     "postgresql": _Dialect(
         quote="'",
@@ -47,40 +48,51 @@ _DIALECTS = {
 }
 
 
-def write_document(connection: sa.Connection, form_id: int, document: Document) -> None:
-    forget_document(connection, form_id)
+def write_document(
+    connection: sa.Connection, row_id: int, document: Document, index: str = WORDS_TABLE
+) -> None:
+    forget_document(connection, row_id, index)
     words = _DIALECTS[connection.dialect.name].words
     values = {"main": document.main, "facets": storable(document.facets)}
     connection.execute(
         sa.text(
-            "INSERT INTO form_words (rowid, facets, main, words)"
+            f"INSERT INTO {index} (rowid, facets, main, words)"
             f" VALUES (:id, :facets, :main, {words})"
         ),
-        values | {"id": form_id, "words": " ".join(document.terms)},
+        values | {"id": row_id, "words": " ".join(document.terms)},
     )
 
 
-def forget_document(connection: sa.Connection, form_id: int) -> None:
-    connection.execute(sa.text("DELETE FROM form_words WHERE rowid = :id"), {"id": form_id})
+def forget_document(connection: sa.Connection, row_id: int, index: str = WORDS_TABLE) -> None:
+    connection.execute(sa.text(f"DELETE FROM {index} WHERE rowid = :id"), {"id": row_id})
 
 
 def find_matches(
-    connection: sa.Connection, condition: Condition, *, after: int, limit: int
+    connection: sa.Connection,
+    condition: Condition,
+    *,
+    after: int,
+    limit: int,
+    index: str = WORDS_TABLE,
 ) -> Sequence[Match]:
     """In the order of their IDs, so that the index can stop at `limit`."""
     dialect = _DIALECTS[connection.dialect.name]
+    matches = dialect.matches.format(index=index)
     statement = sa.text(
-        f"SELECT rowid, main, facets FROM form_words WHERE {dialect.matches} AND rowid > :after"
+        f"SELECT rowid, main, facets FROM {index} WHERE {matches} AND rowid > :after"
         " ORDER BY rowid LIMIT :limit"
     )
     values = {"condition": _spell(condition, dialect), "after": after, "limit": limit}
     return connection.execute(statement, values).all()
 
 
-def count_matches(connection: sa.Connection, condition: Condition, *, limit: int) -> int:
+def count_matches(
+    connection: sa.Connection, condition: Condition, *, limit: int, index: str = WORDS_TABLE
+) -> int:
     dialect = _DIALECTS[connection.dialect.name]
+    matches = dialect.matches.format(index=index)
     statement = sa.text(
-        f"SELECT count(*) FROM (SELECT 1 FROM form_words WHERE {dialect.matches} LIMIT :limit) AS m"
+        f"SELECT count(*) FROM (SELECT 1 FROM {index} WHERE {matches} LIMIT :limit) AS m"
     )
     values = {"condition": _spell(condition, dialect), "limit": limit}
     return int(connection.execute(statement, values).scalar_one())

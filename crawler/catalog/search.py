@@ -13,11 +13,11 @@ from typing import get_args
 
 import sqlalchemy as sa
 
-from crawler.catalog.conditions import Wording, filters_of, read_words
+from crawler.catalog.conditions import Wording, filters_of, narrowed, read_words
 from crawler.catalog.entries import get_entries
 from crawler.catalog.fulltext import Condition, Joined, Match, count_matches, find_matches
 from crawler.catalog.model import ANY_TOPIC, Entry, Query, Status
-from crawler.catalog.tables.forms import form_topics, forms
+from crawler.catalog.tables.forms import WORDS_TABLE, form_topics, forms
 
 WINDOW = 1000
 _BATCH = 100  # whole forms in memory at a time
@@ -34,14 +34,14 @@ class Results:
 
 def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0) -> Results:
     wording = read_words(query.words)
-    matches = _ranked(connection, wording, filters_of(query))
+    matches = ranked(connection, wording, filters_of(query))
     window = list(islice(matches, WINDOW))
     ids = [match[0] for match in window]
     ids += (match[0] for match in islice(matches, max(0, offset + limit + 1 - len(ids))))
     counts = _count_facets(window)
-    counts["status"] = _count_statuses(connection, query, wording)
+    counts["status"] = _count_statuses(connection, query, wording, len(window))
     exact = len(window) < WINDOW
-    if not (exact or wording.words or query.topic):
+    if not (exact or wording.words or filters_of(replace(query, status="all"))):
         counts["topic"] = _count_topics(connection, query, wording)
     return Results(
         entries=get_entries(connection, ids[offset : offset + limit]),
@@ -54,7 +54,7 @@ def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0)
 
 def stream(connection: sa.Connection, query: Query) -> Iterator[Entry]:
     """Every match, in the order of `search` and in flat memory."""
-    matches = _ranked(connection, read_words(query.words), filters_of(query))
+    matches = ranked(connection, read_words(query.words), filters_of(query))
     while ids := [match[0] for match in islice(matches, _BATCH)]:
         yield from get_entries(connection, ids)
 
@@ -67,24 +67,28 @@ def forms_by_topic(connection: sa.Connection) -> dict[str, int]:
     return _commonest_first(dict(rows.all()))
 
 
-def _ranked(connection: sa.Connection, wording: Wording, filters: list[str]) -> Iterator[Match]:
+def ranked(
+    connection: sa.Connection, wording: Wording, filters: list[str], index: str = WORDS_TABLE
+) -> Iterator[Match]:
     for position, tier in enumerate(wording.tiers):
         own: Condition = Joined("NOT", [tier, wording.tiers[position - 1]]) if position else tier
-        condition, after = Joined("AND", [own, *filters]), 0
-        while window := find_matches(connection, condition, after=after, limit=WINDOW):
-            yield from _best_first(window, wording.words)
+        condition, after = narrowed(own, filters), 0
+        while window := find_matches(connection, condition, after=after, limit=WINDOW, index=index):
+            yield from _best_first(window, sorted(wording.words))
             if len(window) < WINDOW:
                 break
             after = window[-1][0]
 
 
-def _best_first(window: Sequence[Match], wanted: frozenset[str]) -> Sequence[Match]:
+def _best_first(window: Sequence[Match], wanted: list[str]) -> Sequence[Match]:
     def score(match: Match) -> float:
         # As in BM25, repeats count for less and less, and a long text needs more of them. A
         # word's rarity is left out: every match has every word.
-        words = match[1].split()
-        slack = 0.3 + len(words) / 15
-        return sum(n / (n + slack) for n in map(words.count, wanted.intersection(words)))
+        words, total = match[1].split(), 0.0
+        for word in wanted:
+            repeats = words.count(word)
+            total += repeats / (repeats + 0.3 + len(words) / 15)
+        return total
 
     return sorted(window, key=score, reverse=True) if wanted else window
 
@@ -97,10 +101,14 @@ def _count_facets(window: list[Match]) -> dict[str, dict[str, int]]:
     return counts
 
 
-def _count_statuses(connection: sa.Connection, query: Query, wording: Wording) -> dict[str, int]:
+def _count_statuses(
+    connection: sa.Connection, query: Query, wording: Wording, counted: int
+) -> dict[str, int]:
     """Whatever status was asked for, so that a user sees what the default hides."""
     return {
-        status: _count(connection, replace(query, status=status), wording)
+        status: counted
+        if status == query.status
+        else _count(connection, replace(query, status=status), wording)
         for status in get_args(Status)
     }
 
@@ -116,7 +124,7 @@ def _count_topics(connection: sa.Connection, query: Query, wording: Wording) -> 
 
 
 def _count(connection: sa.Connection, query: Query, wording: Wording) -> int:
-    condition = Joined("AND", [wording.tiers[-1], *filters_of(query)])
+    condition = narrowed(wording.tiers[-1], filters_of(query))
     return count_matches(connection, condition, limit=WINDOW)
 
 

@@ -26,28 +26,28 @@ def atom_feed(
 ) -> bytes:
     """Each entry links to `forms_url` followed by its form's ID. Both URLs are absolute."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    _add(feed, "id", feed_url)
-    _add(feed, "title", f"Formscout: changes to {topic or 'all'} forms")
-    _add(feed, "updated", timestamp(max((change.at for change in changes), default=_NEVER)))
-    _add(feed, "link", rel="self", href=feed_url)
-    _add(_add(feed, "author"), "name", "Formscout")
+    add_element(feed, "id", feed_url)
+    add_element(feed, "title", f"Formscout: changes to {topic or 'all'} forms")
+    add_element(feed, "updated", timestamp(max((change.at for change in changes), default=_NEVER)))
+    add_element(feed, "link", rel="self", href=feed_url)
+    add_element(add_element(feed, "author"), "name", "Formscout")
     for change in changes:
-        entry = _add(feed, "entry")
+        entry = add_element(feed, "entry")
         # It stays the same at whatever address the service is reached.
-        _add(entry, "id", uuid5(NAMESPACE_URL, f"formscout:{change.id}:{change.at}").urn)
-        _add(entry, "title", f"{_HEADLINES[change.kind]} on {change.site}")
-        _add(entry, "updated", timestamp(change.at))
-        _add(entry, "link", rel="alternate", href=f"{forms_url}{change.form_id}")
-        _add(entry, "link", rel="related", href=change.page_url)
+        add_element(entry, "id", uuid5(NAMESPACE_URL, f"formscout:{change.id}:{change.at}").urn)
+        add_element(entry, "title", f"{_HEADLINES[change.kind]} on {change.site}")
+        add_element(entry, "updated", timestamp(change.at))
+        add_element(entry, "link", rel="alternate", href=f"{forms_url}{change.form_id}")
+        add_element(entry, "link", rel="related", href=change.page_url)
         for term in filter(None, (change.kind, change.topic)):
-            _add(entry, "category", term=term)
+            add_element(entry, "category", term=term)
         summary = f"Form {change.form_id}, on {change.page_url} — {describe_change(change)}"
-        _add(entry, "summary", summary, type="text")
+        add_element(entry, "summary", summary, type="text")
     indent(feed)
     return bytes(tostring(feed, encoding="utf-8", xml_declaration=True))
 
 
-def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
+def add_element(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
     child = SubElement(parent, tag, {k: _NOT_XML.sub("\ufffd", v) for k, v in attributes.items()})
     child.text = _NOT_XML.sub("\ufffd", text)
     return child

@@ -38,9 +38,13 @@ _COLUMNS: dict[str, Callable[[Entry], object]] = {
 
 
 def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
-    yield _line(_COLUMNS)
-    for entry in entries:
-        yield _line(_cell(value_of(entry)) for value_of in _COLUMNS.values())
+    return table(_COLUMNS, ([cell(entry) for cell in _COLUMNS.values()] for entry in entries))
+
+
+def table(headings: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    yield _line(headings)
+    for row in rows:
+        yield _line(map(_cell, row))
 
 
 def _cell(value: object) -> str:

@@ -1,7 +1,7 @@
 """JSON Lines: the rows of `search --json`."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from crawler.catalog.model import Entry
 from crawler.exports.formats import LeaveOut
@@ -10,8 +10,12 @@ from crawler.logs import CONTROLS
 
 
 def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
-    for entry in entries:
-        line = json.dumps(form_row(entry), ensure_ascii=False)
+    return lines(map(form_row, entries))
+
+
+def lines(rows: Iterable[Mapping[str, object]]) -> Iterator[str]:
+    for row in rows:
+        line = json.dumps(row, ensure_ascii=False)
         # JSON allows these as they are, but terminals obey some and line readers split at others.
         line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
         yield CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"

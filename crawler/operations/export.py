@@ -1,6 +1,6 @@
 """Exporting the forms that a search finds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -46,13 +46,7 @@ class Export:
 
     def save(self, path: Path) -> None:
         """The file is replaced only once the whole export is on disk."""
-        own = self._catalog.engine.url
-        catalog_files = [f"{own.database}{ending}" for ending in ("", "-wal", "-shm")]
-        if own.drivername == "sqlite" and path.resolve() in (
-            Path(name).resolve() for name in catalog_files
-        ):
-            raise InputError(f"{path} is the catalog itself. Export to another file.")
-        save(path, self.file_text())
+        save_export(self._catalog, path, self.file_text())
 
     def _entries(self) -> Iterator[Entry]:
         for entry in iter_forms(self._catalog, self._query):
@@ -62,3 +56,11 @@ class Export:
     def _leave_out(self, entry: Entry, reason: str) -> None:
         self.written -= 1
         self.left_out.append(LeftOut(entry.id, entry.reading.form.page_url, reason))
+
+
+def save_export(catalog: Catalog, path: Path, pieces: Iterable[str]) -> None:
+    own = catalog.engine.url
+    own_files = (Path(f"{own.database}{ending}").resolve() for ending in ("", "-wal", "-shm"))
+    if own.drivername == "sqlite" and path.resolve() in own_files:
+        raise InputError(f"{path} is the catalog itself. Export to another file.")
+    save(path, pieces)

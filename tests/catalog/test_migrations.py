@@ -5,19 +5,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from crawler.catalog import versioning
+from crawler.catalog import tables, versioning
 from crawler.catalog.schema import VERSION_TABLE, metadata
-from crawler.catalog.tables.forms import WORDS_TABLE
 
 
 def test_the_migrations_make_exactly_the_declared_tables(catalog):
     def declared(name, kind, _):
-        return kind != "table" or not name.startswith((WORDS_TABLE, "procrastinate_"))
+        return kind != "table" or not ("_words" in name or name.startswith("procrastinate_"))
 
     options = {"version_table": VERSION_TABLE, "include_name": declared, "compare_type": True}
     with catalog.reading() as connection:
         context = MigrationContext.configure(connection, opts=options)
         assert compare_metadata(context, metadata) == []
+    assert tables.forms.forms in metadata.sorted_tables
 
 
 def test_revisions_form_one_line_in_the_order_of_their_file_names():

@@ -50,14 +50,14 @@ def export(
             made.save(output)
             say(f"Wrote {made.written:,} form{'' if made.written == 1 else 's'} to {output}.")
         else:
-            _print(made.text())
+            print_export(made.text())
             if not made.written and not made.left_out:
                 say("No form matches.")
     for form in made.left_out:
         say(f"Left out form {form.id} ({form.page_url}): {form.reason}", style="yellow")
 
 
-def _print(pieces: Iterable[str]) -> None:
+def print_export(pieces: Iterable[str]) -> None:
     try:
         with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
             stream.writelines(pieces)
