@@ -19,7 +19,7 @@ from crawler.attributes.reconcile import (
     reconcile,
 )
 from crawler.attributes.topic_fit import TopicJudge
-from crawler.attributes.topics import ANY, Topic
+from crawler.attributes.topics import ANY, Topic, builtin_topics
 from crawler.forms.model import Form
 from crawler.net.urls import registered_domain, site_of
 from crawler.pages.page import Page
@@ -63,7 +63,9 @@ class AttributeBuilder:
         particular = [name for name in fitting if name not in common_attributes()]
         ours = reading.topic == self.topic.name
         undecided = reading.topic is None and (site_on_topic or len(particular) >= 2)
-        if fitting and (ours or undecided):
+        # A user's topic may overlap a built-in one, which then gives the form its label.
+        overlaps = site_on_topic and len(fitting) >= 2 and self.topic not in builtin_topics()
+        if fitting and (ours or undecided or overlaps):
             return f"its attributes fit {self.topic.name}: {', '.join(fitting)}"
         if (ours or undecided) and not self.topic.attributes and not CONTROLS.issuperset(names):
             return f"its page is about {self.topic.name}, which has no attributes yet"

@@ -22,6 +22,7 @@ from crawler.resources import SEEDS
 
 _VOCABULARY, _RELATED, _ATTRIBUTES = 20, 30, 30  # the most of each that examples may give
 _STANDS_OUT = math.log(15)  # a word must be this much commoner than in the language at large
+_SHARE_OF_BEST = 0.3
 _COMMON_WORD = 1e-4  # a frequency over which a word is in pages about anything
 _FUNCTION_WORD = 4e-4
 _UNKNOWN_WORD = 1e-6
@@ -83,9 +84,11 @@ def _key_words(examples: Sequence[Example]) -> tuple[Sequence[str], Sequence[str
                 everyday.add(key)
     ranked = sorted(scores, key=lambda key: (-sites[key], -scores[key], key))
     enough = min(len(examples), max(AGREEMENT, len(examples) // 2))
-    # A title's word is sure even if it is an everyday one, as `house` is for an estate agent.
-    titled = Counter(key for e in examples for key in set(stems(e.pages[0].title)))
-    sure = [k for k in ranked if sites[k] >= enough and (k not in everyday or titled[k] >= enough)]
+    # One site cannot show that an everyday word belongs to the topic, unless its title has it.
+    doubtful = everyday - set(stems(examples[0].pages[0].title)) if len(examples) == 1 else set()
+    sure = [key for key in ranked if sites[key] >= enough and key not in doubtful]
+    least = _SHARE_OF_BEST * max((scores[key] for key in sure), default=0)
+    sure = [key for key in sure if scores[key] >= least]
     sure = sure[: _VOCABULARY if len(examples) > 1 else _VOCABULARY // 2]
     rest = [key for key in ranked if key not in sure][:_RELATED]
     return [spelling[key] for key in sure], [spelling[key] for key in rest]

@@ -38,9 +38,13 @@ def _continues(
     before: Evidence, this: Evidence, last: Naming, own: Naming, lexicon: Lexicon
 ) -> bool:
     """Whether it is the next part of a date, or the upper end of a range."""
-    if not last.name or (own.firm and own.name != "year"):
-        return False
     one, other = before.shape, this.shape
+    # In `Price [ ] to [ ]` the second label is a word for a destination, and means none.
+    bare_end = other.bound == "max" and not label_words(this) and not other.calendar
+    same_row = bool(this.field.group) and this.field.group == before.field.label
+    overruled = own.name == "year" or (bare_end and same_row)
+    if not last.name or (own.firm and not overruled):
+        return False
     if one.calendar and other.calendar and one.calendar != other.calendar:
         return one.calendar != "year" or not label_words(this)
     holds = lexicon.holds.get(last.name, "anything")

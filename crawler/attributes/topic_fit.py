@@ -51,7 +51,7 @@ class TopicJudge:
             (text, topic.name)
             for topic in topics
             for attribute in topic.attributes
-            if attribute.telling
+            if attribute.name in topic.telling
             for text in (attribute.name, *attribute.words, *attribute.values)
         )
         words = {fold(text) for topic in topics for text in topic.vocabulary}
@@ -85,8 +85,9 @@ class TopicJudge:
             lexicon = lexicon_of(self.topics[name])
             chosen = [match for match in best_matches(fields, lexicon) if match and match.firm]
             own = [m for m in chosen if m.attribute in lexicon.own and m.attribute != KEYWORDS]
+            signs = self.topics[name].telling
             telling = {
-                m.attribute for m in own if lexicon.own[m.attribute].telling and _is_plain(m)
+                match.attribute for match in own if match.attribute in signs and _is_plain(match)
             }
             ordinary = {match.attribute for match in own} - telling
             if telling or (name in mentioned and len(ordinary) > 1):

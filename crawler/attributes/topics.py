@@ -46,6 +46,12 @@ class Topic:
     seeds: tuple[str, ...] = ()
 
     @property
+    def telling(self) -> frozenset[str]:
+        """The attributes that are signs of the topic: all of them, if none is marked as one."""
+        marked = [attribute for attribute in self.attributes if attribute.telling]
+        return frozenset(attribute.name for attribute in marked or self.attributes)
+
+    @property
     def is_any(self) -> bool:
         return self.name == "any"
 
@@ -88,7 +94,7 @@ def topic_name(text: str) -> str:
 
 def topic_from_text(text: str, default_name: str = "") -> Topic:
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(re.sub("\r\n?", "\n", text).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"This is not valid TOML: {error}.") from None
     except RecursionError:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.pool import MAX_NAMES, Pool, Pooled
 from crawler.attributes.rows import reading_row
-from crawler.attributes.topics import Topic, load_topic
+from crawler.attributes.topics import Topic, TopicAttribute, load_topic
 from tests.support.readings import box, menu, reading_of
 
 SHOP = "Rare books and paperbacks"
@@ -64,6 +64,14 @@ def test_a_topic_of_words_alone_keeps_its_pages_forms():
     assert reading.topic == "wines"
     assert builder.reason_to_keep(reading, False)
     assert builder.reason_to_keep(reading_of(controls, "Jam", builder=builder), False) is None
+
+
+def test_a_small_topic_keeps_what_a_built_in_one_also_claims():
+    attributes = (TopicAttribute("author"), TopicAttribute("isbn"))
+    builder = AttributeBuilder(Topic("novels", vocabulary=("novel",), attributes=attributes))
+    controls = box("Author", "a") + box("Title", "t") + box("ISBN", "i")
+    reading = reading_of(controls, SHOP, builder=builder)
+    assert builder.reason_to_keep(reading, True) == "its attributes fit novels: author, isbn"
 
 
 def test_the_pool_is_bounded_and_keeps_what_is_agreed():

@@ -44,6 +44,14 @@ def test_minimum_and_maximum_are_one_range(controls, name):
     assert shapes(controls) == {name: ("range", {"f1": "min", "f2": "max"})}
 
 
+def test_the_upper_end_of_a_price_is_no_destination():
+    controls = box("Going to", "f1") + '<p>Price <input name="f2"> to <input name="f3"></p>'
+    assert shapes(controls, "Cheap flights and airlines") == {
+        "destination": ("text", {"f1": ""}),
+        "price": ("range", {"f2": "min", "f3": "max"}),
+    }
+
+
 def test_a_range_of_split_dates_has_both_kinds_of_part():
     names = [f"date{end}{unit}" for end in ("From", "To") for unit in ("Day", "Month", "Year")]
     kind, parts = shapes(date("", *names[:3]) + date("", *names[3:]))["date"]

@@ -54,6 +54,7 @@ def test_a_file_names_its_topic():
         WINES.encode("utf-8-sig"),
         WINES.encode("utf-16"),
         WINES.replace("\n", "\r\n").encode(),
+        WINES.replace("\n", "\r").replace(" ", "\xa0").encode(),
         WINES.replace("vocabulary", "Vocabulary").replace(".grape", ".Grape").encode(),
         WINES.replace('"wine, rosé, grand cru"', '["wine", "rosé", "grand  cru"]').encode(),
         WINES.replace("wine, rosé,", "wine; rosé;").encode(),

@@ -1,5 +1,6 @@
 """`topics list`, `topics show` and `topics new`."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -55,7 +56,7 @@ def show_topic(
     if as_json:
         show_json([asdict(loaded)])
     elif toml:
-        print(topic_to_text(loaded), end="")
+        sys.stdout.buffer.write(topic_to_text(loaded).encode())  # TOML is UTF-8 in any locale
     else:
         describe_topic(loaded)
 
