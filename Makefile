@@ -1,6 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || echo python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
 
 .PHONY: demo install test lint bench pins docs
 
@@ -18,16 +19,19 @@ lint: .venv/.dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: install
+	$(PIP) --requirement requirements/bench.txt
+	$(BIN)/python benchmarks/compare.py
+
 # The reference pages that are made from the code.
 docs: install
 	$(BIN)/python docs/generate.py
 
 # Needs uv.
 pins:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml -o requirements/main.txt
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --extra browser --group dev -c requirements/main.txt -o requirements/dev.txt
+	$(PIN) pyproject.toml -o requirements/main.txt
+	$(PIN) pyproject.toml --extra browser --group dev -c requirements/main.txt -o requirements/dev.txt
+	$(PIN) pyproject.toml --group bench -c requirements/dev.txt -o requirements/bench.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
