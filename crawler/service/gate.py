@@ -49,10 +49,13 @@ class Gate:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        is_file = scope["path"].startswith("/static/")
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                if is_file:
+                    headers["Cache-Control"] = "private, no-cache"
                 for name, value in HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

@@ -63,6 +63,11 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def _shortened(text: str, length: int) -> str:
+    """Jinja's `truncate` cuts at a space, and so leaves little of an address or of Chinese."""
+    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
+
+
 def _ago(moment: datetime) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
     if abs(seconds) > 30 * 86400:
@@ -89,4 +94,5 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.filters |= {"ago": _ago, "counted": counted, "number": "{:,}".format, "web_url": resolve}
+templates.filters["shortened"] = _shortened
 templates.globals["changed_url"] = changed_url

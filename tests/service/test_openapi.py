@@ -1,0 +1,81 @@
+"""Every operation of /openapi.json, against what schemathesis makes of it."""
+
+import re
+
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import (
+    content_type_conformance,
+    response_schema_conformance,
+    status_code_conformance,
+)
+
+from crawler.catalog import crawls
+from crawler.operations.crawl import begin, read_order
+from crawler.operations.schedules import add_schedule
+from tests.support.service import TOKEN
+from tests.support.sightings import sighting, store
+
+CHECKS = [
+    not_a_server_error,
+    status_code_conformance,
+    content_type_conformance,
+    response_schema_conformance,
+]
+EXAMPLES = 10  # of each operation, valid and invalid alike
+
+
+def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):
+    # The one host that it may fetch from is behind a proxy that forwards nothing.
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    service = start_service(token=TOKEN, allow_private=False, allow_hosts=("allowed.test",))
+    store(service.catalog, sighting("author", "title"))
+    order = read_order("music", ["http://allowed.test/"], None, service.settings)
+    add_schedule(service.catalog, order, "0 3 29 2 *")
+    begin(service.catalog, order)
+    with service.catalog.writing() as connection:
+        crawls.update_crawl(connection, 1, state="finished")
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    schema = schemathesis.openapi.from_url(f"{service.url}/openapi.json", headers=headers)
+    schema.validate()
+    succeeded = set()
+
+    def fuzz(operation, mode):
+        @settings(max_examples=EXAMPLES, suppress_health_check=HealthCheck, phases=[Phase.generate])
+        @given(operation.as_strategy(generation_mode=mode))
+        def call(case):
+            if case.path == "/api/crawls" and isinstance(case.body, dict) and "topic" in case.body:
+                case.body["topic"] = "any"  # which has no seeds, so that no process is started
+            if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
+                succeeded.add(operation.label)
+
+        call()
+
+    for result in schema.get_all_operations():
+        operation = result.ok()
+        if operation.path_parameters and operation.method == "get":  # once with what exists
+            known = {p.name: "books" if p.name == "name" else 1 for p in operation.path_parameters}
+            case = operation.Case(path_parameters=known)
+            if case.call_and_validate(headers=headers, checks=CHECKS).status_code == 200:
+                succeeded.add(operation.label)
+        fuzz(operation, schemathesis.GenerationMode.POSITIVE)
+        if operation.query or operation.body:
+            fuzz(operation, schemathesis.GenerationMode.NEGATIVE)
+
+    assert {"GET /api/forms", "GET /api/forms/{form_id}", "GET /api/crawls/{crawl_id}"} <= succeeded
+    assert len(service.client.get("/api/crawls").json()["items"]) == 1
+    assert not internet.hits
+
+
+def test_no_route_is_open_by_accident(start_service):
+    service = start_service(token=TOKEN)
+    document = service.client.get("/openapi.json").json()
+    assert document["security"] == [{"token": []}]
+    names = []
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            names.append(operation["operationId"])
+            status = service.stranger.request(method, re.sub(r"{\w+}", "1", path)).status_code
+            assert status == (200 if path == "/healthz" else 401), (method, path)
+    assert len(names) == len(set(names))
