@@ -1,7 +1,7 @@
 """Where a page leads, and what it says of each link."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import cast
@@ -10,7 +10,7 @@ from lxml import etree
 
 from crawler.net.urls import origin_of, resolve
 from crawler.pages.page import Page
-from crawler.pages.text import INLINE, UNSEEN, Element, squeeze, visible_text
+from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
 
 _LINK_TAGS = ("a", "area", "frame", "iframe")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption")
@@ -20,8 +20,10 @@ _NOT_ENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 _DIGITS = re.compile(r"\d+")
 _PRAGMAS = etree.XPath("/html/head/meta[@http-equiv]")
 _REFRESH = re.compile(r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_ROOTED = ("/", "http://", "https://", "mailto:", "javascript:", "tel:")
 _MEMO_SIZE = 20_000
 _PLACE_LENGTH = 160
+_PIECE = 400
 _NEAR = 100  # characters on each side of a link
 
 
@@ -118,7 +120,7 @@ class Link:
             else:
                 break
             pieces.append(node.tail or "")
-        return squeeze(" ".join(piece[: 4 * _NEAR] for piece in pieces))
+        return squeeze(" ".join(piece[:_PIECE] for piece in pieces))
 
     @property
     def heading(self) -> str:
@@ -126,25 +128,45 @@ class Link:
         return self._layout.headings.get(self.element, "")
 
 
-@dataclass(slots=True)
 class LinkMemo:
-    """The references that a site's earlier pages made, under what each is relative to."""
+    """What a site's earlier pages linked to. It forgets when it is full."""
 
-    met: dict[str, set[str | None]] = field(default_factory=dict)
-    size: int = 0
+    def __init__(self) -> None:
+        self._met: dict[str, set[str | None]] = {}  # by the origin or folder that each is under
+        self._size = 0
+
+    def fresh(self, references: list[str | None], base: str) -> dict[str | None, str]:
+        """The references that name a new URL, each with that URL."""
+        if self._size > _MEMO_SIZE:
+            self._met, self._size = {}, 0
+        folders = _folders_above(base)
+        on_site = self._met.setdefault(origin_of(base), {None})
+        in_folder = self._met.setdefault(folders[0], set())
+        unmet = set(references) - on_site - in_folder
+        self._size += len(unmet) + 1
+        urls: dict[str | None, str] = {}
+        for reference in filter(None, unmet):
+            if reference[0] == "#":
+                continue
+            if reference[0] > " " and reference[0] not in "?/\\" and ":" not in reference:
+                in_folder.add(reference)
+                # Most relative references are the site's menu again, seen from another folder.
+                rest, up = reference, 0
+                while rest.startswith("../"):
+                    rest, up = rest[3:], up + 1
+                if up < len(folders) and folders[up] + rest in on_site:
+                    continue
+            if (url := resolve(reference, base)) and url not in on_site:
+                urls[reference] = url
+        on_site.update(urls.values(), (r for r in unmet if r and r.startswith(_ROOTED)))
+        return urls
 
 
 def read_links(page: Page, memo: LinkMemo | None = None) -> list[Link]:
     """Each http(s) URL that the page links to, frames or refreshes to, once, in order.
 
-    A `memo` leaves out, at almost no cost, what earlier pages gave. It forgets when it is full.
+    A `memo` leaves out, at almost no cost, what earlier pages gave.
     """
-    memo = memo or LinkMemo()
-    if memo.size > _MEMO_SIZE:
-        memo.met, memo.size = {}, 0
-    base = page.base_url
-    on_site = memo.met.setdefault(origin_of(base), {None, ""})
-    in_folder = memo.met.setdefault(base.partition("?")[0].rpartition("/")[0] + "/", set())
     elements = list(page.root.iter(*_LINK_TAGS))
     references = [element.get("href") or element.get("src") for element in elements]
     for meta in cast("list[Element]", _PRAGMAS(page.root)):
@@ -152,24 +174,24 @@ def read_links(page: Page, memo: LinkMemo | None = None) -> list[Link]:
         if refreshes and (target := _REFRESH.match(meta.get("content", ""))):
             elements.insert(0, meta)
             references.insert(0, target[1])
-    fresh = set(references) - on_site - in_folder
-    memo.size += len(fresh) + 1
+    if not (urls := (memo or LinkMemo()).fresh(references, page.base_url)):
+        return []
     layout = _Layout(page.root)
     links: dict[str, Link] = {}
-    for element, reference in zip(elements, references, strict=True):
-        if reference not in fresh or not reference:
-            continue
-        url = resolve(reference, base)
+    for element, url in zip(elements, map(urls.get, references), strict=True):
         if url in links:
             links[url].elements.append(element)
-        elif url and (url in fresh or url not in on_site):
+        elif url:
             links[url] = Link(url, [element], layout)
-        if reference.startswith(("/", "http://", "https://", "mailto:", "javascript:")):
-            on_site.add(reference)
-        elif reference[0] > " " and reference[0] not in "?#" and ":" not in reference[:6]:
-            in_folder.add(reference)
-    on_site.update(links)
     return list(links.values())
+
+
+def _folders_above(url: str) -> list[str]:
+    """Nearest first."""
+    parts = url.partition("?")[0].split("/")
+    return [
+        "/".join(parts[:end]) + "/" for end in range(len(parts) - 1, max(2, len(parts) - 9), -1)
+    ]
 
 
 @lru_cache(maxsize=4096)
@@ -180,10 +202,7 @@ def _step(tag: str, name: str | None) -> str:
 
 
 def _label(element: Element) -> str:
-    if not len(element):
-        text = squeeze(element.text or "")
-    else:
-        text = visible_text(element) if not _has_link(element, 1) else _opening(element)
+    text = _opening(element) if len(element) else squeeze(element.text or "")
     if text:
         return text
     for node in islice(element.iter(), 5):
@@ -192,13 +211,16 @@ def _label(element: Element) -> str:
     return ""
 
 
-def _has_link(element: Element, skip: int = 0) -> bool:
-    return any(node.tag == "a" for node in islice(element.iter(), skip, 40))
+def _has_link(element: Element) -> bool:
+    return any(node.tag == "a" for node in islice(element.iter(), 40))
 
 
 def _opening(element: Element) -> str:
     """An element's first words, at a cost that does not grow with what it holds."""
-    if element.tag in UNSEEN:
-        return ""
-    pieces = (str(piece)[: 4 * _NEAR] for piece in islice(element.itertext(), 8))
+    pieces = []
+    for node in islice(element.iter(), 12):
+        if (text := node.text) and node.tag not in UNSEEN:
+            pieces.append(text[:_PIECE])
+        if (tail := node.tail) and node is not element:
+            pieces.append(tail[:_PIECE])
     return squeeze(" ".join(pieces))

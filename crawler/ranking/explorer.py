@@ -93,10 +93,11 @@ class SiteExplorer:
         cost = _FAILURE_COST if outcome.failed else 1 - outcome.new_sites / _SITES_FOR_A_FETCH
         self._dry = 0.0 if outcome.new_forms else max(0.0, self._dry + cost)
         lead, groups = candidate.lead, candidate.groups
-        offset = candidate.total(self._structure.bonuses()) - candidate.score
+        teaches = not outcome.failed and lead.source not in ("home", "known")
+        offset = candidate.total(self._structure.bonuses()) - candidate.score if teaches else 0.0
         if lead.source != "known":
             self._structure.note(groups, outcome)
-        if outcome.failed or lead.source in ("home", "known"):
+        if not teaches:
             return None
         example = Example(candidate.features, offset, outcome.new_forms > 0)
         self._fetched[lead.url] = _Fetched(example, lead.parent, float(example.paid))

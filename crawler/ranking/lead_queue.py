@@ -2,16 +2,18 @@
 
 import heapq
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from crawler.ranking.model import Lead
-from crawler.ranking.site_structure import KINDS, Groups
+from crawler.ranking.site_structure import KINDS, Groups, likeness
 
-WINDOW = 512
-_SWAPS = 4  # between the window and the reserve, at each pop
+WINDOW = 256
+_SWAPS = 8  # between the window and the reserve, at each pop
+_OF_A_KIND = 6  # leads that stand for all those like them
 
 
 class Candidate(NamedTuple):
@@ -24,50 +26,65 @@ class Candidate(NamedTuple):
         return float(sum(map(bonuses.item, self.groups), self.score))
 
 
+_Heap = list[tuple[float, int, Candidate]]
+
+
+@dataclass(slots=True)
+class _Alike:
+    """Leads that rise and fall together. The best few compete, and the rest wait behind them."""
+
+    competing: list[float] = field(default_factory=list)  # their own scores
+    behind: _Heap = field(default_factory=list)
+
+
 class LeadQueue:
     """The best leads lie in a window of fixed size that is scored whole at each pop.
 
-    The rest wait in a heap under the score that they last had, so no step grows with the site.
+    The others wait in a reserve under the score that they last had, so no step grows with the site.
     """
 
     def __init__(self) -> None:
-        self._clear()
         self._groups = np.zeros((len(KINDS), WINDOW), np.intp)
         self._order = count()
+        self._clear()
 
     def __len__(self) -> int:
-        return WINDOW - len(self._free) + len(self._reserve)
+        return self._size
 
     def __iter__(self) -> Iterator[Candidate]:
         yield from filter(None, self._window)
-        yield from (candidate for _, _, candidate in self._reserve)
+        for heap in (self._reserve, *(alike.behind for alike in self._alike.values())):
+            yield from (candidate for _, _, candidate in heap)
 
     def add(self, candidate: Candidate, bonuses: np.ndarray) -> None:
-        if self._free:
-            self._seat(candidate, self._free.pop())
-        else:
-            self._set_aside(candidate, candidate.total(bonuses))
+        self._size += 1
+        if key := likeness(candidate.groups):
+            alike = self._alike.get(key) or self._alike.setdefault(key, _Alike())
+            if len(alike.competing) >= _OF_A_KIND and candidate.score <= max(alike.competing):
+                self._push(alike.behind, candidate, candidate.score)
+                return
+            alike.competing.append(candidate.score)
+        self._admit(candidate, bonuses)
 
     def best_score(self, bonuses: np.ndarray) -> float:
-        in_reserve = -self._reserve[0][0] if self._reserve else -np.inf
-        return max(float(self._totals(bonuses).max()), in_reserve)
+        return float(self._refreshed(bonuses).max())
 
     def pop(self, bonuses: np.ndarray) -> Candidate | None:
-        while self._free and self._reserve:
-            self._seat(heapq.heappop(self._reserve)[2], self._free.pop())
-        totals = self._totals(bonuses)
-        for _ in range(_SWAPS if self._reserve else 0):
-            worst = int(totals.argmin())
-            if -self._reserve[0][0] <= totals[worst] or not (leaving := self._window[worst]):
-                break
-            coming = heapq.heappop(self._reserve)[2]
-            self._set_aside(leaving, float(totals[worst]))
-            self._seat(coming, worst)
-            totals[worst] = coming.total(bonuses)
-        seat = int(totals.argmax())
-        if best := self._window[seat]:
-            self._window[seat], self._scores[seat] = None, -np.inf
-            self._free.append(seat)
+        seat = int(self._refreshed(bonuses).argmax())
+        if (best := self._window[seat]) is None:
+            return None
+        self._window[seat], self._scores[seat] = None, -np.inf
+        self._free.append(seat)
+        self._size -= 1
+        if key := likeness(best.groups):
+            alike = self._alike[key]
+            alike.competing.remove(best.score)
+            if alike.behind:
+                follower = heapq.heappop(alike.behind)[2]
+                alike.competing.append(follower.score)
+                self._admit(follower, bonuses)
+            elif not alike.competing:
+                del self._alike[key]
         return best
 
     def shed(self, keep: int, bonuses: np.ndarray) -> list[Candidate]:
@@ -79,19 +96,38 @@ class LeadQueue:
         return waiting[keep:]
 
     def _clear(self) -> None:
+        self._size = 0
         self._window: list[Candidate | None] = [None] * WINDOW
         self._free = list(reversed(range(WINDOW)))
         self._scores = np.full(WINDOW, -np.inf, np.float32)
-        self._reserve: list[tuple[float, int, Candidate]] = []
+        self._reserve: _Heap = []
+        self._alike: dict[Groups, _Alike] = {}
 
-    def _totals(self, bonuses: np.ndarray) -> np.ndarray:
-        totals: np.ndarray = bonuses.take(self._groups).sum(axis=0) + self._scores
+    def _refreshed(self, bonuses: np.ndarray) -> np.ndarray:
+        """The score in each seat, once the reserve's best have had the chance to take one."""
+        while self._free and self._reserve:
+            self._seat(heapq.heappop(self._reserve)[2], self._free.pop())
+        totals: np.ndarray = np.add.reduce(bonuses.take(self._groups)) + self._scores
+        for _ in range(_SWAPS if self._reserve else 0):
+            worst = int(totals.argmin())
+            if -self._reserve[0][0] <= totals[worst] or not (leaving := self._window[worst]):
+                break
+            coming = heapq.heappop(self._reserve)[2]
+            self._push(self._reserve, leaving, float(totals[worst]))
+            self._seat(coming, worst)
+            totals[worst] = coming.total(bonuses)
         return totals
+
+    def _admit(self, candidate: Candidate, bonuses: np.ndarray) -> None:
+        if self._free:
+            self._seat(candidate, self._free.pop())
+        else:
+            self._push(self._reserve, candidate, candidate.total(bonuses))
 
     def _seat(self, candidate: Candidate, seat: int) -> None:
         self._window[seat] = candidate
         self._scores[seat] = candidate.score
         self._groups[:, seat] = candidate.groups
 
-    def _set_aside(self, candidate: Candidate, total: float) -> None:
-        heapq.heappush(self._reserve, (-total, next(self._order), candidate))
+    def _push(self, heap: _Heap, candidate: Candidate, score: float) -> None:
+        heapq.heappush(heap, (-score, next(self._order), candidate))

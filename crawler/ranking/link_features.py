@@ -6,7 +6,8 @@ A feature's name is `signal:detail`. The word lists are in seeds/words/links.tom
 import re
 import tomllib
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain
 
 from crawler.attributes.topics import Topic
 from crawler.attributes.words import fold, split_identifier, split_words, stem, stems
@@ -16,7 +17,8 @@ from crawler.resources import SEEDS
 
 _MAX_WORDS = 4  # of one anchor or name that get a weight of their own
 _VERBS = frozenset({"search", "find"})  # they name a page in a few more words: "Find a doctor"
-_NUMBER = re.compile(r"\d\d")
+_ANCHOR_SIZES = [f"anchor:words={size}" for size in ("0", "1-2", "1-2", "3-4", "3-4", "5+")]
+_NUMBER = re.compile(r"\d\d|^\d$")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _REMEMBERED = 20_000
 
@@ -35,7 +37,12 @@ class WordKinds:
         self._of_word = lru_cache(_REMEMBERED)(self._look_up)
 
     def among(self, words: Iterable[str]) -> list[str]:
-        return [kind for word in words for kind in self._of_word(word)]
+        return [*chain.from_iterable(map(self._of_word, words))]
+
+    def of_phrase(self, words: list[str]) -> tuple[str, ...]:
+        """`site map` is listed as `sitemap`."""
+        joined = "".join(words)
+        return (self._parts[joined],) if joined in self._parts else self._whole.get(joined, ())
 
     def _look_up(self, word: str) -> tuple[str, ...]:
         return self._whole.get(stem(word)) or tuple(
@@ -51,63 +58,63 @@ class LinkFeatures:
         self._place_kinds = WordKinds(tables["place"])
         # A site repeats its menus, folders and stock phrases on page after page.
         self._of_anchor = lru_cache(2048)(self._anchor)
+        self._of_name = lru_cache(2048)(self._name)
         self._of_place = lru_cache(2048)(self._place)
         self._of_folders = lru_cache(2048)(self._folders)
 
     def of(self, lead: Lead, shape: UrlShape) -> tuple[str, ...]:
         found = [
-            "bias",
-            f"source:{lead.source}",
-            f"path:depth={min(lead.depth, 4)}",
-            *self._name(shape),
+            *_standing(lead.source, min(lead.depth, 4), lead.repeats > 1),
+            *self._of_name(shape.name),
             *self._of_folders(shape.segments[:-1]),
         ]
+        if shape.query:
+            found.append("path:query" if shape.query.count("=") < 3 else "path:long-query")
+            found += self._named("url:query-", split_identifier(shape.query)[:12])
         if lead.source in ("link", "frame"):
             found += self._of_anchor(lead.anchor)
             found += self._of_place(lead.place)
         if lead.around:
-            found += (f"around:{kind}" for kind in self.kinds.among(split_words(lead.around)))
-        if lead.repeats > 1:
-            found.append("place:repeated")
+            found += self._named("around:", split_words(lead.around))
         if shape.language and lead.parent and f"/{shape.language}/" not in lead.parent.lower():
             found.append("url:other-language")
         return tuple(dict.fromkeys(found))
 
     def _anchor(self, anchor: str) -> tuple[str, ...]:
-        words = min(map(split_words, anchor.split(" | ")), key=len)
-        size = "0" if not words else "1-2" if len(words) < 3 else "3-4" if len(words) < 5 else "5+"
-        found = [f"anchor:words={size}"]
-        if _NUMBER.search(anchor) or anchor.isdigit():
+        labels = [*map(split_words, anchor.split(" | "))]
+        found = [_ANCHOR_SIZES[min(*map(len, labels), 5)]]
+        if _NUMBER.search(anchor):
             found.append("anchor:number")
-        for label in anchor.split(" | "):
-            found += self._said("anchor", split_words(label))
+        for words in labels:
+            found += self._said("anchor:", words)
         return tuple(found)
 
-    def _name(self, shape: UrlShape) -> list[str]:
-        words = split_identifier(shape.name)
-        found = self._said("url", words)
+    def _name(self, name: str) -> tuple[str, ...]:
+        words = split_identifier(name)
+        found = self._said("url:", words)
         if len(words) > 2:
             found.append("path:slug" if len(words) > 3 else "path:three-words")
-        if _NUMBER.search(shape.name) or shape.name.isdigit():
+        if _NUMBER.search(name):
             found.append("path:number")
-        if shape.query:
-            found.append("path:query" if len(shape.keys) < 3 else "path:long-query")
-            kinds = self.kinds.among(split_identifier(shape.query)[:12])
-            found += (f"url:query-{kind}" for kind in kinds)
-        return found
+        return tuple(found)
 
     def _said(self, signal: str, words: list[str]) -> list[str]:
         """A word in a short label names the page; in a headline it is mostly there by chance."""
         if len(words) > _MAX_WORDS:
-            return [f"{signal}:long-{kind}" for kind in self.kinds.among(words)]
-        joined = ["".join(words)] if len(words) > 1 else []
-        kinds = self.kinds.among(words + joined)
-        prefix = f"{signal}:long-" if len(words) > 2 and _VERBS.isdisjoint(kinds) else f"{signal}:"
-        return [prefix + kind for kind in kinds] + [f"word:{word[:20]}" for word in words]
+            return self._named(signal + "long-", words)
+        kinds = self.kinds.among(words)
+        if len(words) > 1:
+            kinds += self.kinds.of_phrase(words)
+        if len(words) > 2 and _VERBS.isdisjoint(kinds):
+            signal += "long-"
+        return [*map(signal.__add__, kinds), *["word:" + word[:20] for word in words]]
+
+    def _named(self, prefix: str, words: list[str]) -> list[str]:
+        return [*map(prefix.__add__, self.kinds.among(words))]
 
     def _folders(self, folders: tuple[str, ...]) -> tuple[str, ...]:
         path = " ".join(folders)
-        found = [f"url:folder-{kind}" for kind in self.kinds.among(split_identifier(path))]
+        found = self._named("url:folder-", split_identifier(path))
         found.append(f"path:folders={min(len(folders), 3)}")
         return (*found, "path:dated") if _YEAR.search(path) else tuple(found)
 
@@ -118,6 +125,11 @@ class LinkFeatures:
         # A whole page can lie in a form or a table, but a menu or a footer is one at any distance.
         kinds = near + [kind for kind in wide if kind in ("menu", "header", "footer")]
         return (*(f"place:{kind}" for kind in kinds), f"place:lists={min(steps.count('li'), 3)}")
+
+
+@cache
+def _standing(source: str, depth: int, repeated: bool) -> tuple[str, ...]:
+    return ("bias", f"source:{source}", f"path:depth={depth}", *["place:repeated"] * repeated)
 
 
 @lru_cache(maxsize=16)

@@ -7,6 +7,7 @@ visit over folders, templates and menus; a group that gave a form gains weight.
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import log1p
+from operator import mul
 
 import numpy as np
 
@@ -23,10 +24,16 @@ _SITES_FOR_A_FORM = 20  # a page that names this many new sites pays as well as 
 Groups = tuple[int, ...]  # one of each kind
 
 
+def likeness(groups: Groups) -> Groups:
+    """The same for links of one template in one place, and empty for a link with no template."""
+    section, _, template, _, _, menu, listing, _, _ = groups
+    return (section, template, menu, listing) if template else ()
+
+
 @dataclass(slots=True)
 class _Group:
     kind: int
-    size: int = 0  # links seen
+    size: int = 0  # links seen; counted for the kinds whose size tells something
     dry: int = 0  # fetches that gave no form
     paid: float = 0.0
     failed: int = 0
@@ -36,39 +43,58 @@ class _Group:
         return log1p(self.size), log1p(self.dry), log1p(self.paid), log1p(failing)
 
 
+class _Numbers(dict[object, int]):
+    """The groups of one kind, by key. An empty key has no group."""
+
+    def __init__(self, kind: int, groups: list[_Group]) -> None:
+        super().__init__({"": _NO_GROUP, (): _NO_GROUP})
+        self._kind = kind
+        self._groups = groups
+
+    def __missing__(self, key: object) -> int:
+        if len(self) >= _MAX_GROUPS:
+            return _NO_GROUP
+        number = self[key] = len(self._groups)
+        self._groups.append(_Group(self._kind))
+        return number
+
+
 class SiteStructure:
     def __init__(self, weight: Callable[[str], float]) -> None:
         self._weights = [[weight(f"{kind}:{measure}") for measure in MEASURES] for kind in KINDS]
-        self._numbers: list[dict[object, int]] = [{} for _ in KINDS]
         self._groups = [_Group(0)]
-        self._changed: set[int] = set()
+        self._numbers = [_Numbers(kind, self._groups) for kind in range(len(KINDS))]
+        self._grown: set[int] = set()
         self._bonuses = np.zeros(1 + len(KINDS) * _MAX_GROUPS, np.float32)
 
     def join(self, lead: Lead, shape: UrlShape, *, in_menu: bool) -> Groups:
         """Count a new link in its groups."""
         path = shape.segments
-        keys = (
-            path[:1] or None,
-            path[:-1] or None,
-            shape.template or None,
-            shape.family or None,
-            (shape.language, path),
-            lead.place if in_menu else None,  # a menu's entries differ, and a list's are alike
-            None if in_menu else lead.place or lead.source,
-            lead.parent or None,
-        )
-        groups = [self._number(kind, key) for kind, key in enumerate(keys)]
-        # The last group is of the links that lie below this one: a page with many is a front page.
-        above = (path[:end] for end in range(1, min(len(path) + bool(shape.query), 4)))
-        for number in (*groups, *(self._number(len(keys), key) for key in above)):
+        sections, folders, templates, families, pages, menus, lists, siblings, below = self._numbers
+        # A menu's entries differ from one another, and a list's are alike.
+        menu = menus[lead.place] if in_menu else _NO_GROUP
+        listing = _NO_GROUP if in_menu else lists[lead.place or lead.source]
+        template = templates[shape.template]
+        # A page with many links below it is the front page of a part of the site.
+        above = [below[path[:end]] for end in range(1, min(len(path) + bool(shape.query), 4))]
+        for number in (template, menu or listing, *above):
             self._groups[number].size += 1
-            self._changed.add(number)
-        front = path and len(path) < 4 and not shape.query
-        return (*groups, self._number(len(keys), path) if front else _NO_GROUP)
+            self._grown.add(number)
+        return (
+            sections[path[:1]],
+            folders[path[:-1]],
+            template,
+            families[shape.family],
+            pages[shape.language, path],
+            menu,
+            listing,
+            siblings[lead.parent],
+            _NO_GROUP if shape.query or len(path) > 3 else below[path],
+        )
 
     def note(self, groups: Groups, outcome: Outcome) -> None:
-        self._changed.update(groups)
-        for group in map(self._groups.__getitem__, groups):
+        for number in filter(None, groups):
+            group = self._groups[number]
             if outcome.failed:
                 group.failed += 1
             elif outcome.new_forms:
@@ -76,16 +102,13 @@ class SiteStructure:
             else:
                 group.dry += 1
                 group.paid += min(1.0, outcome.new_sites / _SITES_FOR_A_FORM)
+            self._weigh(number)
 
     def bonuses(self) -> np.ndarray:
         """What each group adds to the log odds of its links, by the group's number."""
-        self._changed.discard(_NO_GROUP)
-        for number in self._changed:
-            group = self._groups[number]
-            size, dry, paid, failed = group.measures()
-            a, b, c, d = self._weights[group.kind]
-            self._bonuses[number] = a * size + b * dry + c * paid + d * failed
-        self._changed.clear()
+        while self._grown:
+            if number := self._grown.pop():
+                self._weigh(number)
         return self._bonuses
 
     def features(self, groups: Groups) -> dict[str, float]:
@@ -97,12 +120,6 @@ class SiteStructure:
             for measure, value in zip(MEASURES, self._groups[number].measures(), strict=True)
         }
 
-    def _number(self, kind: int, key: object) -> int:
-        numbers = self._numbers[kind]
-        if (number := numbers.get(key)) is not None:
-            return number
-        if key is None or len(numbers) >= _MAX_GROUPS:
-            return _NO_GROUP
-        numbers[key] = len(self._groups)
-        self._groups.append(_Group(kind))
-        return numbers[key]
+    def _weigh(self, number: int) -> None:
+        group = self._groups[number]
+        self._bonuses[number] = sum(map(mul, self._weights[group.kind], group.measures()))

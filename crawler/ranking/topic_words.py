@@ -63,11 +63,11 @@ class TopicWords:
         return found | {p: (w, n) for p, w in self._unspaced.items() if (n := text.count(p))}
 
     def _widened(self, listed: dict[str, float]) -> dict[str, float]:
-        """A topic of a few words gets the nearest in meaning as related words."""
+        """A topic of a few words gets the nearest in meaning as well."""
         if len(listed) >= _ENOUGH_WORDS or not len(self._telling):
             return listed
         nearest = self._vectors.nearest(self._centre, _ENOUGH_WORDS - len(listed))
-        return {word: min(_RELATED, self._nearness(word)) for word in nearest} | listed
+        return {word: self._nearness(word) for word in nearest} | listed
 
     def _among(self, words: list[str]) -> dict[str, float]:
         found, used = {}, set[str]()

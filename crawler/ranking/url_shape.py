@@ -1,14 +1,17 @@
 """A URL taken apart, so that pages which one template made can be told before they are fetched."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-_EXTENSION = re.compile(r"(?:\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|pl|do|action))+$")
+_EXTENSIONS = frozenset(
+    {"html", "htm", "shtml", "xhtml", "php", "php3", "asp", "aspx", "jsp", "cfm", "cgi", "pl", "do"}
+)
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-z]{2})?")
-_FIRST_WORD = re.compile(r"[^\W\d_]{0,5}")
+_FIRST_WORD = re.compile(r"[^\W\d_]{1,5}")
 _DIGITS = re.compile(r"\d+")
-_BREAK = re.compile(r"[-_+ ]")
+_SLUG = re.compile(r"[^-_+ ]*[-_+ ][^-_+ ]*[-_+ ]")
 _INDEX = re.compile(r"(?:index|default)(?![a-z]{3})[\da-f.]*")
 _KEY = re.compile(r"(?:^|[&;])([^=&;]*)=")
 
@@ -16,45 +19,40 @@ _KEY = re.compile(r"(?:^|[&;])([^=&;]*)=")
 class UrlShape(NamedTuple):
     language: str  # a first folder such as `de` or `en-gb`
     segments: tuple[str, ...]  # without the language, an index file or an extension
+    name: str  # the last of them
     query: str
-
-    @property
-    def name(self) -> str:
-        return self.segments[-1] if self.segments else ""
-
-    @property
-    def keys(self) -> list[str]:
-        return _KEY.findall(self.query) if self.query else []
-
-    @property
-    def family(self) -> str:
-        """What `Special:Log`, `Special:Pages` and `special.php` have in common, in any folder."""
-        found = _FIRST_WORD.match(self.name)
-        return found[0] if found else ""
-
-    @property
-    def template(self) -> str:
-        """`/news/2024/a-long-title?page=2` gives `news/0/slug?page`.
-
-        A page with a short name of its own, such as `/news/archive`, has no template.
-        """
-        name = self.name
-        if len(_BREAK.findall(name)) >= 2:
-            name = "slug"
-        elif _DIGITS.search(name):
-            name = self.family + "0"
-        elif not self.query:
-            return ""
-        folders = self.segments[:-1]
-        kept = _DIGITS.sub("0", "/".join(folders[:2])) + "/*" * (len(folders) - 2)
-        return f"{kept}/{name}?{'&'.join(sorted(set(self.keys)))}"
+    family: str  # what `Special:Log`, `Special:Pages` and `special.php` share, in any folder
+    template: str  # `news/0/slug?page` for `/news/2024/a-long-title?page=2`
 
 
 def shape_of(url: str) -> UrlShape:
     # Decoding comes first because static copies of sites keep the query in the file's name.
     path, _, query = unquote(url.split("/", 3)[3]).lower().partition("?")
-    segments = [part for part in _EXTENSION.sub("", path).split("/") if part]
+    segments = [*filter(None, _without_extension(path).split("/"))]
     if segments and _INDEX.fullmatch(segments[-1]):
         segments.pop()
     language = segments.pop(0) if segments and _LANGUAGE.fullmatch(segments[0]) else ""
-    return UrlShape(language, tuple(segments), query and _EXTENSION.sub("", query))
+    path_parts, name = tuple(segments), segments[-1] if segments else ""
+    family = found[0] if (found := _FIRST_WORD.match(name)) else ""
+    if _SLUG.match(name):
+        pattern = "slug"
+    elif _DIGITS.search(name):
+        pattern = family + "0"
+    elif query:
+        pattern = name
+    else:  # a page with a short name of its own, such as `/news/archive`, has no template
+        return UrlShape(language, path_parts, name, "", family, "")
+    keys = "&".join(sorted(set(_KEY.findall(query)))) if query else ""
+    template = f"{_folder_pattern(path_parts[:-1])}/{pattern}?{keys}"
+    return UrlShape(language, path_parts, name, _without_extension(query), family, template)
+
+
+def _without_extension(text: str) -> str:
+    while (parts := text.rpartition("."))[1] and parts[2] in _EXTENSIONS:
+        text = parts[0]
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _folder_pattern(folders: tuple[str, ...]) -> str:
+    return _DIGITS.sub("0", "/".join(folders[:2])) + "/*" * (len(folders) - 2)

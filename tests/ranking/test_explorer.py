@@ -75,7 +75,7 @@ def test_a_topics_own_words_count():
 
 TRAPS = {
     "calendar": [lead(f"calendar/{2000 + n // 12}-{n % 12 + 1}", "Events") for n in range(300)],
-    "facets": [lead(f"products?colour={n}&size={n % 7}", "Products") for n in range(300)],
+    "facets": [lead(f"products?colour={n}&size={n % 7}", "Products") for n in range(3000)],
     "results": [lead(f"search?q={n}", "Zebra") for n in range(300)],
     "folder": [lead(f"news/the-story-of-{n}", "A story") for n in range(300)],
 }
@@ -189,7 +189,8 @@ def test_a_promising_lead_holds_a_dry_visit_but_not_for_ever():
 
 
 def many_leads():
-    return [lead(f"item/{n}") for n in range(3 * WINDOW)] + [lead("search", "Search")]
+    items = [lead(f"shelf{n % WINDOW}/item{n}") for n in range(2 * WINDOW)]
+    return [*items, *TRAPS["folder"], lead("search", "Search")]
 
 
 def test_a_large_site_gives_its_best_lead_first_and_every_lead_once():
