@@ -1,12 +1,11 @@
 """The labels that a page's markup states outright: `label` elements, ARIA and legends."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from crawler.forms.controls import control_type
 from crawler.forms.layout import lineage, text_of
 from crawler.pages.page import Page
-from crawler.pages.parse import CONTROL_TAGS
-from crawler.pages.text import Element, squeeze
+from crawler.pages.text import CONTROL_TAGS, Element, squeeze
 
 _MOST_REFERENCES = 6
 
@@ -16,6 +15,7 @@ class Captions:
 
     def __init__(self, page: Page) -> None:
         self._page = page
+        self._text_of = cache(text_of)  # many controls may point to one long text
         self._legends: dict[Element, str] = {}
 
     def labels(self, control: Element) -> list[str]:
@@ -44,7 +44,9 @@ class Captions:
         keys = element.get("aria-labelledby", "").split()[:_MOST_REFERENCES]
         found = (self._page.by_id.get(key) for key in keys)
         texts = (
-            text_of(each) for each in found if each is not None and each.tag not in CONTROL_TAGS
+            self._text_of(each)
+            for each in found
+            if each is not None and each.tag not in CONTROL_TAGS
         )
         return squeeze(" ".join(dict.fromkeys(texts)))
 

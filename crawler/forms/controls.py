@@ -1,11 +1,12 @@
 """One control as a browser holds it before anyone touches it."""
 
 import re
+from itertools import islice, takewhile
 
 from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field, Option
 from crawler.forms.values import sanitized
 from crawler.pages.parse import as_written
-from crawler.pages.text import Element, squeeze, visible_text
+from crawler.pages.text import Element, squeeze
 
 _INPUT_TYPES = frozenset(
     {"hidden", "text", "search", "tel", "url", "email", "password", "number", "range", "color"}
@@ -13,6 +14,7 @@ _INPUT_TYPES = frozenset(
     | {"submit", "image", "reset", "button"}
 )
 _WITH_DIRNAME = frozenset({"hidden", "text", "search", "tel", "url", "email", "password"})
+_MOST_PIECES = 12  # an unclosed element can put all later options inside this one
 _ASCII_SPACE = re.compile(r"[ \t\n\f\r]+")
 _LIST_BOX_SIZE = re.compile(r"\s*\+?0*([2-9]|[1-9]\d)")
 
@@ -79,14 +81,9 @@ def read_control(control: Element, disabled: bool) -> Field:
 
 def _options(select: Element) -> tuple[Option, ...]:
     """The options that can be sent. A disabled one may still be the selected one."""
-    elements = list(select.iter("option"))
-    barred = {
-        option
-        for group in select.iter("optgroup")
-        if group.get("disabled") is not None
-        for option in group.iterchildren("option")
-    }
-    barred.update(option for option in elements if option.get("disabled") is not None)
+    inside = islice(select.iter("select", "option"), 1, None)
+    elements = list(takewhile(lambda each: each.tag == "option", inside))
+    barred = {option for option in elements if _is_disabled(option)}
     chosen = [option for option in elements if option.get("selected") is not None]
     if select.get("multiple") is None:
         chosen = chosen[-1:]
@@ -96,8 +93,14 @@ def _options(select: Element) -> tuple[Option, ...]:
     return tuple(_option(each, each in selected) for each in elements if each not in barred)
 
 
+def _is_disabled(option: Element) -> bool:
+    group = option.getparent()
+    barred = group is not None and group.tag == "optgroup" and group.get("disabled") is not None
+    return barred or option.get("disabled") is not None
+
+
 def _option(option: Element, selected: bool) -> Option:
-    text = visible_text(option) if len(option) else option.text or ""
+    text = "".join(islice(option.itertext(), _MOST_PIECES)) if len(option) else option.text or ""
     value = option.get("value")
     if value is None:
         value = _ASCII_SPACE.sub(" ", text).strip(" ")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from operator import itemgetter
 
@@ -31,8 +32,7 @@ from crawler.forms.prompts import (
     said_by,
 )
 from crawler.forms.vocabulary import cues_in, words_of
-from crawler.pages.parse import CONTROL_TAGS
-from crawler.pages.text import Element
+from crawler.pages.text import CONTROL_TAGS, INLINE, Element
 
 _LONGEST_LABEL = 200
 _NEAR_LEVELS = 8
@@ -56,6 +56,7 @@ class Labeller:
 
     def __init__(self, controls: Sequence[Element], fields: Sequence[Field], captions: Captions):
         self._captions = captions
+        self._class_of = cache(lambda holder: holder.get("class", "")[:_LONGEST_LABEL])
         self._pairs = list(zip(controls, fields, strict=True))
         self.spots = {
             control: Spot(
@@ -186,7 +187,7 @@ class Labeller:
         return text if words_of(text := text_of(above)) else ""
 
     def _strength(self, phrase: Phrase, spot: Spot, cell: Element | None) -> float:
-        classes = " ".join(holder.get("class", "") for holder in phrase.holders[:2])
+        classes = " ".join(map(self._class_of, phrase.holders[:2]))
         marked = phrase.within("label", "th", "dt") is not None or _LABEL_CLASS.search(classes)
         strength = PLAUSIBLE + bool(marked) + phrase.text.rstrip("* ").endswith((":", "：", "?"))
         close = self._is_own(phrase, spot) or phrase.breaks <= 2 or _shares_row(phrase, cell)
@@ -194,6 +195,8 @@ class Labeller:
         strength -= _wordiness(phrase.text) + 1.5 * phrase.outside
         if phrase.within(*HEADINGS) is not None and not self._is_own(phrase, spot):
             strength = min(strength - 0.5, PLAUSIBLE)
+        if self._is_anothers(phrase, spot):
+            strength -= 2.5
         if phrase.within("a") is not None and not marked:
             strength -= 2
         if is_hint(phrase.text) or (_HINT_CLASS.search(classes) and not marked):
@@ -213,6 +216,14 @@ class Labeller:
         """Whether an element holds the phrase and this control, and no other control."""
         own = (each for each in lineage(spot.control, 4) if self._crowd[each] == 1)
         return not set(phrase.holders).isdisjoint(own)
+
+    def _is_anothers(self, phrase: Phrase, spot: Spot) -> bool:
+        """Whether a block holds the phrase and the control before, but not this one."""
+        mine = lineage(spot.control, _NEAR_LEVELS)
+        blocks = (
+            each for each in phrase.holders[:2] if each.tag != "td" and each.tag not in INLINE
+        )
+        return any(self._crowd[each] and each not in mine for each in blocks)
 
     def _is_free(self, phrase: Phrase) -> bool:
         label = phrase.within("label")

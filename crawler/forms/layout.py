@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from crawler.forms.controls import control_type
-from crawler.pages.parse import CONTROL_TAGS, FORM_END
-from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
+from crawler.pages.parse import FORM_END
+from crawler.pages.text import CONTROL_TAGS, INLINE, UNSEEN, Element, squeeze
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "legend", "caption"})
 

@@ -6,8 +6,8 @@ A form owns the controls between its start and end tags in the source, whatever 
 from dataclasses import dataclass, field
 
 from crawler.pages.page import Page
-from crawler.pages.parse import CONTROL_TAGS, FORM_END
-from crawler.pages.text import Element
+from crawler.pages.parse import FORM_END
+from crawler.pages.text import CONTROL_TAGS, Element
 
 _CLOSED_BY_FORM_END = frozenset({"p", "li", "dd", "dt", "option", "optgroup"})
 _SCOPES = frozenset({"table", "td", "th", "caption", "object", "marquee", "select"})
@@ -69,7 +69,9 @@ def _enclosing(control: Element, left_open: dict[Element, Owner]) -> Owner | Non
     return next((left_open[holder] for holder in holders if holder in left_open), None)
 
 
-def _hand_out(placed: list[tuple[Element, Owner | None]], owners: list[Owner], page: Page) -> list[Element]:
+def _hand_out(
+    placed: list[tuple[Element, Owner | None]], owners: list[Owner], page: Page
+) -> list[Element]:
     by_element: dict[Element | None, Owner] = {owner.element: owner for owner in owners}
     loose: list[Element] = []
     for control, owner in placed:

@@ -6,15 +6,14 @@ ASP.NET wraps a whole page in one form, which may hold a search box, a login and
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, zip_longest
 
 from crawler.forms.controls import asks, control_type
 from crawler.forms.layout import lineage
 from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TEXT_TYPES, TICK_TYPES
 from crawler.forms.ownership import Owner
 from crawler.forms.vocabulary import cues_in
-from crawler.pages.parse import CONTROL_TAGS
-from crawler.pages.text import Element
+from crawler.pages.text import CONTROL_TAGS, Element
 
 _STATE_FIELDS = ("__VIEWSTATE", "__EVENTTARGET")
 _POSTBACK = re.compile(r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?['"]([^'"\\]+)""")
@@ -89,25 +88,26 @@ def split(controls: Sequence[Element], places: Mapping[Element, Place]) -> list[
     """Controls that stand apart are different parts, and so are those with buttons of their own."""
     runs: list[list[Element]] = []
     current = None
-    for control in controls:
-        if control in places:
-            purpose = _purpose(control)
-            turns = purpose is not None and current not in (None, purpose)
-            if not runs or turns or not _stand_together(runs[-1][-1], control, places):
-                runs.append([])
-                current = None
-            runs[-1].append(control)
-            current = purpose or current
+    shown = [control for control in controls if control in places]
+    for control, following in zip_longest(shown, shown[1:]):
+        purpose = _purpose(control, following)
+        turns = purpose is not None and current not in (None, purpose)
+        if not runs or turns or not _stand_together(runs[-1][-1], control, places):
+            runs.append([])
+            current = None
+        runs[-1].append(control)
+        current = purpose or current
     parts = (part for run in runs for part in _split_at_buttons(run, places))
     return [part for part in parts if any(map(asks, part.controls))]
 
 
-def _purpose(control: Element) -> str | None:
+def _purpose(control: Element, following: Element | None) -> str | None:
     """A search box and a login are never one part, however close they stand."""
-    if control_type(control) not in (*TEXT_TYPES, "password"):
-        return None
-    cues = cues_in(control.get("name", "").rpartition("$")[2])
-    return next((cue for cue in ("search", "account") if cue in cues), None)
+    kind = control_type(control)
+    if kind in TEXT_TYPES and "search" in cues_in(control.get("name", "").rpartition("$")[2]):
+        return "search"
+    names_user = asks(control) and following is not None and control_type(following) == "password"
+    return "login" if kind == "password" or names_user else None
 
 
 def _stand_together(one: Element, other: Element, places: Mapping[Element, Place]) -> bool:

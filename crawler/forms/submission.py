@@ -23,7 +23,7 @@ from crawler.pages.text import Element
 Values = Mapping[str, str | Sequence[str]]
 
 _SCRIPT_HANDLERS = ("ng-submit", "data-ng-submit", "@submit.prevent", "v-on:submit.prevent")
-_CANCELS = re.compile(r"(return\s+false|preventDefault\(\))[\s;]{0,9}$")
+_CANCELS = re.compile(r"(^|[;}])\s*return\s+false[\s;]*$|preventDefault\(\)")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 

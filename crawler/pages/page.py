@@ -8,6 +8,7 @@ from lxml import etree
 from crawler.net.urls import resolve
 from crawler.pages.text import Element, squeeze, visible_text
 
+_LONGEST_BASE = 2048
 _DECLARING = ("base", "link", "meta", "script")
 
 
@@ -32,7 +33,8 @@ class Page:
     def base_url(self) -> str:
         hrefs = (base.get("href") for base in self.declarations["base"])
         href = next((href for href in hrefs if href is not None), "")
-        return resolve(href, self.url) or self.url
+        # Every link and action repeats the base, so a huge one would multiply the page's size.
+        return (len(href) <= _LONGEST_BASE and resolve(href, self.url)) or self.url
 
     @cached_property
     def by_id(self) -> dict[str, Element]:

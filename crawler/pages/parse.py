@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from itertools import islice
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from crawler.net.messages import RefusedError
+from crawler.pages.limits import check_attributes, check_counts, check_nesting
 from crawler.pages.page import Page
 from crawler.pages.text import Element
-from crawler.settings import Settings, flag
+from crawler.settings import Settings
 
-CONTROL_TAGS = ("input", "select", "textarea", "button")
 FORM_END = "form-end"  # an empty element that stands where the source had `</form>`
 
 # libxml2 reads tokens as a browser does, but builds another tree. It forgets where `</form>` stood,
@@ -32,12 +30,13 @@ def parse_page(
     headers = headers or {}
     encoding, text = html_to_unicode(headers.get("content-type"), body, url=url)
     source = _END_TAG.sub(_rewrite, text.encode(errors="replace"))
+    check_attributes(source)
     root, cut_short = _parse(source, huge=False)
     if cut_short:
         root, _ = _parse(source, huge=True)
     if cut_short or settings.max_nesting <= _USUAL_NESTING:
-        _check_nesting(root, settings.max_nesting)
-    _check_counts(root, source.count(b"<"), settings)
+        check_nesting(root, settings.max_nesting)
+    check_counts(root, source.count(b"<"), settings)
     return Page(url, encoding, root, headers.get("x-robots-tag", ""))
 
 
@@ -58,27 +57,5 @@ def _parse(source: bytes, huge: bool) -> tuple[Element, bool]:
         encoding="utf-8", huge_tree=huge, remove_comments=True, remove_pis=True, collect_ids=False
     )
     root = etree.fromstring(source or b" ", parser)
-    return etree.Element("html") if root is None else root, bool(
-        parser.error_log.filter_from_fatals()
-    )
-
-
-def _check_nesting(root: Element, deepest: int) -> None:
-    if root.xpath(f"boolean({'/*' * (deepest + 1)})"):
-        raise _refusal("max_nesting", deepest, "levels of nested elements")
-
-
-def _check_counts(root: Element, tags: int, settings: Settings) -> None:
-    """Most pages have too few tags to pass a limit, and are not walked."""
-    for name, most, what, kinds in (
-        ("max_links", settings.max_links, "links", ("a", "area", "frame", "iframe")),
-        ("max_controls", settings.max_controls, "form controls", CONTROL_TAGS),
-        ("max_controls", settings.max_controls, "forms", ("form",)),
-    ):
-        if tags > most and next(islice(root.iter(*kinds), most, None), None) is not None:
-            raise _refusal(name, most, what)
-
-
-def _refusal(setting: str, most: int, what: str) -> RefusedError:
-    kind = setting.replace("_", "-")
-    return RefusedError(kind, f"The page has more than {most:,} {what} ({flag(setting)}).")
+    stopped = bool(parser.error_log.filter_from_fatals())
+    return etree.Element("html") if root is None else root, stopped

@@ -4,6 +4,7 @@ from lxml import etree
 
 Element = etree._Element
 
+CONTROL_TAGS = ("input", "select", "textarea", "button")
 UNSEEN = frozenset({"head", "script", "style", "template", "svg", "title"})
 INLINE = frozenset(
     {"a", "abbr", "b", "bdi", "big", "cite", "code", "em", "font", "i", "kbd", "mark", "q", "s"}

@@ -144,7 +144,9 @@ def tag_soup(seed):
     def block(depth):
         if not depth:
             return "<input name=@>"
-        shape = choose(["<div>|{}|{}|</div>", "<table>|<tr>|<td>{}|</td><td>{}</td>|</tr>|</table>"])
+        shape = choose(
+            ["<div>|{}|{}|</div>", "<table>|<tr>|<td>{}|</td><td>{}</td>|</tr>|</table>"]
+        )
         return shape.format(block(depth - 1), block(choose([0, depth - 1])))
 
     names = iter(range(99))
