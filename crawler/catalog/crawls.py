@@ -34,6 +34,7 @@ class Crawl:
     pages: int
     granted: int
     searches: list[str]
+    agreed_attributes: list[str]
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ _SELECT = select(*(crawls.c[field.name] for field in fields(Crawl)))
 
 
 def add_crawl(connection: Connection, topic: str) -> int:
-    blank = {"topic_text": "", "settings": {}, "seed_sites": [], "searches": [], "reason": ""}
+    blank: dict[str, Any] = {"topic_text": "", "reason": "", "settings": {}}
+    blank |= {"seed_sites": [], "searches": [], "agreed_attributes": []}
     row = {"topic": topic, "state": "starting", "queued": False, "pages": 0, "granted": 0, **blank}
     added = crawls.insert().values(**row, started_at=now(), updated_at=now())
     return int(connection.execute(added.returning(crawls.c.id)).scalar_one())

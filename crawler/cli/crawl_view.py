@@ -64,6 +64,8 @@ def show_summary(status: CrawlStatus, write: Callable[..., None] = show) -> None
     write(f"  Pages   {status.pages:,} of at most {status.max_pages:,}")
     write(f"  Sites   {sites or 'none'}")
     write(f"  Forms   {status.forms:,} kept, {status.new_forms:,} of them new")
+    if status.agreed_attributes:
+        write(f"  Learned the sources also ask for {', '.join(status.agreed_attributes)}")
     for row, (kind, trouble) in enumerate(status.errors.items()):
         heading = "Skipped" if row == 0 else ""
         write(f"  {heading:<7} {trouble.number:,} {kind}: {trouble.example}")

@@ -32,6 +32,7 @@ class CrawlStatus:
     new_forms: int
     sites: dict[str, int]  # how many are in each state
     errors: dict[str, Trouble]
+    agreed_attributes: list[str]  # what the sources ask for, beyond the topic's own
     why_empty: str  # for an ended crawl that kept no form
 
     def row(self) -> dict[str, Any]:
@@ -109,6 +110,7 @@ def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStat
         new_forms=sum(find.is_new for find in finds),
         sites=totals.by_state,
         errors=errors,
+        agreed_attributes=crawl.agreed_attributes,
         why_empty=_why_empty(crawl, totals, errors) if empty else "",
     )
 

@@ -167,6 +167,7 @@ class SiteFetcher:
         origin = origin_of(url)
         if origin not in self._proxies:
             self._proxies[origin] = proxy_for(url)
+        url = f"{origin}/{url.split('/', 3)[3]}"  # a link's user and password are not ours to send
         meta = {"terms": terms, "proxy": self._proxies[origin], "verbatim_url": True}
         request = Request(url, headers={**self._headers, **headers}, meta=meta)
         if len(self._cookies):

@@ -130,6 +130,8 @@ class CrawlRun:
         last = all(visit.site.state != "visiting" for visit in visits)
         if last or self._saved_at - self._lessons_saved_at > _LESSON_SECONDS:
             context.learning.save(connection)
+            agreed = context.learning.attributes.agreed_attributes()
+            crawls.update_crawl(connection, crawl.id, agreed_attributes=agreed)
             self._lessons_saved_at = self._saved_at
         return kept
 

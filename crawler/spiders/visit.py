@@ -1,5 +1,6 @@
 """One site's visit: its home page, then its most promising pages, one at a time."""
 
+import asyncio
 import time
 from collections.abc import Callable, Mapping
 
@@ -8,23 +9,22 @@ from sqlalchemy import Connection
 from crawler.catalog import leads, sites
 from crawler.catalog.sites import Site, SiteState
 from crawler.catalog.store import CatalogError
-from crawler.net.messages import FetchError, RefusedError, Reply
-from crawler.net.urls import origin_of, resolve, site_of
-from crawler.ranking.leads import worth_fetching
+from crawler.net.messages import FetchError, Reply
+from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
-from crawler.seeding.sitemaps import read_sitemap
 from crawler.spiders.companions import Host, companions_of
 from crawler.spiders.context import CrawlContext, Kept
 from crawler.spiders.fetcher import MovedError, SiteClosedError, SiteFetcher
 from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
 from crawler.spiders.site_frontier import SiteFrontier, key_of
+from crawler.spiders.site_maps import read_sitemaps
 from crawler.spiders.site_reader import SiteReader
 
 _SITEMAPS_AFTER = 25  # pages: most forms lie nearer than that, and a sitemap is a fetch too
-_SITEMAP_FILES = 3
 _FAILURES_IN_A_ROW = 8
 _FAILING_SECONDS = 45.0
 _REQUESTS_PER_PAGE = 5  # redirects are no pages, but a site of nothing else must end too
+_NO_REPLY = frozenset({"bad-reply", "connection", "dns", "timeout"})
 _NO_PAGE = Outcome(failed=True)
 
 
@@ -63,6 +63,8 @@ class Visit:
         except _EndError as end:
             if end.state == "visited":
                 await self._finish_companions()
+            elif end.state == "waiting":  # the next visit will know nothing of this one's pace
+                await asyncio.sleep(min(self.fetcher.idle_for, _FAILING_SECONDS))
             self._judge_missing = not isinstance(end, _MakeWayError)
             self.site.state = end.state
             if end.note:
@@ -131,7 +133,7 @@ class Visit:
                 raise _EndError("visited", "No links were left.")
             else:
                 self._check_ceiling()
-                await self._read_sitemaps()
+                await read_sitemaps(self._crawl, self.site, self.fetcher, self._frontier)
                 sitemaps_read = True
         raise _EndError("visited", "It had stopped paying.")
 
@@ -158,7 +160,7 @@ class Visit:
             self._frontier.record(lead, _NO_PAGE)
             if self.fetcher.requests > requests_before:
                 self._count_page()
-            self._note_error(lead, error, failing=error.kind in ("timeout", "connection"))
+            self._note_error(lead, error, failing=error.kind in _NO_REPLY)
         else:
             await self._read(lead, reply)
 
@@ -188,12 +190,13 @@ class Visit:
         if status != 304:
             self._frontier.strike(reply.url)
         self._count_page()
+        if not (failing := status >= 500 or status == 429):
+            self._failures.clear()
         if status < 400:
             self.site.answered += 1
-            self._failures.clear()
         else:
             refusal = FetchError(f"http-{status}", f"The server answered {status}.")
-            self._note_error(lead, refusal, failing=status in (429, 502, 503, 504))
+            self._note_error(lead, refusal, failing=failing)
 
     async def _fetch_for_companion(self, url: str) -> Reply | None:
         if self.site.pages >= self._crawl.settings.max_site_pages or not self._may_fetch(self.site):
@@ -241,25 +244,3 @@ class Visit:
             raise _EndError("failed", str(error))
         if too_long or len(self._failures) >= _FAILURES_IN_A_ROW:
             raise _EndError("failed", f"It was given up after repeated errors. {error}")
-
-    async def _read_sitemaps(self) -> None:
-        home = f"{self.fetcher.origin or origin_of(self.site.urls[0])}/"
-        files = [resolve(url, home) for url in self.fetcher.sitemaps or ["sitemap.xml"]]
-        wanted = [url for url in files if url and site_of(url) == self.site.site]
-        for _ in range(_SITEMAP_FILES):
-            if not wanted or self._frontier.is_taken(url := wanted.pop(0)):
-                continue
-            try:
-                reply = await self.fetcher.get(url)
-                body = reply.body if reply.status == 200 else b""
-                sitemap = read_sitemap(body, reply.url, self._crawl.settings)
-            except (MovedError, RefusedError):
-                continue
-            except FetchError as error:
-                self._crawl.count_error(url, error)
-                continue
-            self._frontier.strike(url)
-            wanted += [url for url in sitemap.sitemaps if site_of(url) == self.site.site]
-            own = (url for url in sitemap.pages if site_of(url) == self.site.site)
-            found = (Lead(page, "sitemap", url, 1) for page in own if worth_fetching(page))
-            self._frontier.offer(self._frontier.fresh(found))

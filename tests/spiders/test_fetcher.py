@@ -86,3 +86,11 @@ def test_a_site_that_insists_on_a_cookie_gets_it_back(internet, crawl):
 
     internet.pages["http://shop.test/"] = home
     assert crawl("books", "http://shop.test/").status.forms == 1
+
+
+def test_a_links_password_is_never_sent(serve, crawl):
+    web = serve({"/in": page("Inside")})
+    web.pages["/"] = page("Home", link(web.url.replace("//", "//me:secret@") + "/in"))
+    crawl("any", web.url)
+    assert "/in" in web.fetched
+    assert not any(hit.headers["Authorization"] for hit in web.hits)

@@ -114,3 +114,10 @@ def test_with_the_browser_a_script_built_form_is_found(serve, crawl, chromium_pa
     web = serve({"/": f'<title>App</title>{built}<script src="/app.js"></script>'})
     assert crawl("books", web.url).found == []
     assert crawl("books", web.url, browser=True).form_pages == [f"{web.url}/"]
+
+
+def test_the_summary_names_what_sources_agree_on_beyond_the_topic(internet, crawl):
+    seeds = [f"http://shop{letter}.test/" for letter in "abcd"]
+    form = search_form("Author", "Title", "Provenance")
+    internet.pages |= dict.fromkeys(seeds, page("Rare books", form))
+    assert crawl("books", *seeds).status.agreed_attributes == ["provenance"]

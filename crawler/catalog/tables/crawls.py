@@ -30,6 +30,7 @@ crawls = Table(
     Column("pages", BigInteger, nullable=False),
     Column("granted", BigInteger, nullable=False),  # pages fetched, or promised to visits
     Column("searches", JSON, nullable=False),  # the queries that search engines were asked
+    Column("agreed_attributes", JSON, nullable=False),  # beyond the topic's own
 )
 
 crawl_errors = Table(

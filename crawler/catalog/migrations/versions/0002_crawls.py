@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("pages", sa.BigInteger(), nullable=False),
         sa.Column("granted", sa.BigInteger(), nullable=False),
         sa.Column("searches", sa.JSON(), nullable=False),
+        sa.Column("agreed_attributes", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
