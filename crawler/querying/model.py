@@ -23,11 +23,7 @@ class Record:
     url: str | None
     text: str
     columns: Mapping[str, str] = field(default_factory=dict)  # a table's cells, by heading
-
-    @property
-    def key(self) -> tuple[str | None, str]:
-        """Equal for one record under two queries, whose snippets may differ."""
-        return self.url, self.title if self.url and not self.columns else self.text
+    key: tuple[str, str] = ("", "")  # equal for one record under two queries
 
     @property
     def summary(self) -> str:

@@ -13,6 +13,7 @@ from crawler.querying.results.words import RECORD, marks_of
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 _ALONE = frozenset({"li", "tr", "dt", "article"})  # a record even with none beside it
+_BOXES = ("p", "div", "td")
 _NEVER = frozenset({"html", "body", "thead", "tfoot", "th", "dd", "br", "hr", "label", "form"})
 _EMPHASIS = frozenset({"b", "em", "i", "mark", "strong", "br", "wbr", "u", "font"})
 _LONGEST_RUN = 12
@@ -35,8 +36,8 @@ class Block:
     @cached_property
     def size(self) -> Size:
         sizes = [self.outline.sizes[node] for node in self.nodes]
-        if self.is_run:
-            sizes += [self.outline.size_of_text(node.tail, node) for node in self.nodes]
+        if self.is_run and (parent := self.head.getparent()) is not None:
+            sizes += [self.outline.size_of_text(node.tail, parent) for node in self.nodes]
         return total(sizes)
 
     @cached_property
@@ -73,9 +74,9 @@ def groups_under(outline: Outline, parent: Element) -> Iterator[Group]:
         if len(heads) > 1 or first.tag in _ALONE or marks_of(first) & RECORD:
             if first.tag != "dt":
                 yield tuple(Block(outline, (head,)) for head in heads)
-        elif not (outline.sizes[first].links and first.tag in (*HEADINGS, "a", "p", "div")):
+        elif not (outline.sizes[first].links and first.tag in (*HEADINGS, *_BOXES, "a", "b")):
             continue
-        elif first.tag in ("p", "div"):
+        elif first.tag in _BOXES or _has_heading(first):
             yield (Block(outline, (first,)),)
         if runs := runs_from(outline, heads):
             yield runs
@@ -103,6 +104,10 @@ def _like_children(outline: Outline, children: list[Element]) -> list[tuple[Elem
     return [heads for heads in dict.fromkeys(map(tuple, sets)) if heads]
 
 
+def _has_heading(element: Element) -> bool:
+    return next(element.iterdescendants(*HEADINGS), None) is not None
+
+
 def _heads_table(row: Element) -> bool:
     if row.tag != "tr":
         return False
@@ -127,6 +132,8 @@ def runs_from(outline: Outline, heads: Sequence[Element]) -> Group:
             if node in outline.sizes and (node not in outline.aside or head in outline.aside):
                 run.append(node)
         runs.append(run)
+    if heads[0].tag in INLINE and all(node.tag in INLINE for run in runs for node in run):
+        return ()  # the links of one line
     if len(runs) > 1:  # the last has no next head to stop it
         usual = {kind_of(node) for run in runs[:-1] for node in run[1:]}
         last = runs[-1][: max(map(len, runs[:-1]))]

@@ -18,12 +18,14 @@ from crawler.querying.results.blocks import (
     runs_from,
     usual_shape,
 )
-from crawler.querying.results.links import address_of, main_links, searches_again
+from crawler.querying.results.links import address_of, is_a_search, main_links, searches_again
 from crawler.querying.results.outline import Outline
 from crawler.querying.results.words import RECORD, SAYS_EMPTY, marks_of, plain
 
+_ITEMS = ("li", "tr", "dt", "article")
 _SHORTLIST = 60
 _SAMPLE = 12
+_MENU = 8  # links
 _FULL_RECORD = 300  # letters; more does not make a block more of a record
 _LABEL = 40  # letters; a link of no more, with nothing beside it, may be a menu's
 _COUNTED = re.compile(r"\D{1,60}[\s(\[]\d[\d,.]{0,8}[)\]]?$")
@@ -35,8 +37,8 @@ class Candidate:
     score: float
     mentions: float  # the share of its blocks that have a word of the query
     linked: float  # the share that have a link of their own
-    refines: bool  # its links narrow or repeat the search
     doubtful: bool  # it looks like navigation, or the blank has its like
+    on_query: bool  # several blocks that have the query's words, and are not facets
 
 
 def best_list(outline: Outline, expected: Iterable[Element] = ()) -> Candidate | None:
@@ -55,11 +57,25 @@ def best_list(outline: Outline, expected: Iterable[Element] = ()) -> Candidate |
         for group in shortlist
         if (trimmed := _without_strays(group))
     ]
-    best = max(judged, key=lambda candidate: candidate.score, default=None)
-    if best is None or not best.score:
+    possible = (each for each in judged if each.score and (each.on_query or not each.doubtful))
+    if (best := max(possible, key=lambda candidate: candidate.score, default=None)) is None:
         return None
+    if len(best.group) == 1:
+        within = (each for each in judged if _fills(each, best.group[0]))
+        best = min(within, key=lambda each: sum(b.size.letters for b in each.group), default=best)
     whole = _with_cousins(_opened(best.group), groups)
     return best if whole == best.group else _judge(whole, known=False)
+
+
+def _fills(inner: Candidate, wrapper: Block) -> bool:
+    """Whether a block is only what stands round a table or a list of one."""
+    head = inner.group[0].head
+    if inner.doubtful or head.tag not in _ITEMS:
+        return False
+    if wrapper.head.tag in ("li", "article") or not set(wrapper.nodes) & set(head.iterancestors()):
+        return False
+    share = sum(block.size.new for block in inner.group) / wrapper.size.new
+    return (head.tag == "tr" and _has_headings(head)) or (share > 0.8 and inner.linked == 1)
 
 
 def _promise(group: Group) -> float:
@@ -71,7 +87,8 @@ def _promise(group: Group) -> float:
 
 def _judge(group: Group, *, known: bool) -> Candidate:
     outline, head = group[0].outline, group[0].head
-    sample = group[:: math.ceil(len(group) / _SAMPLE)]
+    half = _SAMPLE // 2  # neighbours, since a stride could fall on every other row
+    sample = group[:half] + group[max(half, len(group) - half) :]
     links = main_links(sample)
     own = {link.url for link in links if link and not searches_again(outline, link.url)}
     linked = len(own) / len(sample)
@@ -80,7 +97,7 @@ def _judge(group: Group, *, known: bool) -> Candidate:
     shape = usual_shape(sample)
     regular = fmean(likeness(block.shape, shape) for block in sample)
     is_table = head.tag == "tr" and len(head) > 1 and _has_headings(head)
-    is_item = head.tag in ("li", "tr", "dt", "article") or bool(marks_of(head) & RECORD)
+    is_item = head.tag in _ITEMS or bool(marks_of(head) & RECORD)
     refines = _share(map(_refines, sample)) > 0.6 and not is_table
     aside = _share(block.head in outline.aside for block in group) > 0.5
     in_blank = outline.blank is not None and _blank_has_like(outline.blank, group)
@@ -90,7 +107,7 @@ def _judge(group: Group, *, known: bool) -> Candidate:
         for block, link in zip(sample, links, strict=True)
     )
     factors = (
-        (True, (0.25 + 0.75 * max(linked, is_table)) * (1 + 3 * mentions) * regular**2 * new**0.5),
+        (True, max(0.25, linked**2, is_table) * (1 + 3 * mentions) * regular**2 * new**0.5),
         (is_item, 1.5),
         (is_table, 1.5),
         (known, 3),
@@ -98,15 +115,17 @@ def _judge(group: Group, *, known: bool) -> Candidate:
         (len(group) == 1, 0.7),
         (head.tag in INLINE and not group[0].is_run and not _has_blocks(head), 0.5),
         (bare, 0.5),
-        (in_blank, 0.3),
-        (asks, 0.1),
-        (refines, 0.05),
+        (refines, 0.1),
     )
-    score = _promise(group) * math.prod(factor for applies, factor in factors if applies)
     # One line with no link is the page's own remark, such as how many results it has.
     remark = not (linked or is_table) and (len(group) == 1 or not is_item)
-    doubtful = refines or aside or in_blank or asks or remark or new < 0.2
-    return Candidate(group, score, mentions, linked, refines, doubtful)
+    frames = len(group) < 4 and any(map(_frames, group))
+    doubtful = refines or aside or in_blank or asks or remark or frames or new < 0.2
+    score = _promise(group) * math.prod(factor for applies, factor in factors if applies)
+    if doubtful:  # however long, such a list should lose to one real record
+        score *= (0.3 if mentions >= 0.5 and len(group) > 2 else 0.05) / math.sqrt(len(group))
+    on_query = mentions >= 0.5 and len(group) > 1 and not (refines or frames or asks)
+    return Candidate(group, score, mentions, linked, doubtful, on_query)
 
 
 def _share(truths: Iterable[bool]) -> float:
@@ -118,10 +137,22 @@ def _refines(block: Block) -> bool:
     if block.size.letters > 2 * _LABEL:
         return False
     urls = [address_of(block.outline, link) for link in block.links]
-    if urls and all(url and searches_again(block.outline, url) for url in urls):
+    if urls and all(url and is_a_search(block.outline, url) for url in urls):
         return True
     counted = _COUNTED.match(block.text) and not re.search(r"\b(1[5-9]|20)\d\d\W?$", block.text)
-    return bool(counted) and block.text[-1] in ")]" and not block.outline.mentions_query(block.text)
+    return bool(counted) and block.text[-1] in ")]"
+
+
+def _frames(block: Block) -> bool:
+    """Whether it is a region of the page: it holds the heading, or a menu that the blank has."""
+    size = block.size
+    if any(each.tag == "h1" and not block.outline.sizes[each].links for each in block.elements()):
+        return block.head.tag not in _ITEMS
+    if size.links <= _MENU:
+        return size.echoes > 0
+    titled = block.head.tag in _ITEMS or any(each.tag in HEADINGS for each in block.elements())
+    is_menu = size.letters < size.links * _LABEL / 1.5 and not titled
+    return size.echoes > 0 or is_menu or size.new < size.letters * 2 / 3
 
 
 def _asks(block: Block) -> bool:
@@ -144,7 +175,7 @@ def _lineage(element: Element) -> tuple[str, ...]:
 
 def _blank_has_like(blank: Outline, group: Group) -> bool:
     """A list that is there for any query, such as picks that change at each load."""
-    head = group[0].head
+    outline, head = group[0].outline, group[0].head
     if (parent := head.getparent()) is None or not group[0].size.links:
         return False
     like = [
@@ -155,9 +186,10 @@ def _blank_has_like(blank: Outline, group: Group) -> bool:
         and (above := each.getparent()) is not None
         and (kind_of(above), above.get("id")) == (kind_of(parent), parent.get("id"))
         and _lineage(each) == _lineage(head)
-        and likeness(Block(blank, (each,)).shape, Block(group[0].outline, (head,)).shape) > 0.7
+        and likeness(Block(blank, (each,)).shape, Block(outline, (head,)).shape) > 0.7
     ]
-    return len(like) >= max(2, len(group) / 2) or len(like) == len(group)
+    changed = sum(blank.text(each) not in outline.text_of_page for each in like[:_SHORTLIST])
+    return changed >= max(2, min(len(group), _SHORTLIST) / 2) or changed == len(group)
 
 
 def _without_strays(group: Group) -> Group:
@@ -204,11 +236,11 @@ def _opened(group: Group) -> Group:
         return group
     pattern = next(each for each in inner if len(each) > 1)
     found = tuple(each for block in group for each in _like(block, pattern))
-    letters = sum(block.size.letters for block in group)
+    letters = sum(block.size.new for block in group)
     urls = {link.url for link in main_links(found) if link} if found else ()
-    if sum(block.size.letters for block in found) < 0.7 * letters or len(urls) < 0.8 * len(found):
+    if sum(block.size.new for block in found) < 0.7 * letters or len(urls) < 0.8 * len(found):
         return group
-    return _opened(found)
+    return group if _judge(found, known=False).doubtful else _opened(found)
 
 
 def _records_within(block: Block) -> Group:
@@ -230,7 +262,7 @@ def _records_within(block: Block) -> Group:
 
 def _are_alike(group: Group) -> bool:
     first = group[0]
-    is_item = first.head.tag in ("li", "tr", "dt", "article", "td", *HEADINGS)
+    is_item = first.head.tag in (*_ITEMS, "td", *HEADINGS)
     return all(
         likeness(block.shape, first.shape) >= 0.6
         and (is_item or kind_of(block.head) == kind_of(first.head))

@@ -70,9 +70,12 @@ def _record(row: dict[str, Any], base: str) -> Record:
     titles += [text for name, text in columns.items() if words_in(name) & TITLE]
     title = next(filter(None, (*titles, *columns.values())), "")
     text = " ".join(text for name, text in columns.items() if not words_in(name) & _ADDRESS)
-    return Record(
-        title[:LONGEST_TITLE], next(filter(None, addresses), None), text[:LONGEST_TEXT], columns
+    url, title, text = (
+        next(filter(None, addresses), None),
+        title[:LONGEST_TITLE],
+        text[:LONGEST_TEXT],
     )
+    return Record(title, url, text, columns, key=(url, title) if url else ("", text))
 
 
 def _plain(text: str, base: str) -> str:

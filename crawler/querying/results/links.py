@@ -109,5 +109,17 @@ def searches_again(outline: Outline, url: str) -> bool:
     return any(text in fold(unquote_plus(url)) for text in outline.typed)
 
 
+def is_a_search(outline: Outline, url: str) -> bool:
+    """This search again, or one for other words, as "Did you mean" offers."""
+    path, _, query = url.partition("?")
+    own_path, _, own_query = outline.page.url.partition("?")
+    boxes = {name for name, value in _pairs(own_query) if squeeze(fold(value)) in outline.typed}
+    others = {name for name, _ in _pairs(query)}
+    own = {name for name, _ in parse_qsl(own_query, keep_blank_values=True)}
+    return searches_again(outline, url) or (
+        path == own_path and bool(boxes & others) and others <= own
+    )
+
+
 def _pairs(query: str) -> list[tuple[str, str]]:
     return parse_qsl(query.replace(";", "&"))

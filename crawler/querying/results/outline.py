@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from lxml import etree
 
@@ -34,6 +35,7 @@ class Size:
     letters: int = 0
     new: int = 0
     links: int = 0
+    echoes: int = 0  # of the query, in words that the blank has too
 
 
 class Outline:
@@ -44,13 +46,17 @@ class Outline:
         self.sizes: dict[Element, Size] = {}  # children before their parents
         self.aside: set[Element] = set()  # in navigation, facets and the like
         self.among_results: set[Element] = set()
-        self._said: set[str] = set()
+        self._said: set[tuple[object, str]] = set()
         self._measure()
 
     @cached_property
     def _terms(self) -> list[str]:
         words = [word for text in self.typed for word in split_words(text)]
         return [stem(word) for word in words if len(word) > 2] or words
+
+    @cached_property
+    def text_of_page(self) -> str:
+        return self.text(self.page.root)
 
     def mentions_query(self, text: str) -> bool:
         folded = fold(text)
@@ -86,14 +92,19 @@ class Outline:
         general = said
         for typed in self.typed:
             general = general.replace(typed, NONSENSE)
-        if general.strip("\"'“”„«» .") == NONSENSE:  # an echo, unless it is a record's title
-            general += "".join(f"<{each.tag!s}" for each in parent.iterancestors())
-            said = general
-        keys = {said, _NUMBER.sub("0", general) if len(general) > 12 else general}
-        self._said |= keys
-        is_new = self.blank is None or self.blank._said.isdisjoint(keys)
+        # A sidebar that lists the latest titles must not make those titles old among the results.
+        place = (
+            parent in self.aside,
+            parent.tag,
+            *(e.tag for e in islice(parent.iterancestors(), 2)),
+        )
+        pattern = _NUMBER.sub("0", general) if len(general) > 12 else general
+        self._said |= {(place, said), (place, pattern)}
+        known = self.blank._said if self.blank else ()
+        echoes = NONSENSE in pattern and (place, pattern) in known
+        is_new = (place, said) not in known and (place, pattern) not in known
         letters = len(squeeze(text))
-        return Size(letters, letters * is_new)
+        return Size(letters, letters * is_new, echoes=echoes)
 
     def _measure(self) -> None:
         walk = etree.iterwalk(self.page.root, events=("start", "end"))
@@ -133,11 +144,12 @@ def total(sizes: Sequence[Size], links: int = 0) -> Size:
         sum(size.letters for size in sizes),
         sum(size.new for size in sizes),
         sum(size.links for size in sizes) + links,
+        sum(size.echoes for size in sizes),
     )
 
 
 def _marked_aside(node: Element) -> bool:
-    if not marks_of(node) & SURROUNDINGS:
+    if not marks_of(node) & SURROUNDINGS or next(node.iter("main", "h1"), None) is not None:
         return False
     names = f"{node.get('class', '')} {node.get('id', '')} {node.get('role', '')}".split()
     return any(words & SURROUNDINGS and not words & LAYOUT for words in map(words_in, names))

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus
 
 from crawler.attributes.words import fold, split_words
 from crawler.catalog.result_paths import Paging
-from crawler.errors import InputError
-from crawler.forms.model import SUBMIT_TYPES, Form
+from crawler.forms.model import SUBMIT_TYPES, Field, Form
 from crawler.forms.reader import read_forms
 from crawler.forms.submission import build_request
 from crawler.net.messages import Request
@@ -16,7 +16,17 @@ from crawler.net.urls import resolve, site_of
 from crawler.pages.text import Element, visible_text
 from crawler.querying.results.links import searches_again
 from crawler.querying.results.outline import Outline
-from crawler.querying.results.words import ARROWS, BESIDE, CURSORS, MORE, NEXT, marks_of, words_in
+from crawler.querying.results.words import (
+    ARROWS,
+    BESIDE,
+    COUNTERS,
+    CURSORS,
+    MORE,
+    NEXT,
+    SIZES,
+    marks_of,
+    words_in,
+)
 from crawler.querying.safety import is_personal
 
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
@@ -24,14 +34,17 @@ _DIGITS = re.compile(r"\d+")
 _LONGEST_CAPTION = 60
 
 
-def next_request(outline: Outline, inside: Container[Element], number: int) -> Request | None:
-    """What follows page `number`. Elements `inside` the records are not the pager's."""
+def next_request(
+    outline: Outline, inside: Container[Element], number: int, shown: int
+) -> Request | None:
+    """What follows page `number`, of `shown` records. Elements `inside` the records are not the pager's."""
     offers = []
     for order, control in enumerate(outline.page.root.iter("a", "link", "button", "input")):
-        if control not in inside and (sureness := _sureness(control, number)):
+        if control not in inside and (sureness := _sureness(control, number, shown)):
             url = resolve(control.get("href", ""), outline.page.base_url)
             related = control.tag not in ("a", "link") or url is None or _continues(outline, url)
-            if related or sureness >= 4:
+            # A bare "Next" elsewhere may be a tour's or a gallery's.
+            if related or sureness > 4 or (sureness == 4 and _DIGITS.search(_path_of(url))):
                 offers.append((related, sureness, -order, control))
     for *_, control in sorted(offers, key=lambda offer: offer[:3], reverse=True)[:5]:
         if request := _request(outline, control):
@@ -39,7 +52,7 @@ def next_request(outline: Outline, inside: Container[Element], number: int) -> R
     return None
 
 
-def _sureness(control: Element, number: int) -> float:
+def _sureness(control: Element, number: int, shown: int) -> float:
     """How clearly a control says that it leads to the next page; 0 if it does not."""
     parent = control.getparent()
     marks = marks_of(control) | (marks_of(parent) if parent is not None else frozenset())
@@ -60,11 +73,26 @@ def _sureness(control: Element, number: int) -> float:
         return 4
     if marks & {"next", "nextlink", "nextpage"} and "last" not in marks:
         return 3
-    if text.strip("[]() ") == str(number + 1):
+    if text.strip("[]() ") == str(number + 1) and _among_numbers(control, number):
+        return 2
+    if re.fullmatch(rf"\[?{number * shown + 1} ?[-–] ?\d+\]?", text):
         return 2
     if text in ARROWS and "last" not in marks:
         return 1 - ARROWS.index(text) / len(ARROWS)
     return 0
+
+
+def _among_numbers(control: Element, number: int) -> bool:
+    """A pager shows the page's own number too, which a count or a rating does not."""
+    near = (visible_text(each)[:300] for each in islice(control.iterancestors(), 2))
+    href = control.get("href", "")
+    return bool(words_in(href) & COUNTERS) or any(
+        re.search(rf"\b{number}\W+{number + 1}\b", text) for text in near
+    )
+
+
+def _path_of(url: str | None) -> str:
+    return url.split("/", 3)[3] if url else ""
 
 
 def _descriptions(control: Element) -> Iterator[str]:
@@ -112,11 +140,11 @@ def _sent_back(
     if form is None or is_personal(form) or form.action.split("?")[0] != page.url.split("?")[0]:
         return None
     form = replace(form, needs_browser=False, postback=target)
-    values = {"__EVENTARGUMENT": argument} if argument else {}
-    try:
-        return build_request(form if target else _pressing(form, control), values)
-    except InputError:
-        return None
+    if not target:
+        return build_request(_pressing(form, control), {})
+    kept = (field for field in form.fields if field.name != "__EVENTARGUMENT")
+    fields = (*kept, Field("__EVENTARGUMENT", "hidden", value=argument))
+    return build_request(replace(form, fields=fields), {})
 
 
 def _pressing(form: Form, button: Element) -> Form:
@@ -130,17 +158,13 @@ def _pressing(form: Form, button: Element) -> Form:
 def learn_paging(first_url: str, second: Request, records: int) -> Paging | None:
     """The parameter that counts pages or records, from the addresses of the first two pages."""
     before = dict(parse_qsl(first_url.partition("?")[2]))
-    counts = {"2": (1, 1), "1": (0, 1), str(records): (0, records), str(records + 1): (1, records)}
-    if records == 1:
-        counts["2"] = (1, 1)
+    counts = {str(records): (0, records), str(records + 1): (1, records), "2": (1, 1), "1": (0, 1)}
     changed = [
         Paging(name, *counts[value])
         for name, value in parse_qsl(second.url.partition("?")[2])
         if value in counts and before.get(name) != value and not words_in(name) & CURSORS
     ]
     # A link often spells out the page's size too, or a switch that is set to 1.
-    telling = {"page", "p", "pg", "paged", "offset", "start", "from", "skip", "first", "seite"}
-    sizes = {"size", "per", "limit", "max", "rows", "count", "num"}
-    changed = [each for each in changed if not words_in(each.parameter) & sizes]
-    changed.sort(key=lambda each: (not words_in(each.parameter) & telling, not each.first))
+    changed = [each for each in changed if not words_in(each.parameter) & SIZES]
+    changed.sort(key=lambda each: (not words_in(each.parameter) & COUNTERS, not each.first))
     return changed[0] if changed and second.method == "GET" else None

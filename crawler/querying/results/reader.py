@@ -44,15 +44,15 @@ def read_results(page: Page, asked: Asked) -> ResultPage:
     notices = read_notices(outline, () if best is None or best.doubtful else inside)
     if best and not _convinces(best, outline, notices):
         best = None
-    columns = labelled_values(best.group) if best else {}
-    if columns or (asked.number == 1 and _is_the_hit(outline, asked, best, notices)):
-        return ResultPage((single.page_as_record(outline, columns),))
+    is_sheet = best is not None and bool(labelled_values(best.group))
+    if is_sheet or (asked.number == 1 and _is_the_hit(outline, asked, best, notices)):
+        return ResultPage((single.page_as_record(outline),))
     if best is None:
         if notices.error and not notices.empty:
             raise ReplyError(f"The site answered: {notices.error}")
         return ResultPage(says_empty=notices.empty)
     found = read_records(without_heading_row(best.group))
-    following, paths = next_request(outline, inside, asked.number), learn_paths(found)
+    following, paths = next_request(outline, inside, asked.number, len(found)), learn_paths(found)
     if paths and following and asked.number == 1:
         paths = replace(paths, paging=learn_paging(page.url, following, len(found)))
     return ResultPage(tuple(each.record for each in found), following, paths)
@@ -62,8 +62,7 @@ def _despite_blank(outline: Outline, blank: Outline, best: Candidate | None) -> 
     """Nonsense does not always find nothing: a form may ignore it, or exclude what matches it."""
     if best is None or best.doubtful or read_notices(blank).empty:
         return None
-    rival = best_list(blank)
-    if rival is None or rival.doubtful:
+    if (rival := _list_in(blank)) is None:
         return None
     same = [block.text for block in rival.group] == [block.text for block in best.group]
     shared = {block.text for block in rival.group} & {block.text for block in best.group}
@@ -72,25 +71,33 @@ def _despite_blank(outline: Outline, blank: Outline, best: Candidate | None) -> 
     return best
 
 
+def _list_in(blank: Outline) -> Candidate | None:
+    best = best_list(blank)
+    return None if best is None or best.doubtful else best
+
+
 def _convinces(best: Candidate, outline: Outline, notices: Notices) -> bool:
     on_query = best.mentions >= 0.5
     if best.doubtful:
-        fits = on_query and len(best.group) > 1 and not best.refines
-        return fits and not notices.empty and not notices.error
+        return best.on_query and not notices.empty and not notices.error
     if notices.empty or notices.error:
         # Such words may be a hidden template's, or speak of one section only.
         listed = len(best.group) > 1 or best.group[0].head in outline.among_results
-        sure = outline.blank is not None and len(best.group) > 1 and not notices.empty
+        sure = outline.blank is not None and len(best.group) > 1 and not _list_in(outline.blank)
         return bool(best.linked) and ((on_query and listed) or sure)
     return True
+
+
+def _is_most_of_page(best: Candidate, outline: Outline) -> bool:
+    new = sum(block.size.new for block in best.group)
+    return best.linked > 0.5 and new > 0.75 * outline.sizes[outline.page.root].new
 
 
 def _is_the_hit(outline: Outline, asked: Asked, best: Candidate | None, notices: Notices) -> bool:
     if asked.sent_to and single.jumped(outline, asked.sent_to):
         if single.is_named_by_query(outline):
             return True
-        listed = best is not None and len(best.group) > 1 and best.linked > 0.5
-        if best and listed and (best.mentions >= 0.5 or not outline.typed):
+        if best and (not single.has_heading(outline) or _is_most_of_page(best, outline)):
             return False
         if outline.mentions_query(f"{outline.page.text} {outline.page.url}"):
             return not (notices.empty or notices.error)

@@ -1,11 +1,16 @@
 """A list's blocks as records: title, address, text and columns."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from itertools import islice
+from urllib.parse import unquote_plus
 
+from crawler.attributes.words import fold
 from crawler.pages.text import Element
 from crawler.querying.model import Record
 from crawler.querying.results.blocks import HEADINGS, Block, Group
 from crawler.querying.results.links import Link, address_of, main_links, searches_again
+from crawler.querying.results.outline import Outline
 from crawler.querying.results.tables import cells_of, column_names, named_cells
 from crawler.querying.results.words import ACTIONS, TITLE, VAGUE, marks_of, plain, words_in
 
@@ -45,7 +50,32 @@ def read_records(group: Group) -> list[Located]:
             columns={n: text for n, text in columns.items() if text or not n.startswith("column ")},
         )
         found.append(Located(record, block, title, link.element if link else None))
-    return found
+    keys = [(_lasting(outline, each.record.url), each.record.title) for each in found]
+    # Snippets and ages differ from query to query, so the text counts only where it must.
+    by_text = bool(names) and len(set(keys)) < len(keys)
+    return [
+        replace(
+            each,
+            record=replace(
+                each.record, key=(url, each.record.text if by_text or not url else title)
+            ),
+        )
+        for each, (url, title) in zip(found, keys, strict=True)
+    ]
+
+
+def _lasting(outline: Outline, url: str | None) -> str:
+    """A link often carries the query along, for its page to mark or to lead back to."""
+    address, mark, fragment = (url or "").partition("#")
+    path, _, query = address.partition("?")
+    pairs = [pair for pair in re.split("[&;]", query) if pair]
+    kept = [pair for pair in pairs if not _carries_query(outline, pair)]
+    return path + ("?" + "&".join(kept) if kept else "") + mark + fragment
+
+
+def _carries_query(outline: Outline, pair: str) -> bool:
+    value = fold(unquote_plus(pair.partition("=")[2]))
+    return "=" in value or any(value in (text, *text.split()) for text in outline.typed)
 
 
 def _title(block: Block, link: Link | None, cells: dict[str, Element]) -> Element:
@@ -54,7 +84,7 @@ def _title(block: Block, link: Link | None, cells: dict[str, Element]) -> Elemen
         same = [each for each in block.links if address_of(outline, each) == link.url]
         naming = [each for each in same if _names(outline.text(each))]
         if naming:
-            best = max(naming, key=lambda each: (_in_heading(each), outline.sizes[each].letters))
+            best = max(naming, key=lambda each: _is_marked(each))
             # A link round a whole card has its title inside.
             return next((e for e in outline.walk(best) if _is_title(block, e)), best)
     titled = (cell for name, cell in cells.items() if words_in(name) & TITLE)
@@ -75,8 +105,9 @@ def _names(text: str) -> bool:
     return any(map(str.isalpha, text)) and plain(text) not in VAGUE | ACTIONS
 
 
-def _in_heading(link: Element) -> bool:
-    return next(link.iterancestors(*HEADINGS), None) is not None
+def _is_marked(link: Element) -> bool:
+    around = (link, *islice(link.iterancestors(), 2))
+    return any(each.tag in HEADINGS or marks_of(each) & TITLE for each in around)
 
 
 def _is_title(block: Block, element: Element) -> bool:

@@ -1,16 +1,17 @@
 """A reply that is itself the only hit."""
 
 import re
-from collections.abc import Mapping
 from urllib.parse import unquote_plus
 
 from crawler.attributes.words import fold, split_words
 from crawler.forms.fingerprint import action_template
+from crawler.forms.vocabulary import cues_in
 from crawler.pages.text import Element
 from crawler.querying.model import Record
-from crawler.querying.results.blocks import HEADINGS
+from crawler.querying.results.blocks import HEADINGS, groups_under
 from crawler.querying.results.outline import NONSENSE, Outline
 from crawler.querying.results.records import LONGEST_TEXT, LONGEST_TITLE
+from crawler.querying.results.tables import labelled_values
 from crawler.querying.results.words import RESULTS, plain
 
 _LETTERS_OF_A_RECORD = 40
@@ -23,8 +24,7 @@ def jumped(outline: Outline, sent_to: str) -> bool:
         return False
     if outline.blank is not None and _kind(url, outline) == _kind(outline.blank.page.url, outline):
         return False
-    said = split_words(f"{outline.page.title} {heading_of(outline)}")
-    return RESULTS.isdisjoint(said) and bool(url.split("/", 3)[3])
+    return is_named_by_query(outline) or not _about_search(heading_of(outline))
 
 
 def _kind(url: str, outline: Outline) -> tuple[str, frozenset[str]]:
@@ -43,13 +43,28 @@ def is_named_by_query(outline: Outline) -> bool:
 
 
 def heading_of(outline: Outline) -> str:
-    headings = [
+    first = min(_headings(outline), key=lambda each: str(each.tag), default=None)
+    return outline.page.title if first is None else outline.text(first)
+
+
+def has_heading(outline: Outline) -> bool:
+    """Whether a heading names something, and is not a record's link or about the search."""
+    return any(
+        not outline.sizes[each].links and not _about_search(outline.text(each))
+        for each in _headings(outline)
+    )
+
+
+def _about_search(text: str) -> bool:
+    return not RESULTS.isdisjoint(split_words(text)) or "search" in cues_in(text)
+
+
+def _headings(outline: Outline) -> list[Element]:
+    return [
         each
         for each in outline.page.root.iter(*HEADINGS[:3])
         if each in outline.sizes and each not in outline.aside and outline.sizes[each].new
     ]
-    first = min(headings, key=lambda each: str(each.tag), default=None)
-    return outline.page.title if first is None else outline.text(first)
 
 
 def shows_one_record(outline: Outline) -> bool:
@@ -60,17 +75,24 @@ def shows_one_record(outline: Outline) -> bool:
     new = [
         each.text or ""
         for each in outline.walk(content)
-        if each not in outline.aside and outline.size_of_text(each.text, each).new
+        if each.tag != "a"
+        and each not in outline.aside
+        and outline.size_of_text(each.text, each).new
     ]
     said = " ".join(new)
     return outline.sizes[content].new >= _LETTERS_OF_A_RECORD and outline.mentions_query(said)
 
 
-def page_as_record(outline: Outline, columns: Mapping[str, str]) -> Record:
+def page_as_record(outline: Outline) -> Record:
+    content = _content(outline)
+    holders = (each for each in outline.walk(content) if each.tag in ("dl", "table", "tbody"))
+    sheets = (labelled_values(group) for each in holders for group in groups_under(outline, each))
+    columns = max(sheets, key=len, default={})
     titled = (value for label, value in columns.items() if plain(label) in ("title", "name"))
     title = next(titled, "") or heading_of(outline)
-    text = outline.text(_content(outline))
-    return Record(title[:LONGEST_TITLE], outline.page.url, text[:LONGEST_TEXT], columns)
+    text = outline.text(content)
+    url, title = outline.page.url, title[:LONGEST_TITLE]
+    return Record(title, url, text[:LONGEST_TEXT], columns, key=(url, title))
 
 
 def _content(outline: Outline) -> Element:

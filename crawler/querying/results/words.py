@@ -42,7 +42,8 @@ SURROUNDINGS, LAYOUT, RESULTS, RECORD, TITLE, HIDDEN, ERROR = (
     _words("marks", key)
     for key in ("surroundings", "layout", "results", "record", "title", "hidden", "error")
 )
-SIDE_PATHS, CURSORS = _words("links", "side_paths"), _words("paging", "cursors")
+SIDE_PATHS = _words("links", "side_paths")
+COUNTERS, SIZES, CURSORS = (_words("paging", key) for key in ("counters", "sizes", "cursors"))
 ACTIONS, VAGUE = _phrases("links", "actions"), _phrases("links", "vague")
 NEXT, MORE, BESIDE = (_phrases("paging", key) for key in ("next", "more", "beside"))
 ARROWS: list[str] = _LISTS["paging"]["arrows"]

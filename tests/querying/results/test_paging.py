@@ -1,0 +1,90 @@
+import pytest
+
+from crawler.catalog.result_paths import Paging
+from tests.support.replies import SITE, listing, read
+
+RESULTS = listing("list", 10)
+SECOND = "/find?q=austen&page=2"
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "<a href='{}' rel=next>⤳</a>",
+        "<link rel=next href='{}'>",
+        "<a href='/find?q=austen&page=9'>Last</a> <a href='{}'>Next 10 results »</a>",
+        "<a href='{}'>Nächste Seite</a>",
+        "<a href='{}'>Page suivante</a>",
+        "<a href='{}'>Следующая</a>",
+        "<a href='{}'>下一页</a>",
+        "<a href='{}'>다음</a>",
+        "<div class=nav-previous><a href='{}'>← Older posts</a></div>",
+        "<a href='{}'>Load more</a>",
+        "<a href='{}'><img src=r.gif alt='Next page'></a>",
+        "<a href='{}' aria-label='Go to next page'><svg></svg></a>",
+        "<ul><li class=pager-next><a href='{}'><i></i></a></li></ul>",
+        "<b>1</b> <a href='{}'>2</a> <a href='/find?q=austen&page=3'>3</a>",
+        "<b>1-10</b> <a href='{}'>11-20</a> <a href='/find?q=austen&page=3'>21-30</a>",
+        "<a href='/find?q=austen&page=9'>»</a> <a href='{}'>›</a>",
+        "<a href=/news/2>Next</a> <a href='{}'>2</a>",
+        "<form action=/find><input type=hidden name=q value=austen>"
+        "<button name=page value=0>Back</button><button name=page value=2>Next</button></form>",
+    ],
+)
+def test_the_next_page_is_found(pager):
+    results = read(RESULTS + pager.format(SECOND), "<p>Sorry</p>")
+    assert (len(results.records), results.next.url) == (10, SITE + SECOND)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "<a href='/find?q=austen&page=0'>Previous</a>",
+        f"<ul><li class=disabled><a href='{SECOND}'>Next</a></li></ul>",
+        "<a href='#'>Next</a>",
+        "<a href='http://other.test/find?q=austen&page=2'>Next</a>",
+        "<a href=/events/2>2</a> <a href=/events>Next week's events</a> <a href=/gallery>›</a>",
+        "<a href=/tour/step>Next</a>",
+        "<aside class=calendar><a href='/find?q=austen&rating=2'>2</a></aside>",
+        "<form action=/join method=post><input name=mail><button>Next</button></form>",
+        "<form action=/find><input type=password name=p><button>Next</button></form>",
+    ],
+)
+def test_other_links_are_not_the_next_page(pager):
+    assert read(RESULTS + pager, "<p>Sorry</p>").next is None
+
+
+def test_a_record_named_next_is_not_the_next_page():
+    markup = RESULTS.replace("/b/3>Lady Susan", "/find?id=3>Next")
+    assert read(markup, "<p>Sorry</p>").next is None
+
+
+def test_a_later_page_looks_for_the_number_after_its_own():
+    pager = "".join(f"<a href='/find?q=austen&page={n}'>{n}</a> " for n in (1, 2, 4, 5))
+    assert read(RESULTS + pager, number=3).next.url.endswith("page=4")
+
+
+def test_an_asp_net_pager_posts_its_form_back():
+    link = "<a href=\"javascript:__doPostBack('grid','Page$2')\">2</a>"
+    form = "<form method=post action=/find><input type=hidden name=__VIEWSTATE value=v1>"
+    following = read(f"{form}<input name=q value=austen>{RESULTS}1 {link}</form>").next
+    assert following.method == "POST"
+    assert set(following.body.split("&")) == {
+        *("__VIEWSTATE=v1", "q=austen", "__EVENTTARGET=grid", "__EVENTARGUMENT=Page%242")
+    }
+
+
+@pytest.mark.parametrize(
+    ("query", "paging"),
+    [
+        ("page=2", Paging("page", 1, 1)),
+        ("page=1", Paging("page", 0, 1)),
+        ("limit=10&offset=10&fulltext=1", Paging("offset", 0, 10)),
+        ("start=11", Paging("start", 1, 10)),
+        ("_next=10", None),
+        ("cursor=abc", None),
+    ],
+)
+def test_the_paging_parameter_is_learned(query, paging):
+    pager = f"<a href='/find?q=austen&{query}'>Next</a>"
+    assert read(RESULTS + pager, "<p>Sorry</p>").paths.paging == paging

@@ -1,0 +1,254 @@
+import pytest
+
+from crawler.querying.model import ReplyError
+from crawler.querying.results.outline import NONSENSE
+from crawler.querying.results.paths import select
+from tests.support.replies import LAYOUTS, SHELLS, SITE, TITLES, listing, page_of, read
+
+
+def expected(count):
+    return [(TITLES[n], f"{SITE}/b/{n}") for n in range(count)]
+
+
+def found(results):
+    return [(record.title, record.url) for record in results.records]
+
+
+@pytest.mark.parametrize("count", [1, 2, 10])
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_records_are_found_in_every_layout(layout, shell, count):
+    around = SHELLS[shell]
+    results = read(around("austen", listing(layout, count), count), around(NONSENSE, "", 0))
+    assert found(results) == expected(count)
+    if layout != "bare links":
+        assert all("Jane Austen" in record.text for record in results.records)
+
+
+@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_records_need_not_show_the_query(layout, count):
+    around = SHELLS["unmarked"]
+    markup = around("austen", listing(layout, count, who="A Lady"), count)
+    assert found(read(markup, around(NONSENSE, "", 0))) == expected(count)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_form_with_no_box_has_no_blank_to_compare_with(layout):
+    markup = SHELLS["marked"]("austen", listing(layout, 4), 4)
+    assert found(read(markup, typed=())) == expected(4)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_learned_paths_find_the_records_of_another_reply(layout):
+    around = SHELLS["marked"]
+    paths = read(around("austen", listing(layout, 5), 5), around(NONSENSE, "", 0)).paths
+    other = page_of(around("lady", listing(layout, 3, "A Lady", start=6), 3))
+    records = select(other.root, paths.record)
+    assert [each.xpath(f"normalize-space({paths.title})") for each in records] == TITLES[6:9]
+    assert [each.xpath(paths.url) for each in records] == [["/b/6"], ["/b/7"], ["/b/8"]]
+    assert all(each.xpath(paths.text) for each in records)
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_no_results(shell):
+    around = SHELLS[shell]
+    results = read(around("austen", "", 0), around(NONSENSE, "", 0))
+    assert (results.records, results.says_empty) == ((), shell == "marked")
+
+
+@pytest.mark.parametrize(
+    "instead",
+    [
+        "<p>Did you mean <a href='/find?q=austin'>austin</a>?</p>",
+        "<ul><li><a href='/find?q=austin'>austin</a><li><a href='/find?q=austere'>austere</a></ul>",
+        "<ul><li>Check the spelling of austen.<li>Try fewer words than austen.</ul>",
+        "<table><tr><th>Title<th>Year</tr><tr><td colspan=2>No matches for austen</tr></table>",
+        "<ul><li><a href='http://other.test/?q=austen'>Look for austen at Other</a></ul>",
+    ],
+)
+def test_what_stands_in_for_results_is_not_a_record(instead):
+    around = SHELLS["marked"]
+    assert read(around("austen", instead, 0), around(NONSENSE, "", 0)).records == ()
+
+
+def test_picks_that_are_offered_in_place_of_results_are_not_records():
+    def page(query, start):
+        return SHELLS["marked"](query, listing("cards", 4, "George Eliot", start), 0)
+
+    assert read(page("austen", 0), page(NONSENSE, 4)).records == ()
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Keine Treffer gefunden.",
+        "Aucun résultat",
+        "No se encontraron libros",
+        "Ничего не найдено",
+        "0件",
+        "Your search did not match any documents.",
+        "<div class=error>No matches found.</div>",
+    ],
+)
+def test_pages_say_that_they_are_empty_in_many_ways(notice):
+    assert read(f"<div>{notice}</div>").says_empty
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<b>Fatal error</b>: Uncaught PDOException in /var/www/find.php",
+        "<div class='alert alert-danger'>Bitte eine Stadt angeben.</div>",
+        "<ul class=errorlist><li>This field is required.</li></ul>",
+        "<p>Please prove that you are not a robot.</p>",
+        "<h1>Service temporarily unavailable</h1>",
+    ],
+)
+def test_an_error_is_not_taken_for_no_results(notice):
+    menu = "<nav><ul><li><a href=/>Home</a><li><a href=/a>About</a></ul></nav>"
+    for blank in (menu + "<p>No results.</p>", menu + notice):
+        with pytest.raises(ReplyError, match="The site answered: "):
+            read(menu + notice, blank)
+
+
+def test_records_may_speak_of_errors_and_of_no_results():
+    titles = ["Fatal error on start", "No results after an upgrade", "Syntax error in a query"]
+    rows = "".join(f"<li><a href=/t/{n}>{t}</a> by Austen</li>" for n, t in enumerate(titles))
+    assert [r.title for r in read(f"<ul>{rows}</ul>", "<p>Sorry</p>").records] == titles
+    one = f"<ul><li><a href=/t/1>{titles[0]}</a> by Austen</li></ul>"
+    assert [r.title for r in read(one, "<p>Sorry</p>").records] == titles[:1]
+
+
+def test_a_notice_that_a_style_sheet_hides_is_passed_over():
+    notice = "<div class=js-empty>No results.</div>"
+    assert found(read(notice + listing("cards", 3, "A Lady"), notice)) == expected(3)
+
+
+def test_a_grid_gives_its_cards_and_not_its_rows():
+    card = "<div class=col><h4><a href=/b/{0}>{1}</a></h4><p>Jane Austen</p></div>"
+    cards = [card.format(n, title) for n, title in enumerate(TITLES[:7])]
+    rows = "".join(f"<div class=row>{''.join(cards[at : at + 3])}</div>" for at in (0, 3, 6))
+    assert found(read(rows, "<p>Sorry</p>")) == expected(7)
+    cells = rows.replace("<div class=row>", "<tr>").replace("<div class=col>", "<td>")
+    assert found(read(f"<table>{cells.replace('</div>', '')}</table>", "<p>No</p>")) == expected(7)
+
+
+@pytest.mark.parametrize("layout", ["list", "table", "definitions", "cards"])
+@pytest.mark.parametrize("section", ["{}", "<section>{}</section>"])
+def test_lists_under_several_headings_are_joined(layout, section):
+    parts = [
+        f"<h2>{heading}</h2>{listing(layout, count, start=start)}"
+        for heading, count, start in (("In titles", 1, 0), ("In text", 4, 1), ("In notes", 2, 5))
+    ]
+    assert found(read("".join(map(section.format, parts)), "<p>Sorry</p>")) == expected(7)
+
+
+def test_strays_among_the_records_are_left_out():
+    item = "<li class=hit><h3><a href=/b/{0}>{1}</a></h3><p>Jane Austen</p></li>"
+    items = [item.format(n, title) for n, title in enumerate(TITLES[:4])]
+    items.insert(2, "<li class='hit sponsored'><h3><a href=/ad>Buy</a></h3><p>Austen mugs</p></li>")
+    markup = f"<ul><li>4 books</li>{''.join(items)}<li><a href='?q=austen&p=2'>Next</a></li></ul>"
+    assert found(read(markup, "<p>Sorry</p>")) == expected(4)
+
+
+def test_a_table_gives_its_columns_even_with_no_links():
+    rows = "<tr><td>Emma<td>Austen<td>1815<tr><td colspan=3>Later<tr><td>Sanditon<td>Austen<td>1817"
+    head = "<tr><th><a href='?q=austen&sort=t'>Title ▼</a><th>Author<th>Year"
+    first, second = read(f"<table>{head}{rows}</table>", "<p>Sorry</p>").records
+    assert (first.title, first.url, second.title) == ("Emma", None, "Sanditon")
+    assert first.columns == {"Title": "Emma", "Author": "Austen", "Year": "1815"}
+
+
+def test_one_row_beats_the_page_around_it():
+    def page(query, table):
+        return (
+            f"<h1>books</h1><h3>{int(bool(table))} row where search matches “{query}”</h3>"
+            f"<p>This data as <a href='/find.json?q={query}'>json</a>, "
+            f"<a href='/find.csv?q={query}'>CSV</a></p><div>{table}</div>"
+        )
+
+    assert found(read(page("austen", listing("table", 1)), page(NONSENSE, ""))) == expected(1)
+
+
+@pytest.mark.parametrize("name", ["not-footer", "sidebar-left", "filter-view"])
+def test_a_wrapper_is_not_navigation_whatever_its_name(name):
+    markup = f"<div class={name}><h1>Shop</h1>{listing('list', 1)}</div>"
+    assert found(read(markup, "<p>Sorry</p>")) == expected(1)
+
+
+def test_a_record_is_new_though_a_sidebar_names_it_too():
+    latest = (
+        "<div><h2>Latest</h2><ul><li><a href=/b/0>Emma</a><li><a href=/b/9>Sense</a></ul></div>"
+    )
+    result = "<article><h2><a href=/b/0>Emma</a></h2></article>"
+    assert found(read(result + latest, "<p>Sorry</p>" + latest, typed=["emma"])) == expected(1)
+
+
+def test_of_two_links_to_a_record_the_first_that_names_it_is_its_title():
+    row = "<tr><td><a href=/b/{0}>{1}</a><td><a href=/b/{0}>A long description by Austen</a>"
+    rows = "".join(row.format(n, title) for n, title in enumerate(TITLES[:2]))
+    assert found(read(f"<table><tr><th>Work<th>About{rows}</table>", "<p>No</p>")) == expected(2)
+
+
+def test_a_record_is_the_same_under_two_queries():
+    def key(word):
+        markup = f"<ul><li><a href='/b?id=1&mark={word}'>Emma</a> … {word} …</li></ul>"
+        return read(markup, "<p>Sorry</p>", typed=[word]).records[0].key
+
+    assert key("austen") == key("highbury")
+
+
+def test_rows_that_share_a_link_are_still_distinct():
+    row = "<tr><td><a href=/b/{0}>{1}</a><td>Austen<td>{2}"
+    rows = [row.format(*each) for each in ((0, "Emma", 1815), (0, "Emma", 1833), (1, "Love", 1))]
+    records = read(f"<table><tr><th>Title<th>By<th>Year{''.join(rows)}</table>").records
+    assert len({record.key for record in records}) == 3
+
+
+def test_nonsense_that_finds_everything_does_not_hide_the_results():
+    everything = listing("table", 10)
+    assert found(read(listing("table", 3), everything, typed=["dickens"])) == expected(3)
+    assert found(read(everything, everything, typed=())) == expected(10)
+
+
+def test_a_site_that_always_finds_something():
+    fuzzy = listing("cards", 5, "George Eliot", start=5)
+    assert found(read(listing("cards", 5), fuzzy)) == expected(5)
+
+
+BOOK = (
+    "<title>Emma | Shop</title><nav><a href=/>Home</a></nav><div><h1>Emma</h1>"
+    "<p>A novel by Jane Austen about youth, pride and matchmaking.</p>"
+    "<p>It is set in the village of Highbury, and was first printed in three volumes.</p>{}</div>"
+)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "",
+        "<h2>See also</h2>" + listing("list", 4, "George Eliot", start=3),
+        "<h2>Also by her</h2>" + listing("list", 4, start=3),
+        "<table><tr><th>Author<td>Jane Austen<tr><th>Year<td>1815<tr><th>Pages<td>474</table>",
+    ],
+)
+def test_a_redirect_to_the_only_hit(rest):
+    sent = {"url": f"{SITE}/b/0", "sent_to": f"{SITE}/find?q=austen"}
+    [record] = read(BOOK.format(rest), "<p>Sorry</p>", **sent).records
+    assert (record.title, record.url) == ("Emma", f"{SITE}/b/0")
+    assert "matchmaking" in record.text
+    assert "Home" not in record.text
+
+
+def test_the_only_hit_may_be_shown_with_no_redirect():
+    sheet = "<dl><dt>Author:<dd><a href=/p/7>Jane Austen</a><dt>Year:<dd>1815<dt>Pages:<dd>474</dl>"
+    [record] = read(BOOK.format(sheet), "<p>Sorry</p>").records
+    assert (record.title, record.columns["Year"]) == ("Emma", "1815")
+    assert [each.title for each in read(BOOK.format(""), "<p>Sorry</p>").records] == ["Emma"]
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_redirect_to_a_list_is_read_as_a_list(count):
+    sent = {"url": f"{SITE}/sets/8812", "sent_to": f"{SITE}/find"}
+    assert found(read(listing("list", count), "<p>Sorry</p>", **sent)) == expected(count)
