@@ -12,14 +12,17 @@ _NOT_PAGES = frozenset(
     pps odt ods odp rtf epub mobi zip gz tgz bz2 xz zst tar rar 7z exe msi dmg iso deb rpm apk jar
     bin torrent mp3 mp4 m4a m4v mpg mpeg avi mov mkv wmv wma wav ogg ogv webm flac flv swf mid ram
     css js json xml rss atom rdf txt csv tsv ics vcf vcs kml kmz gpx bib ris patch diff asc sig
-    woff woff2 ttf otf""".split()  # noqa: SIM905
+    woff woff2 ttf otf""".split()
 )
-# A GET of these changes something, or gives no page.
+# A GET of these changes something, or gives no page. Each starts at a separator, which lets the
+# search skip from one separator to the next.
 _ACTS = re.compile(
-    r"(?<![a-z])(?:(?:log|sign)[-_]?(?:out|off)|unsubscribe|add[-_]?to[-_]?(?:cart|basket|wishlist)"
-    r"|(?:cart|basket|wishlist|compare)(?:/index)?/(?:add|remove|delete)|xmlrpc|cdn-cgi|wp-json"
-    r"|(?:action|do|op|mode|cmd)=(?:delete|remove|vote|purge|watch|raw|rollback))(?![a-z-])"
-    r"|/(?:feed|rss2?|atom|trackback)/?$|[?&](?:feed|format|output|type)=(?:rss|atom|json|xml|pdf)"
+    r"[/?&=_:.-](?:(?:log|sign)[-_]?(?:out|off)|userlogout|unsubscribe|xmlrpc|cdn-cgi|wp-json"
+    r"|add[-_]?to[-_]?(?:cart|basket|wishlist)"
+    r"|(?:cart|basket|wishlist|compare)(?:/index)?/(?:add|remove|delete)"
+    r"|(?:action|do|op|mode|cmd)=(?:delete|remove|vote|purge|watch|raw|rollback)"
+    r"|(?:feed|format|output)=(?:rss|atom|json|xml|pdf)"
+    r"|(?<=/)(?:feed|rss2?|atom|trackback)/?$)(?![a-z-])"
 )
 
 

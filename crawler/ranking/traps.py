@@ -29,14 +29,14 @@ _DATE = re.compile(
     r"(?<![^\W_])(\d{4})[-/](?:0?[1-9]|1[0-2])(?![^\W_]|-[a-z])|[?&](?:\w*year|yr|y)=(\d{4})\b",
     re.I,
 )
+_YEAR = re.compile(r"2[01]\d\d")  # far cheaper to look for than a date
 _CALENDAR = re.compile(r"[ck]alend|agenda|event|month|week|\bday|date|/cal\b|termin", re.I)
 _NOT_FOUND = re.compile(
     r"\b404\b|not (?:be )?found|no longer (?:exists|available)|nicht gefunden|introuvable"
     r"|non trouv|no encontrad|non trovat|não encontrad|niet gevonden|nie znaleziono|не найдена"
-    r"|見つかりません|未找到|不存在",
-    re.I,
+    r"|見つかりません|未找到|不存在"
 )
-_TOKENS = re.compile(rb"(?:sessid|sessionid|[?&;]sid)=\w+", re.I)
+_TOKENS = re.compile(rb"(?:SESSID|sessionid|sid)=\w{16,}")
 _LITTLE_TEXT = 1500
 
 
@@ -64,7 +64,7 @@ def is_trap(url: str) -> bool:
         return True
     if path.count("/") >= 3 and _repeats([part for part in path.split("/") if part]):
         return True
-    if found := _DATE.search(rest):
+    if _YEAR.search(rest) and (found := _DATE.search(rest)):
         year = int(found[1] or found[2])
         far_off = date.today().year + _YEARS_AHEAD < year < 2200
         return far_off and bool(_CALENDAR.search(rest))
@@ -75,7 +75,7 @@ def page_signature(page: Page) -> int:
     """The same for a page and its copies, and for a site's "not found" pages that answer 200."""
     root, address = page.root, unquote(page.url.split("/", 3)[3])
     title = root.findtext("head/title", "")
-    if _NOT_FOUND.search(title):
+    if _NOT_FOUND.search(title.lower()):
         content = title.encode()
     elif len(content := etree.tostring(root, method="text", encoding="utf-8")) < _LITTLE_TEXT:
         # Framesets, image maps and galleries differ only in where they point.

@@ -13,6 +13,10 @@ _FIRST_WORD = re.compile(r"[^\W\d_]{1,5}")
 _DIGITS = re.compile(r"\d+")
 _SLUG = re.compile(r"[^-_+ ]*[-_+ ][^-_+ ]*[-_+ ]")
 _INDEX = re.compile(r"(?:index|default)(?![a-z]{3})[\da-f.]*")
+# One script serves many sites' every page, and a parameter holds what would be the path.
+_ROUTE = re.compile(
+    r"(?:^|&)(?:title|page|main_page|option|route|module|mod|section|[pqr])=([^\W\d][^&]*)"
+)
 _KEY = re.compile(r"(?:^|[&;])([^=&;]*)=")
 
 
@@ -29,8 +33,12 @@ def shape_of(url: str) -> UrlShape:
     # Decoding comes first because static copies of sites keep the query in the file's name.
     path, _, query = unquote(url.split("/", 3)[3]).lower().partition("?")
     segments = [*filter(None, _without_extension(path).split("/"))]
-    if segments and _INDEX.fullmatch(segments[-1]):
-        segments.pop()
+    is_index = not segments or bool(_INDEX.fullmatch(segments[-1]))
+    if is_index:
+        segments = segments[:-1]
+    if is_index and (route := _ROUTE.search(query)):
+        segments += filter(None, _without_extension(route[1]).split("/"))
+        query = (query[: route.start()] + query[route.end() :]).strip("&")
     language = segments.pop(0) if segments and _LANGUAGE.fullmatch(segments[0]) else ""
     path_parts, name = tuple(segments), segments[-1] if segments else ""
     family = found[0] if (found := _FIRST_WORD.match(name)) else ""

@@ -87,7 +87,7 @@ def signature(path, markup):
 @pytest.mark.parametrize(
     "markup",
     [
-        "<title>Shop</title><a href='/x?PHPSESSID={n}'>Welcome</a>",
+        "<title>Shop</title><a href='/x?PHPSESSID=0a1b2c3d4e5f6071{n}'>Welcome</a>",
         "<title>Shop</title><p>There is nothing at {path} here.",
         "<title>Page not found</title><p>Request {n}. You might like offer {n}.",
     ],
