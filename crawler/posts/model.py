@@ -1,0 +1,81 @@
+"""Feeds, rules and posts. Catalogs store rules: new members need defaults."""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from crawler.pages.page import Page
+
+Property = Literal["title", "date", "author", "content"]
+PROPERTIES: tuple[Property, ...] = ("title", "date", "author", "content")
+
+# The paper has `id`, `classes` and `path`. Of two rules that score alike, the earlier kind wins.
+Kind = Literal["name", "id", "class", "classes", "json-ld", "within", "tag", "path", "url"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
+Giver = Literal["rule", "feed", "generic"]
+
+GOOD_SCORE = 0.6  # a rule that scores less is shown, but not used
+
+
+@dataclass(frozen=True)
+class Entry:
+    url: str
+    title: str
+    published: dt.datetime | None  # in the zone that the feed wrote it in
+    author: str
+    text: str  # the whole post, a summary, or nothing
+
+    def value(self, wanted: Property) -> str:
+        """As a rule would give it."""
+        day = self.published.date().isoformat() if self.published else ""
+        return {"title": self.title, "date": day, "author": self.author}.get(wanted, self.text)
+
+
+@dataclass(frozen=True)
+class Feed:
+    url: str
+    title: str
+    home: str
+    entries: tuple[Entry, ...]
+
+    @property
+    def sole_author(self) -> str:
+        """Who wrote every entry, if there are enough of them to tell."""
+        authors = {entry.author for entry in self.entries}
+        return authors.pop() if len(authors) == 1 and len(self.entries) >= 3 else ""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A page, labelled at no cost by its entry in the feed."""
+
+    entry: Entry
+    page: Page
+
+
+@dataclass(frozen=True)
+class Rule:
+    property: Property
+    kind: Kind
+    selector: str  # CSS; for `json-ld`, a key
+    attribute: str = ""  # that holds the value, if the element's text does not
+    before: str = ""  # the words round a value inside a byline
+    after: str = ""
+    without: tuple[str, ...] = ()  # selectors of what is cut out of the content
+    date_order: DateOrder = "dmy"  # of a date in numbers alone
+    utc_offset: int | None = None  # minutes: the feed's zone, if the page tells time in another
+    score: float = 0.0  # how well it gave the feed's values, from 0 to 1
+    examples: int = 0  # the entries that it was scored on
+    unique: bool = False  # whether it selected just one element on each of their pages
+
+
+@dataclass(frozen=True)
+class Post:
+    url: str
+    title: str | None
+    date: dt.date | None
+    author: str | None
+    content: str | None
+    given_by: Mapping[Property, Giver]  # of each value that there is
+    noindex: bool = False
