@@ -1,0 +1,45 @@
+from tests.support.blogs import blog, retold, stories
+
+
+def test_the_api_reads_a_blog_and_serves_its_posts(service, serve):
+    client, told = service.client, stories()
+    read = client.post("/api/blogs", json={"feed": serve(blog()).url}).json()
+    assert (read["posts"], read["rules"][0]["selector"]) == (12, "h1.entry-title")
+    assert client.get("/api/blogs").json()["items"] == [read]
+    first = client.get("/api/posts?limit=7").json()
+    rows = first["items"] + client.get(first["next"]).json()["items"]
+    assert [row["title"] for row in rows] == [story.title for story in told]
+    (found,) = client.get("/api/posts?q=stoats").json()["items"]
+    assert client.get(f"/api/posts/{found['id']}").json()["author"] == told[10].author
+    download = client.get("/api/posts/export?q=stoats&format=csv")
+    assert "posts.csv" in download.headers["content-disposition"]
+    assert len(download.text.splitlines()) == 2
+
+
+def test_failures(service, serve):
+    client = service.client
+    assert client.get(f"/api/posts/{2**70}").status_code == 404
+    assert client.get("/api/blogs/1").status_code == 404
+    assert client.get("/api/posts/export?format=xls").status_code == 400
+    assert client.post("/api/blogs", json={"feed": "not an address"}).status_code == 400
+    shop = serve({"/": "<p>A shop"}).url
+    again = client.post("/posts/blogs", data={"feed": shop})
+    assert again.status_code == 400
+    assert "names none" in again.text
+    assert f'value="{shop}"' in again.text
+
+
+def test_a_person_reads_a_blog_and_finds_a_post(service, serve, tab):
+    markup = "<img src=x onerror=alert(1)> stays text"
+    web = serve(blog(retold(stories(), 10, paragraphs=(markup,))))
+    tab.goto(f"{service.url}/posts")
+    tab.get_by_role("link", name="Read a blog").click()
+    tab.get_by_label("Its address").fill(web.url)
+    tab.get_by_role("button", name="Read it").click()
+    tab.get_by_text("h1.entry-title", exact=True).wait_for()
+    tab.get_by_role("link", name="See 12 posts").click()
+    tab.get_by_label("Search the posts").fill("stoats")
+    tab.get_by_role("button", name="Search").click()
+    tab.get_by_role("heading", name="Closest matches").wait_for()
+    tab.get_by_role("link", name="Watching stoats").click()
+    assert tab.locator("article").inner_text() == markup
