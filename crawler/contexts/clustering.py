@@ -36,6 +36,8 @@ class Tests:
 
 
 IMPROVED = Tests(0.085, 4)
+# A linkbase weighs each page as it comes, before later pages have shown what is common.
+STREAMED = Tests(0.11, 4)
 PAPER = Tests(0.15, 10)
 
 
@@ -68,7 +70,7 @@ class Groups(Protocol):
     def join(self, kept: int, absorbed: int, joined: Group) -> None: ...
 
 
-def similar(overlaps: Iterable[Overlap], tests: Tests = IMPROVED) -> list[Overlap]:
+def similar(overlaps: Iterable[Overlap], tests: Tests) -> list[Overlap]:
     """Those that pass both tests, the most similar first."""
     passing = (
         overlap
@@ -97,13 +99,13 @@ def boosted_centroid(group: Group, page: Group) -> Group:
     return Group(unit(heaviest(vector, PAPER_VECTOR_LENGTH)), group.size + 1)
 
 
-def place(groups: Groups, page: Group) -> int:
+def place(groups: Groups, page: Group, tests: Tests) -> int:
     """Join the closest group, and then any that the result has come close to.
 
     Without the second step, the order of arrival would split a context for good.
     """
     own, group = groups.add(page), page
-    while others := [each for each in similar(groups.overlaps(group.vector)) if each.id != own]:
+    while others := [o for o in similar(groups.overlaps(group.vector), tests) if o.id != own]:
         other = others[0].id
         group = mean_centroid([groups.get(other), group])
         own, absorbed = sorted((own, other))
@@ -193,7 +195,7 @@ def cluster(documents: Sequence[tuple[str, str]], method: MethodName = "improved
         if by_paper:
             place_as_in_paper(groups, Group(unit(heaviest(vector, PAPER_VECTOR_LENGTH))))
         else:
-            place(groups, Group(vector))
+            place(groups, Group(vector), IMPROVED)
     clusters = []
     for group_id, members in sorted(groups.members.items()):
         if len(members) > 1:

@@ -15,6 +15,7 @@ from crawler.pages.text import UNSEEN, Element, visible_text
 MAX_TITLE = 300
 
 _NEVER_CONTENT = (*(UNSEEN - {"head"}), "noscript", "select", "button", "textarea", "dialog")
+_HEAD_TAGS = frozenset({"title", "meta", "base", "link"})
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header"})
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "complementary"})
 _FRAME_NAME = re.compile(
@@ -45,6 +46,7 @@ class Content:
 
 def read_content(page: Page) -> Content:
     root = deepcopy(page.root)
+    _end_head(root)
     etree.strip_elements(root, *_NEVER_CONTENT, with_tail=False)
     # A wrapper round the whole page may be named after the menu that it also holds.
     most = len(visible_text(root)) / 2
@@ -58,6 +60,13 @@ def read_content(page: Page) -> Content:
         element.clear(keep_tail=True)
     content = Page(page.url, page.encoding, root, page.robots_header)
     return Content(content, page.title[:MAX_TITLE])
+
+
+def _end_head(root: Element) -> None:
+    """Where a page leaves out `<body>`, libxml2 keeps elements such as `main` in its head."""
+    if strays := [child for child in root.findall("head/*") if child.tag not in _HEAD_TAGS]:
+        body = root.find("body")
+        (etree.SubElement(root, "body") if body is None else body)[:0] = strays
 
 
 def _is_hidden(element: Element) -> bool:

@@ -34,14 +34,12 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class View:
-    """What one reader is to see."""
+class Addresses:
+    """Where the parts of a page lead, once it is inside the service."""
 
-    tries: Sequence[PhraseTrie]
-    ratings: Mapping[str, int]  # by URL
-    page_address: Callable[[str], str]  # where a link to a URL leads
-    phrase_address: Callable[[str], str]
-    shows_image: Callable[[str], bool]
+    of_page: Callable[[str], str]  # from a link's URL
+    of_phrase: Callable[[str], str]
+    allows_image: Callable[[str], bool]
 
 
 @dataclass(frozen=True)
@@ -51,16 +49,19 @@ class Display:
     hidden_images: int
 
 
-def display(page: Page, view: View) -> Display:
+def display(
+    page: Page, tries: Sequence[PhraseTrie], ratings: Mapping[str, int], addresses: Addresses
+) -> Display:
+    """With the phrases of `tries` linked, and a mark on each link to a page in `ratings`."""
     body = page.root.find("body")
     source = "" if body is None else etree.tostring(body, method="html", encoding=str)
     clean = nh3.clean(source, tags=_TAGS, attributes=_ATTRIBUTES, link_rel=None)
     parser = etree.HTMLParser(huge_tree=True, collect_ids=False)
     root = etree.fromstring(f"<body><div>{_NOT_XML.sub(' ', clean)}</div></body>", parser)[0]
     for link in root.iter("a"):
-        _redirect(link, page, view)
-    hidden = sum(not _place_image(image, page, view) for image in list(root.iter("img")))
-    phrases = link_phrases(root, view.tries, view.phrase_address, page.url)
+        _redirect(link, page, ratings, addresses)
+    hidden = sum(not _place_image(image, page, addresses) for image in list(root.iter("img")))
+    phrases = link_phrases(root, tries, addresses.of_phrase, page.url)
     html = nh3.clean(
         etree.tostring(root, method="html", encoding=str),
         tags=_TAGS,
@@ -74,7 +75,7 @@ def display(page: Page, view: View) -> Display:
     return Display(html, phrases, hidden)
 
 
-def _redirect(link: Element, page: Page, view: View) -> None:
+def _redirect(link: Element, page: Page, ratings: Mapping[str, int], addresses: Addresses) -> None:
     """No address of the page's is left as it was: it could name one of the service's own."""
     if name := link.get("name"):
         link.set("id", name)
@@ -84,17 +85,17 @@ def _redirect(link: Element, page: Page, view: View) -> None:
     if url == page.url and fragment and fragment.isprintable():
         link.set("href", f"#{_ID_PREFIX}{fragment.removeprefix(_ID_PREFIX)}")
     elif url:
-        link.set("href", view.page_address(url))
-        if rating := view.ratings.get(url):
+        link.set("href", addresses.of_page(url))
+        if rating := ratings.get(url):
             link.set("class", f"rated-{rating}")
             link.set("title", f"You rated this page {RATINGS[rating]}")
 
 
-def _place_image(image: Element, page: Page, view: View) -> bool:
+def _place_image(image: Element, page: Page, addresses: Addresses) -> bool:
     """An image that is not shown leaves its description."""
     reference = image.get("data-src") or image.get("src")
     url = resolve(reference, page.base_url) if reference else None
-    if url and view.shows_image(url):
+    if url and addresses.allows_image(url):
         image.set("src", url)
         return True
     description = image.get("alt", "").strip()

@@ -34,6 +34,7 @@ class MinedPage:
     digest: str
     terms: Terms
     links: tuple[MinedLink, ...]
+    noindex: bool = False
 
 
 def mine(content: Content) -> MinedPage:
@@ -48,7 +49,8 @@ def mine(content: Content) -> MinedPage:
                 mined = MinedLink(phrase, link.url, label, strong)
                 found.setdefault((key_of(phrase), link.url), mined)
     links = sorted(found.values(), key=lambda link: not link.strong)[:MAX_LINKS]
-    return MinedPage(content.page.url, content.title, content.digest, terms, tuple(links))
+    page = content.page
+    return MinedPage(page.url, content.title, content.digest, terms, tuple(links), page.noindex)
 
 
 def cut_into_phrases(label: str) -> list[list[str]]:

@@ -12,7 +12,7 @@ from crawler.catalog.linkbase.model import SHARED, FiledPage
 from crawler.catalog.schema import now
 from crawler.catalog.store import insert, lock
 from crawler.catalog.tables.contexts import bookmarks, groups, links, pages, term_counts
-from crawler.contexts.clustering import Group, place, revised_centroid
+from crawler.contexts.clustering import STREAMED, Group, place, revised_centroid
 from crawler.contexts.mining import MinedPage
 from crawler.contexts.terms import Terms, Vector, emphasised, keywords_of, tf_idf
 
@@ -62,7 +62,7 @@ def file_page(connection: sa.Connection, owner: int, mined: MinedPage) -> None:
     else:
         if old:
             _remove(connection, old)
-        group_id = place(StoredGroups(connection, owner), page)
+        group_id = place(StoredGroups(connection, owner), page, STREAMED)
         values |= {"url": mined.url}
         added = pages.insert().values(
             owner=owner,

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from crawler.catalog.linkbase.model import SHARED, Context
 from crawler.catalog.schema import MAX_ID, now
 from crawler.catalog.tables.contexts import group_terms, groups, pages, subscriptions
-from crawler.contexts.clustering import Group, Overlap, similar
+from crawler.contexts.clustering import STREAMED, Group, Overlap, similar
 from crawler.contexts.terms import Vector, heaviest
 from crawler.errors import NotFoundError
 
@@ -54,8 +54,11 @@ class StoredGroups:
         filed = self._own.join(pages).where(pages.c.url == url)
         if row := self._connection.execute(filed.where(groups.c.size >= self._least_size)).first():
             return _context(row)
-        passing = (each for each in similar(self.overlaps(vector)) if each.size >= self._least_size)
+        passing = (each for each in self.similar(vector) if each.size >= self._least_size)
         return next((self.context(each.id) for each in passing), None)
+
+    def similar(self, vector: Vector) -> list[Overlap]:
+        return similar(self.overlaps(vector), STREAMED)
 
     def use(self, group_id: int) -> None:
         one = groups.c.id == group_id

@@ -13,7 +13,8 @@ from crawler.catalog.tables.contexts import readers, sessions
 DEFAULT_REPEAT_VISITS = 3
 
 _READERS = sa.select(
-    *readers.c["id", "name", "private", "repeat_visits", "trail_since", "created_at"],
+    *readers.c["id", "name", "private", "repeat_visits", "trail_since", "reopened_trail"],
+    readers.c.created_at,
     readers.c.password_hash.is_not(None),
 )
 

@@ -37,9 +37,17 @@ def list_bookmarks(
     return list(map(_bookmark, connection.execute(chosen.limit(limit).offset(offset))))
 
 
-def bookmarked_urls(connection: sa.Connection, reader_id: int, **having: bool) -> list[str]:
-    chosen = sa.select(bookmarks.c.url).filter_by(reader_id=reader_id, **having)
-    return list(connection.scalars(chosen.order_by(bookmarks.c.created_at)))
+def bookmarked_urls(connection: sa.Connection, reader_id: int, **having: bool) -> set[str]:
+    return set(
+        connection.scalars(sa.select(bookmarks.c.url).filter_by(reader_id=reader_id, **having))
+    )
+
+
+def next_unread(connection: sa.Connection) -> tuple[int, str] | None:
+    """A reader's ID and a URL, at random, so that one large import holds up no other."""
+    unread = sa.select(bookmarks.c.reader_id, bookmarks.c.url).where(bookmarks.c.unread)
+    row = connection.execute(unread.order_by(sa.func.random()).limit(1)).first()
+    return None if row is None else (row.reader_id, row.url)
 
 
 def put_bookmarks(connection: sa.Connection, reader_id: int, marks: Sequence[Bookmark]) -> None:

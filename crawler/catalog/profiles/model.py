@@ -16,6 +16,7 @@ class Reader:
     private: bool  # whether they are in private mode now
     repeat_visits: int  # how many visits show an interest in a page
     trail_since: datetime
+    reopened_trail: int | None
     created_at: datetime
     has_password: bool
 

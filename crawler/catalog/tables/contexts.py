@@ -100,6 +100,7 @@ readers = sa.Table(
     sa.Column("private", sa.Boolean, nullable=False),
     sa.Column("repeat_visits", sa.Integer, nullable=False),
     sa.Column("trail_since", Moment, nullable=False),
+    sa.Column("reopened_trail", Id),  # the saved one that the current trail goes on from
     sa.Column("created_at", Moment, nullable=False),
     sqlite_autoincrement=True,
 )

@@ -92,6 +92,7 @@ def upgrade() -> None:
         sa.Column("private", sa.Boolean(), nullable=False),
         sa.Column("repeat_visits", sa.Integer(), nullable=False),
         sa.Column("trail_since", MOMENT, nullable=False),
+        sa.Column("reopened_trail", ID, nullable=True),
         sa.Column("created_at", MOMENT, nullable=False),
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("name"),

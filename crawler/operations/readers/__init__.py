@@ -1,0 +1,1 @@
+"""What readers can do. The operator only makes and removes their accounts."""
