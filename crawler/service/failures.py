@@ -57,6 +57,9 @@ def explain_failures(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes) or error.errors()[0]["type"] == "json_invalid":
+            message = "The body must be valid JSON, sent with `Content-Type: application/json`."
+            return failure(request, 422, message)
         problems = (
             f"{'.'.join(map(str, problem['loc'][1:] or problem['loc']))}: {problem['msg']}."
             for problem in error.errors()[:5]

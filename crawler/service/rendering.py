@@ -1,5 +1,6 @@
 """Pages from templates. All text is escaped, and only web addresses become links."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +10,7 @@ from urllib.parse import urlencode
 import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from crawler.logs import CONTROLS
 from crawler.net.urls import resolve
@@ -68,6 +69,12 @@ def _shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
 
 
+def _sentence(message: object) -> Markup:
+    """Our messages put commands between backticks."""
+    escaped = escape(_inert(str(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
+
+
 def _ago(moment: datetime) -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
     if abs(seconds) > 30 * 86400:
@@ -94,5 +101,5 @@ templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 templates.filters |= {"ago": _ago, "counted": counted, "number": "{:,}".format, "web_url": resolve}
-templates.filters["shortened"] = _shortened
+templates.filters |= {"sentence": _sentence, "shortened": _shortened}
 templates.globals["changed_url"] = changed_url

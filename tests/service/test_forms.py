@@ -131,6 +131,11 @@ def test_bad_requests_get_a_sentence(service):
     ):
         reply = service.client.get(path)
         assert reply.status_code == status and words in reply.json()["detail"], path
+    for content, kind in (('{"topic": "any"}', "text/plain"), ("{", "application/json")):
+        reply = service.client.post("/api/crawls", content=content, headers={"Content-Type": kind})
+        assert "must be valid JSON" in reply.json()["detail"]
     page = service.client.get("/forms/9", headers={"Accept": "text/html"})
     assert page.status_code == 404 and "<h1>Not found</h1>" in page.text
+    page = service.client.get("/topics/`<b>`", headers={"Accept": "text/html"})
+    assert "<code>&lt;b&gt;</code>" in page.text
     assert service.client.post("/api/crawls", json={"topic": "x" * 2**21}).status_code == 413

@@ -1,5 +1,9 @@
-import pytest
+import re
 
+import pytest
+from fastapi.routing import iter_route_contexts
+
+from crawler.service.app import create_app
 from tests.support.service import TOKEN
 
 BROWSER = {"Accept": "text/html"}
@@ -20,6 +24,17 @@ def test_with_a_token_all_is_closed_but_health_and_signing_in(guarded):
             assert (reply.status_code, reply.headers["www-authenticate"]) == (401, "Bearer"), path
     assert guarded.client.get("/").status_code == 200
     assert guarded.client.get("/", headers={"Authorization": "Bearer no"}).status_code == 401
+
+
+def test_no_route_of_any_feature_is_open_by_accident(guarded):
+    app = create_app(guarded.catalog, guarded.settings, "127.0.0.1")
+    answered = set()
+    for route in iter_route_contexts(app.routes):
+        for method in route.methods or ():
+            reply = guarded.stranger.request(method, re.sub(r"{.+?}", "1", route.path))
+            if reply.status_code != 401 and "sign-in" not in reply.headers.get("location", ""):
+                answered.add(route.path)
+    assert {path for path in answered if not path.endswith("/sign-in")} == {"/healthz"}
 
 
 def test_signing_in_leads_back_and_signing_out_closes(guarded):

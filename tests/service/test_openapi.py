@@ -1,7 +1,5 @@
 """Every operation of /openapi.json, against what schemathesis makes of it."""
 
-import re
-
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
@@ -37,9 +35,15 @@ def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):
     with service.catalog.writing() as connection:
         crawls.update_crawl(connection, 1, state="finished")
     headers = {"Authorization": f"Bearer {TOKEN}"}
-    schema = schemathesis.openapi.from_url(f"{service.url}/openapi.json", headers=headers)
+    schema = schemathesis.openapi.from_url(
+        f"{service.url}/openapi.json", headers=headers, timeout=120
+    )
     schema.validate()
     succeeded = set()
+
+    def check(case):
+        if case.call_and_validate(headers=headers, checks=CHECKS, timeout=120).status_code < 300:
+            succeeded.add(case.operation.label)
 
     def fuzz(operation, mode):
         @settings(max_examples=EXAMPLES, suppress_health_check=HealthCheck, phases=[Phase.generate])
@@ -47,8 +51,7 @@ def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):
         def call(case):
             if case.path == "/api/crawls" and isinstance(case.body, dict) and "topic" in case.body:
                 case.body["topic"] = "any"  # which has no seeds, so that no process is started
-            if case.call_and_validate(headers=headers, checks=CHECKS).status_code < 300:
-                succeeded.add(operation.label)
+            check(case)
 
         call()
 
@@ -56,9 +59,7 @@ def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):
         operation = result.ok()
         if operation.path_parameters and operation.method == "get":  # once with what exists
             known = {p.name: "books" if p.name == "name" else 1 for p in operation.path_parameters}
-            case = operation.Case(path_parameters=known)
-            if case.call_and_validate(headers=headers, checks=CHECKS).status_code == 200:
-                succeeded.add(operation.label)
+            check(operation.Case(path_parameters=known))
         fuzz(operation, schemathesis.GenerationMode.POSITIVE)
         if operation.query or operation.body:
             fuzz(operation, schemathesis.GenerationMode.NEGATIVE)
@@ -68,14 +69,8 @@ def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):
     assert not internet.hits
 
 
-def test_no_route_is_open_by_accident(start_service):
-    service = start_service(token=TOKEN)
-    document = service.client.get("/openapi.json").json()
+def test_the_schema_declares_the_token_and_names_each_operation_once(start_service):
+    document = start_service(token=TOKEN).client.get("/openapi.json").json()
     assert document["security"] == [{"token": []}]
-    names = []
-    for path, operations in document["paths"].items():
-        for method, operation in operations.items():
-            names.append(operation["operationId"])
-            status = service.stranger.request(method, re.sub(r"{\w+}", "1", path)).status_code
-            assert status == (200 if path == "/healthz" else 401), (method, path)
+    names = [each["operationId"] for path in document["paths"].values() for each in path.values()]
     assert len(names) == len(set(names))
