@@ -24,6 +24,15 @@ def save(path: Path, pieces: Iterable[str]) -> None:
         raise FormscoutError(f"{path} was not written: {error.strerror}.") from None
 
 
+def save_each(folder: Path, files: Iterable[tuple[str, str]]) -> None:
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    for name, text in files:
+        save(folder / name, [text])
+
+
 def _replace(path: Path, pieces: Iterable[str]) -> None:
     draft = path.with_name(f".formscout-{uuid4().hex[:12]}.part")
     try:

@@ -9,8 +9,10 @@ from crawler.errors import InputError
 
 if TYPE_CHECKING:
     from crawler.catalog.model import Entry
+    from crawler.catalog.result_paths import ResultPaths
 
 LeaveOut = Callable[["Entry", str], None]  # told of each form that a format cannot express, and why
+PathsOf = Callable[[int], "ResultPaths | None"]
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,19 @@ class Format:
     media_type: str
     suffix: str
     file_mark: str = ""  # what a saved file starts with, and a pipe does not
+    needs_paths: bool = False
+    fills_folder: bool = False  # its module has `files` too
 
-    def render(self, entries: Iterable["Entry"], leave_out: LeaveOut) -> Iterator[str]:
+    def render(
+        self, entries: Iterable["Entry"], leave_out: LeaveOut, paths_of: PathsOf
+    ) -> Iterator[str]:
         """The export, piece by piece."""
-        yield from import_module(f"crawler.exports.{self.name}").render(entries, leave_out)
+        more = [paths_of] if self.needs_paths else []
+        yield from import_module(f"crawler.exports.{self.name}").render(entries, leave_out, *more)
+
+    def files(self, entries: Iterable["Entry"], leave_out: LeaveOut) -> Iterator[tuple[str, str]]:
+        """The name and text of each form's own file."""
+        yield from import_module(f"crawler.exports.{self.name}").files(entries, leave_out)
 
 
 FORMATS = {
@@ -31,6 +42,9 @@ FORMATS = {
         Format("jsonl", "application/x-ndjson", ".jsonl"),
         # Without a byte order mark, Excel reads UTF-8 as the local code page.
         Format("csv", "text/csv; charset=utf-8", ".csv", file_mark="\ufeff"),
+        Format("openapi", "application/json", ".openapi.json"),
+        Format("opensearch", "application/xml", ".xml", fills_folder=True),
+        Format("searxng", "application/yaml", ".yml", needs_paths=True),
     )
 }
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from crawler.catalog.conditions import filters_of, read_words
 from crawler.catalog.model import Entry, Query
+from crawler.catalog.result_paths import ResultPaths, get_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
-from crawler.exports.files import save
+from crawler.exports.files import save, save_each
 from crawler.exports.formats import find_format
 from crawler.operations.catalog import iter_forms
 
@@ -38,7 +39,7 @@ class Export:
     def text(self) -> Iterator[str]:
         """For a pipe."""
         self.written, self.left_out = 0, []
-        return self.format.render(self._entries(), self._leave_out)
+        return self.format.render(self._entries(), self._leave_out, self._paths_of)
 
     def file_text(self) -> Iterator[str]:
         """For a file or a download."""
@@ -46,7 +47,14 @@ class Export:
 
     def save(self, path: Path) -> None:
         """The file is replaced only once the whole export is on disk."""
-        save_export(self._catalog, path, self.file_text())
+        if self.format.fills_folder and (path.is_dir() or not (path.suffix or path.exists())):
+            save_each(path, self.format.files(self._entries(), self._leave_out))
+        else:
+            save_export(self._catalog, path, self.file_text())
+
+    def _paths_of(self, form_id: int) -> ResultPaths | None:
+        with self._catalog.reading() as connection:
+            return get_paths(connection, form_id)
 
     def _entries(self) -> Iterator[Entry]:
         for entry in iter_forms(self._catalog, self._query):

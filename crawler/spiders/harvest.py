@@ -63,7 +63,7 @@ class Harvest:
             robots_allowed=not self._fetcher.forbids(form.request.url),
             beside=frozenset(self._seen),
         )
-        self._unsaved.append((sighting, self._crawl.pages + 1))
+        self._unsaved.append((sighting, self._crawl.pages))
         return True
 
     def confirm(self, known: KnownPage) -> None:
@@ -72,7 +72,8 @@ class Harvest:
         self._unchanged.append((known.url, self._crawl.pages))
 
     def save(self, connection: Connection) -> list[Kept]:
-        kept, finds = [], {}
+        kept = []
+        finds: dict[str, Find] = {}
         for sighting, at_page in self._unsaved:
             stored = store_form(connection, sighting)
             find = Find(stored.id, stored.is_new, at_page)

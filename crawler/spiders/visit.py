@@ -176,6 +176,7 @@ class Visit:
             return await self.fetcher.get(self.site.fallback_url, html_only=True, follow=follow)
 
     async def _read(self, lead: Lead, reply: Reply) -> None:
+        self._count_page()
         status, readable = reply.status, 200 <= reply.status < 300 and bool(reply.body)
         try:
             if readable:
@@ -189,7 +190,6 @@ class Visit:
             self._frontier.record(lead, _NO_PAGE, None if status == 200 else status)
         if status != 304:
             self._frontier.strike(reply.url)
-        self._count_page()
         if not (failing := status >= 500 or status == 429):
             self._failures.clear()
         if status < 400:

@@ -22,7 +22,7 @@ COMMAND = ("crawl", "books", "--seed", "http://list.test/", "--delay", 0)
 
 
 @pytest.fixture
-def shops(internet):
+def many_shops(internet):
     internet.pages["http://list.test/"] = page("Links", *(link(f"//{h}/", "Books") for h in HOSTS))
     for n, host in enumerate(HOSTS):
         internet.pages |= at(host, chain(60, forms_at={n, 20 + n, 35 + n, 50 + n}))
@@ -37,15 +37,15 @@ def pages_fetched(web):
     return Counter(url for url in web.fetched if "sitemap" not in url)
 
 
-def test_after_random_kills_the_catalog_is_an_unbroken_runs(shops, start, crawl):
+def test_after_random_kills_the_catalog_is_an_unbroken_runs(many_shops, start, crawl):
     crawl("books", "http://list.test/", db="unbroken.db")
-    shops.hits.clear()
+    many_shops.hits.clear()
     chance = random.Random(5)
     signals = [signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM]
     for number in signals:
-        goal = len(shops.hits) + chance.randrange(5, 100)
+        goal = len(many_shops.hits) + chance.randrange(5, 100)
         process = start(*COMMAND)
-        wait_until(lambda goal=goal: len(shops.hits) >= goal)
+        wait_until(lambda goal=goal: len(many_shops.hits) >= goal)
         process.send_signal(number)
         out, err = process.communicate(timeout=120)
         assert "Traceback" not in err
@@ -53,27 +53,27 @@ def test_after_random_kills_the_catalog_is_an_unbroken_runs(shops, start, crawl)
     crawled = crawl("books", "http://list.test/")
     assert (crawled.status.id, crawled.status.state) == (1, "finished")
     assert contents("formscout.db") == contents("unbroken.db") != []
-    fetched = pages_fetched(shops)
+    fetched = pages_fetched(many_shops)
     assert fetched.total() - len(fetched) <= 50 * len(signals)
     assert crawled.status.pages == len(fetched)
 
 
 @pytest.fixture
-def paused(shops, start):
+def paused(many_shops, start):
     """A crawl in another process, waiting for a page."""
     reached, release = threading.Event(), threading.Event()
-    home = shops.pages["http://s0.test/"]
-    shops.pages["http://s0.test/"] = lambda _: (reached.set(), release.wait(), home)[2]
+    home = many_shops.pages["http://s0.test/"]
+    many_shops.pages["http://s0.test/"] = lambda _: (reached.set(), release.wait(), home)[2]
     process = start(*COMMAND)
     assert reached.wait(120)
     yield process
     release.set()
 
 
-def test_a_running_crawl_shares_its_catalog_but_is_not_run_twice(paused, shops, crawl):
+def test_a_running_crawl_shares_its_catalog_but_is_not_run_twice(paused, many_shops, crawl):
     with pytest.raises(AlreadyRunningError):
         crawl("books", "http://list.test/")
-    shops.pages |= at("shop.test", bookshop())
+    many_shops.pages |= at("shop.test", bookshop())
     other = crawl("books", "http://shop.test/", seed_sites_only=True)
     assert (other.status.id, other.status.forms) == (2, 2)
     assert len(list(crawler.search(site="shop.test"))) == 2
@@ -102,7 +102,7 @@ def test_what_a_crawl_learns_is_there_for_the_next(serve, crawl):
     assert all(lessons.states[part] for part in ("links", "sites", "attributes"))
 
 
-def test_a_full_disk_stops_the_crawl_clearly_and_loses_nothing(shops, crawl):
+def test_a_full_disk_stops_the_crawl_clearly_and_loses_nothing(many_shops, crawl):
     open_catalog("formscout.db", create=True).close()
     full = subprocess.run(
         [*FORMSCOUT, *map(str, COMMAND)],

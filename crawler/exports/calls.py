@@ -1,0 +1,61 @@
+"""What the formats that let another tool call a form have in common."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from crawler.catalog.model import Entry
+from crawler.errors import InputError
+from crawler.exports.formats import LeaveOut
+from crawler.forms.submission import build_request
+from crawler.querying.criteria import is_box, keyword_box, open_fields
+from crawler.querying.filling import fill
+from crawler.querying.refresh import has_token
+from crawler.querying.safety import check_search
+
+T = TypeVar("T")
+
+_STAND_IN = "x0words0x"
+
+
+class InexpressibleError(InputError):
+    """The format has no way to say how this form is called."""
+
+
+def expressed(
+    entries: Iterable[Entry], express: Callable[[Entry], T], leave_out: LeaveOut
+) -> Iterator[T]:
+    for entry in entries:
+        form = entry.reading.form
+        try:
+            check_search(form)
+            if form.needs_browser:
+                raise InexpressibleError("A script sends it, so it needs a browser.")
+            if has_token(form):
+                raise InexpressibleError("It carries a token that must be fetched for each search.")
+            result = express(entry)
+        except InputError as error:
+            leave_out(entry, str(error))
+        else:
+            yield result
+
+
+def url_template(entry: Entry, placeholder: str) -> str:
+    """A search's URL, with `placeholder` where the words go. No other brace stays."""
+    reading, form = entry.reading, entry.reading.form
+    if form.request.method != "GET":
+        raise InexpressibleError("It is sent by POST, and the format has only GET.")
+    boxes = [field for field in open_fields(form) if is_box(field)]
+    box = keyword_box(reading) or (boxes[0] if len(boxes) == 1 else None)
+    if not box or not box.name:
+        raise InexpressibleError(
+            "It has no one box for keywords, which is all that the format has."
+        )
+    if any(f.required and f is not box and not f.value for f in boxes):
+        raise InexpressibleError("It requires more than keywords.")
+    url = build_request(form, fill(reading, {}).values | {box.name: [_STAND_IN]}).url
+    return url.replace("{", "%7B").replace("}", "%7D").replace(_STAND_IN, placeholder)
+
+
+def summary(entry: Entry) -> str:
+    by = ", ".join(attribute.name for attribute in entry.reading.attributes)
+    return f"Search {entry.site} by {by}" if by else f"Search {entry.site}"

@@ -1,0 +1,144 @@
+"""One OpenAPI 3.1 document, with an operation for each form, sent straight to its site."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
+from string import punctuation
+from typing import Any
+from urllib.parse import parse_qsl
+
+from crawler.catalog.model import Entry
+from crawler.exports.calls import InexpressibleError, expressed, summary
+from crawler.exports.formats import LeaveOut
+from crawler.forms.model import TICK_TYPES, Field
+from crawler.forms.submission import search_button
+from crawler.forms.templates import PLACEHOLDER
+from crawler.net.urls import origin_of
+
+Json = dict[str, Any]
+
+_MARKUP = re.compile(f"[{re.escape(punctuation)}]")
+
+
+@dataclass(frozen=True)
+class _Input:
+    name: str
+    schema: Json
+    required: bool = False
+    place: str = "query"
+
+    def parameter(self) -> Json:
+        said = {key: self.schema[key] for key in ("description",) if key in self.schema}
+        place = {"name": self.name, "in": self.place, "required": self.required}
+        return place | said | {"schema": self.schema}
+
+
+def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
+    info = {"title": "Search forms catalogued by Formscout", "version": version("formscout")}
+    yield f'{{"openapi": "3.1.0", "info": {json.dumps(info)}, "paths": {{'
+    shapes: set[str] = set()
+    for form_id, path, item in expressed(entries, _path_item, leave_out):
+        separator = "," if shapes else ""
+        # Paths must differ even between hosts. Clients remove a dot segment before they send.
+        if PLACEHOLDER.sub("{}", path) in shapes:
+            path = f"/form{form_id}/..{path}"
+        shapes.add(PLACEHOLDER.sub("{}", path))
+        yield f"{separator}\n{json.dumps(path)}: {json.dumps(item, indent=1)}"
+    yield "\n}}\n"
+
+
+def _path_item(entry: Entry) -> tuple[int, str, Json]:
+    form = entry.reading.form
+    path, _, query = ("/" + form.action.split("/", 3)[3]).partition("?")
+    stated = parse_qsl(query, keep_blank_values=True)
+    operation: Json = {
+        "operationId": f"form{entry.id}",
+        "summary": summary(entry),
+        "tags": [entry.topic or "other"],
+        "externalDocs": {"url": form.page_url},
+        "responses": {"200": {"description": "A page of results.", "content": {"text/html": {}}}},
+        "x-charset": form.charset,
+    }
+    if form.kind != "form":
+        parameters = _template_inputs(path, stated)
+    else:
+        path = path.replace("{", "%7B").replace("}", "%7D")
+        parameters = _form_inputs(entry)
+    if form.request.method == "POST":
+        operation["requestBody"] = _body(parameters, form.request.content_type or "")
+        parameters = [_fixed(name, value) for name, value in dict(stated).items()]
+    operation["parameters"] = [each.parameter() for each in parameters]
+    servers = [{"url": origin_of(form.action)}]
+    return entry.id, path, {"servers": servers, form.request.method.lower(): operation}
+
+
+def _body(inputs: list[_Input], content_type: str) -> Json:
+    media_type = content_type.partition(";")[0]
+    if media_type == "text/plain":
+        raise InexpressibleError("It is sent as plain text, which OpenAPI cannot give fields.")
+    schema = {
+        "type": "object",
+        "properties": {each.name: each.schema for each in inputs},
+        "required": [each.name for each in inputs if each.required],
+    }
+    return {"required": True, "content": {media_type: {"schema": schema}}}
+
+
+def _template_inputs(path: str, stated: list[tuple[str, str]]) -> list[_Input]:
+    words = {"type": "string", "x-attribute": "keywords"}
+    inputs = [_Input(n, words, True, "path") for n in dict.fromkeys(PLACEHOLDER.findall(path))]
+    for name, value in dict(stated).items():
+        if PLACEHOLDER.fullmatch(value):
+            inputs.append(_Input(name, words, required=True))
+        elif PLACEHOLDER.search(name + value):
+            raise InexpressibleError("Its words are only a part of a parameter's value.")
+        else:
+            inputs.append(_fixed(name, value))
+    return inputs
+
+
+def _form_inputs(entry: Entry) -> list[_Input]:
+    form = entry.reading.form
+    attribute_of = {name: a.name for a in entry.reading.attributes for name in a.fields}
+    named: dict[str, list[Field]] = {}
+    for field in form.fields:
+        if field.name and not field.disabled and (field.asks or field.type == "hidden"):
+            named.setdefault(field.name, []).append(field)
+    inputs = {name: _input(name, fields, attribute_of.get(name)) for name, fields in named.items()}
+    button = search_button(form.fields)
+    if form.postback:
+        inputs["__EVENTTARGET"] = _fixed("__EVENTTARGET", form.postback)
+    elif button and button.name:
+        pressed = {f"{button.name}.{axis}": "0" for axis in "xy"}
+        for name, value in (
+            pressed if button.type == "image" else {button.name: button.value}
+        ).items():
+            inputs.setdefault(name, _fixed(name, value))
+    return list(inputs.values())
+
+
+def _input(name: str, fields: list[Field], attribute: str | None) -> _Input:
+    if not (seen := [field for field in fields if field.asks]):
+        values = [field.value for field in fields]
+        if len(values) == 1:
+            return _fixed(name, values[0])
+        return _Input(name, {"type": "array", "items": {"enum": values}, "default": values}, True)
+    field = seen[0]
+    schema: Json = {"type": "string"}
+    chosen = [option.value for option in field.options if option.selected]
+    if field.options and (field.type == "select" or field.type in TICK_TYPES):
+        texts = {option.value: option.text for option in field.options}
+        schema |= {"enum": list(texts), "x-enum-descriptions": list(texts.values())}
+    if field.multiple or len(seen) > 1:
+        schema = {"type": "array", "items": schema} | ({"default": chosen} if chosen else {})
+    elif chosen:
+        schema["default"] = chosen[0]
+    if field.label:  # descriptions are CommonMark, and a page wrote this
+        schema["description"] = _MARKUP.sub(r"\\\g<0>", field.label)
+    return _Input(name, schema | ({"x-attribute": attribute} if attribute else {}), field.required)
+
+
+def _fixed(name: str, value: str) -> _Input:
+    return _Input(name, {"type": "string", "enum": [value], "default": value}, required=True)

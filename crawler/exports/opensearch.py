@@ -1,0 +1,44 @@
+"""OpenSearch 1.1 descriptions, by which browsers and portals add a search engine."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from lxml.builder import ElementMaker
+from lxml.etree import tostring
+
+from crawler.catalog.model import Entry
+from crawler.exports.calls import expressed, summary, url_template
+from crawler.exports.formats import LeaveOut
+
+_NAMESPACE = "http://a9.com/-/spec/opensearch/1.1/"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
+
+
+def files(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[tuple[str, str]]:
+    """A document describes one search, so each form has a file."""
+    return expressed(
+        entries, lambda entry: (f"form-{entry.id}.xml", _DECLARATION + _describe(entry)), leave_out
+    )
+
+
+def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
+    """One form's document or, where one stream must hold several, a list of them."""
+    descriptions = expressed(entries, _describe, leave_out)
+    first = list(islice(descriptions, 2))
+    yield _DECLARATION
+    if len(first) == 1:
+        yield first[0]
+    else:
+        yield from chain(["<descriptions>\n"], first, descriptions, ["</descriptions>\n"])
+
+
+def _describe(entry: Entry) -> str:
+    number = f" {entry.id}"  # one site can have several forms
+    description = _E.OpenSearchDescription(
+        _E.ShortName(entry.site[: 16 - len(number)] + number),
+        _E.Description("".join(filter(str.isprintable, summary(entry)))[:1024]),
+        _E.InputEncoding(entry.reading.form.charset.upper()),
+        _E.Url(type="text/html", template=url_template(entry, "{searchTerms}")),
+    )
+    return tostring(description, encoding="unicode", pretty_print=True)

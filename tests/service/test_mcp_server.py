@@ -1,0 +1,55 @@
+import asyncio
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from mcp import Client, StdioServerParameters
+
+from tests.support.command import FORMSCOUT
+
+
+def converse(talk, *flags):
+    """Run `talk(client)` against `formscout mcp`, with the SDK's own client."""
+
+    async def session():
+        arguments = [*FORMSCOUT[1:], "mcp", "--delay", "0", *flags]
+        server = StdioServerParameters(command=FORMSCOUT[0], args=arguments, env=dict(os.environ))
+        async with Client(server) as client:
+            await talk(client)
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, session()).result()
+
+
+def test_an_agent_finds_a_form_reads_its_schema_and_queries_it(shops):
+    async def talk(client):
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments)
+            return result.content[0].text if result.is_error else result.structured_content
+
+        assert (await call("list_topics"))["topics"]["books"] >= 5
+        (form,) = (await call("find_forms", words="writer", attributes=["subject"]))["forms"]
+        schema = await call("get_form", id=form["id"])
+        assert {"author": "text", "year": "range"}.items() <= {
+            attribute["name"]: attribute["type"] for attribute in schema["attributes"]
+        }.items()
+
+        answer = await call("query_form", id=form["id"], criteria={"author": "Austen"}, limit=2)
+        assert ["Austen" in record["text"] for record in answer["records"]] == [True, True]
+        merged = await call("query_topic", topic="books", criteria={"author": "Austen"})
+        assert len({record["site"] for record in merged["records"]}) > 1
+
+        assert "author" in await call("query_form", id=form["id"], criteria={"colour": "red"})
+        assert "no form 999" in await call("get_form", id=999)
+
+    converse(talk, "--allow-private")
+
+
+def test_an_agent_cannot_lift_the_guards(shops):
+    async def talk(client):
+        for field, flag in (("au", "--allow-private"), ("txtWriter", "--allow-post")):
+            arguments = {"id": shops.form(field).id, "criteria": {"author": "Austen"}}
+            result = await client.call_tool("query_form", arguments | {"allow_private": True})
+            assert result.is_error
+            assert flag in result.content[0].text
+
+    converse(talk)
