@@ -15,6 +15,7 @@ from crawler.pages.text import UNSEEN, Element, visible_text
 MAX_TITLE = 300
 
 _NEVER_CONTENT = (*(UNSEEN - {"head"}), "noscript", "select", "button", "textarea", "dialog")
+_MOST_WRAPPERS = 8  # measuring each costs a reading of the page
 _HEAD_TAGS = frozenset({"title", "meta", "base", "link"})
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header"})
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "complementary"})
@@ -48,12 +49,17 @@ def read_content(page: Page) -> Content:
     root = deepcopy(page.root)
     _end_head(root)
     etree.strip_elements(root, *_NEVER_CONTENT, with_tail=False)
-    # A wrapper round the whole page may be named after the menu that it also holds.
+    # A wrapper round the whole page may be named after the menu that it also holds, or be
+    # hidden until a script shows it.
     most = len(visible_text(root)) / 2
-    frames = []
+    frames, wrappers = [], 0
     walk = etree.iterwalk(root, events=("start",))
     for _, element in walk:
-        if _is_hidden(element) or (_is_frame(element) and len(visible_text(element)) < most):
+        if not (element.get("hidden") is not None or _is_frame(element)):
+            continue
+        if wrappers < _MOST_WRAPPERS and len(visible_text(element)) >= most:
+            wrappers += 1
+        else:
             frames.append(element)
             walk.skip_subtree()
     for element in frames:
@@ -67,10 +73,6 @@ def _end_head(root: Element) -> None:
     if strays := [child for child in root.findall("head/*") if child.tag not in _HEAD_TAGS]:
         body = root.find("body")
         (etree.SubElement(root, "body") if body is None else body)[:0] = strays
-
-
-def _is_hidden(element: Element) -> bool:
-    return element.get("hidden") is not None and element.tag not in ("html", "body")
 
 
 def _is_frame(element: Element) -> bool:

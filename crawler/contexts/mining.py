@@ -70,7 +70,8 @@ def cut_into_phrases(label: str) -> list[list[str]]:
             else:
                 fragments[-1].append(word)
         is_title = all(not w.islower() or fold(w) in lists.stop for w in words)
-        if is_title and len(fragments) > 1 and words[0][0].isupper() and fragments[-1]:
+        leads_in = words[0].islower() or stem(fold(words[0])) in lists.navigation
+        if is_title and len(fragments) > 1 and fragments[-1] and not leads_in:
             fragments.insert(0, words)
         phrases += fragments
     return [words for words in phrases if len(words) <= _LONGEST_PHRASE and _names_a_subject(words)]

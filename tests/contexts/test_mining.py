@@ -7,7 +7,7 @@ from tests.support.namesakes import PAGES, hypertext, mined
 @pytest.mark.parametrize(
     ("label", "phrases"),
     [
-        ("More on Vannevar Bush", ["More on Vannevar Bush", "Vannevar Bush"]),
+        ("More on Vannevar Bush", ["Vannevar Bush"]),
         ("about Vannevar Bush and the Memex", ["Vannevar Bush", "Memex"]),
         ("Hounds of Love", ["Hounds of Love", "Hounds", "Love"]),
         ("Xanadu: a history (pdf)", ["Xanadu", "history"]),

@@ -52,6 +52,7 @@ def write_links(
     own = links.c.page_id == page_id
     known = sa.select(links.c.phrase_key, links.c.url, links.c.id).where(own)
     old = {(key, url): link_id for key, url, link_id in connection.execute(known)}
+    created_at = now()
     rows = [
         vars(link)
         | {
@@ -59,7 +60,7 @@ def write_links(
             "phrase_key": key_of(link.phrase),
             "words": f" {key_of(' '.join([link.label, *keywords]))} ",
             "uses": 0,
-            "created_at": now(),
+            "created_at": created_at,
             "expires_at": expiry(_life(link.strong), 0) if fade else None,
         }
         for link in mined

@@ -12,11 +12,7 @@ from crawler.catalog.tables.contexts import readers, sessions
 
 DEFAULT_REPEAT_VISITS = 3
 
-_READERS = sa.select(
-    *readers.c["id", "name", "private", "repeat_visits", "trail_since", "reopened_trail"],
-    readers.c.created_at,
-    readers.c.password_hash.is_not(None),
-)
+_READERS = sa.select(readers, readers.c.password_hash.is_not(None).label("has_password"))
 
 
 def add_reader(connection: sa.Connection, name: str) -> bool:
@@ -33,7 +29,7 @@ def add_reader(connection: sa.Connection, name: str) -> bool:
 
 
 def all_readers(connection: sa.Connection) -> list[Reader]:
-    return [Reader(*row) for row in connection.execute(_READERS.order_by(readers.c.name))]
+    return [_reader(row) for row in connection.execute(_READERS.order_by(readers.c.name))]
 
 
 def reader_named(connection: sa.Connection, name: str) -> Reader | None:
@@ -62,7 +58,8 @@ def delete_reader(connection: sa.Connection, reader_id: int) -> None:
 
 
 def password_hash_of(connection: sa.Connection, name: str) -> str | None:
-    return connection.scalar(sa.select(readers.c.password_hash).filter_by(name=name))
+    stored: str | None = connection.scalar(sa.select(readers.c.password_hash).filter_by(name=name))
+    return stored
 
 
 def take_attempt(connection: sa.Connection, reader_id: int, free: int, pause: timedelta) -> bool:
@@ -92,4 +89,8 @@ def end_sessions(connection: sa.Connection, reader_id: int) -> None:
 
 def _one(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Reader | None:
     row = connection.execute(_READERS.where(*conditions)).first()
-    return None if row is None else Reader(*row)
+    return None if row is None else _reader(row)
+
+
+def _reader(row: sa.Row[Any]) -> Reader:
+    return Reader(**{name: getattr(row, name) for name in Reader.__dataclass_fields__})

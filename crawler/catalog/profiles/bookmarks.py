@@ -1,6 +1,7 @@
 """Readers' bookmarks."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -68,7 +69,7 @@ def recommendations(
 ) -> list[Recommendation]:
     """Other readers' public bookmarks of the pages in some shared groups, newest first."""
     chosen = (
-        sa.select(*bookmarks.c["url", "title", "public_comment"], readers.c.name)
+        sa.select(bookmarks.c.url, bookmarks.c.title, bookmarks.c.public_comment, readers.c.name)
         .join_from(bookmarks, readers)
         .where(bookmarks.c.public, bookmarks.c.reader_id != reader_id)
         .where(bookmarks.c.url.in_(sa.select(pages.c.url).where(pages.c.group_id.in_(group_ids))))
@@ -79,4 +80,4 @@ def recommendations(
 
 def _bookmark(row: sa.Row[Any]) -> Bookmark:
     values = {name: getattr(row, name) for name in Bookmark.__dataclass_fields__}
-    return Bookmark(**values | {"keywords": tuple(row.keywords)})
+    return replace(Bookmark(**values), keywords=tuple(row.keywords))

@@ -85,7 +85,7 @@ def open_page(
         display=display(content.page, tries, ratings, addresses(mined.url, setting)),
         setting=setting,
         forms=forms_for(desk.catalog, _subject(setting.both, page), setting.ids, _FORMS),
-        recommendations=recommended,
+        recommendations=[each for each in recommended if each.url != mined.url],
         rating=ratings.get(mined.url),
         bookmarked=bookmarked,
     )

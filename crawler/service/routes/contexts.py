@@ -13,8 +13,7 @@ from crawler.service.failures import status_of
 from crawler.service.feature import Feature, Link, TheService
 from crawler.service.reader_access import own_origin
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Page, Paging, api_router, page_router
-from crawler.service.rows import Time
+from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
 
 api, pages = api_router("Contexts"), page_router()
 

@@ -69,7 +69,9 @@ def read_page(
         page = reading.open_page(desk, reader, url, addresses)
     except (FetchError, InputError) as error:
         return show(request, reader, "unread", error, url=url)
-    response = show(request, reader, "page", page=page, body=Markup(page.display.html))
+    response = show(
+        request, reader, "page", page=page, images=images, body=Markup(page.display.html)
+    )
     response.headers["Content-Security-Policy"] = _WITH_IMAGES if images else _NO_SCRIPTS
     response.headers["X-DNS-Prefetch-Control"] = "off"
     return response
