@@ -1,7 +1,7 @@
 """Train the searchability model, report on it, and write it to `searchability.json`.
 
-    pip install --no-deps --target /tmp/formasaurus formasaurus==0.10.0
-    python models/train_searchability.py /tmp/formasaurus/formasaurus/data
+    pip install --no-deps --target build/corpus formasaurus==0.10.0
+    python models/train_searchability.py build/corpus/formasaurus/data
 
 See docs/forms.md.
 """

@@ -34,12 +34,12 @@ def description_links(page: Page) -> list[str]:
 
 def read_description(body: bytes, url: str, page_url: str) -> Form | None:
     """The search that the description at `url` offers by GET, for a page of results if it can."""
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, recover=True)
+    parser = etree.XMLParser(resolve_entities=False, no_network=True)
     try:
         root = etree.fromstring(_BARE_AMPERSAND.sub(b"&amp;", body.lstrip()), parser)
     except etree.XMLSyntaxError:
         return None
-    if root is None or not str(root.tag).endswith("OpenSearchDescription"):
+    if not str(root.tag).endswith("OpenSearchDescription"):
         return None
     charset = choose_charset((each.text or "").strip() for each in root.iter("{*}InputEncoding"))
     heading = squeeze(root.findtext("{*}ShortName") or "")[:_LONGEST_NAME]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import islice
+from typing import Any
 
 from lxml import etree
 
@@ -17,7 +18,7 @@ _LONG_TAG = 8192  # bytes
 def check_attributes(source: bytes) -> None:
     """libxml2 takes time by the square of a tag's attributes to build it, but not to read it."""
     if _may_have_long_tag(source):
-        counter = _AttributeCounter()
+        counter: Any = _AttributeCounter()  # the stubs ask for callbacks that lxml does not
         etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=counter))
         if counter.most > MOST_ATTRIBUTES:
             message = f"The page has a tag with more than {MOST_ATTRIBUTES:,} attributes."

@@ -17,7 +17,7 @@ SUBMISSIONS = {
     "base, no action": "<base href=/deep/><form><input name=q></form>",
     "post keeps the query": "<form method=PoSt action='/s?k=é'><input name=é value=€></form>",
     "form attribute": """<input form=f name=a><form id=f action=/s><input name=b>
-        <input name=c form=nowhere><input name=d form=""></form><button form=f name=go>Go</button>""",
+        <input name=c form=nowhere><input name=d form=""></form><button form=f name=go>""",
     "disabled fieldsets": """<form action=/s><fieldset disabled><legend><input name=a>
         <fieldset disabled><input name=b></fieldset></legend><legend><input name=c></legend>
         <fieldset><legend><input name=d></legend></fieldset></fieldset><input name=e></form>""",
@@ -28,7 +28,7 @@ SUBMISSIONS = {
         <select name=f></select><select name=g size=1><option label=L>t</select></form>""",
     "ticks": """<form action=/s><input type=checkbox name=a value=1 checked><input name=m>
         <input type=checkbox name=a checked><input type=checkbox name=b value="" checked>
-        <input type=radio name=r value=1 checked><input type=radio name=r checked disabled></form>""",
+        <input type=radio name=r value=1 checked><input type=radio name=r checked disabled>""",
     "typed values": """<form action=/s><input type=number name=a value=1,5>
         <input type=number name=b value=-1e3><input type=date name=c value=2023-02-30>
         <input type=date name=d value=2024-02-29><input type=time name=e value=9:00>

@@ -62,6 +62,7 @@ def test_a_byte_order_mark_changes_nothing(encoding):
         "",
         "<html><body>Not found</body></html>",
         description('<Url method="post" template="/s?q={searchTerms}"/>'),
+        description('<Url type="&#xD800;" template="/s?q={searchTerms}"/>'),
         description('<Url rel="self" template="/osd.xml"/>'),
         description('<Url template="ftp://shop.test/{searchTerms}"/>'),
     ],

@@ -6,7 +6,7 @@ from tests.support.forms import form_of
 
 SEARCHES = [
     "<form action=/><input name=s placeholder='Search…'></form>",
-    "<form method=post action=/cgi/cat>Author <input name=au> Title <input name=ti><button>Find</button>",
+    "<form method=post>Author <input name=au> Title <input name=ti><button>Find</button>",
     "<form method=post><input name=begriff><input type=submit value=Suchen></form>",
     "<form method=post><input name=slovo><input type=submit value=Найти></form>",
     """<form action=/stay>Check-in <input name=ci type=date> Check-out <input name=co type=date>

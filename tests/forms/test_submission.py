@@ -35,9 +35,8 @@ def test_a_multipart_form_stays_multipart():
     form = stored("<form method=post enctype=multipart/form-data><input name=q></form>")
     request = build_request(form, {"q": "dune"})
     boundary = request.content_type.removeprefix("multipart/form-data; boundary=")
-    assert request.body == (
-        f'--{boundary}\r\nContent-Disposition: form-data; name="q"\r\n\r\ndune\r\n--{boundary}--\r\n'
-    )
+    head = 'Content-Disposition: form-data; name="q"'
+    assert request.body == f"--{boundary}\r\n{head}\r\n\r\ndune\r\n--{boundary}--\r\n"
 
 
 @pytest.mark.parametrize(
