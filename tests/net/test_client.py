@@ -1,17 +1,12 @@
 import gzip
 import itertools
 import socket
-import ssl
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
 
 import httpcore
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from crawler.net.client import Client
 from crawler.net.connections import open_pool, time_limit
@@ -237,19 +232,7 @@ def test_the_proxys_password_is_sent_to_it_and_not_shown(internet, monkeypatch):
     assert "proxy" in str(error) and "cret" not in str(error)
 
 
-def test_a_self_signed_certificate_is_not_trusted(serve, tmp_path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=localhost")
-    now, day = datetime.now(UTC), timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    pem = serialization.Encoding.PEM
-    (tmp_path / "site.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-        + builder.sign(key, hashes.SHA256()).public_bytes(pem)
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "site.pem")
-    web = serve({"/": "ok"})
-    web.socket = context.wrap_socket(web.socket, server_side=True)
+def test_a_self_signed_certificate_is_not_trusted(self_signed):
+    web = self_signed
     assert failure(local(), f"https://localhost:{web.server_port}/").kind == "certificate"
     assert web.hits == []

@@ -66,3 +66,8 @@ def test_the_operators_proxy_may_be_on_loopback_but_a_link_may_not(internet, ser
     crawled = crawl("books", "http://shop.test/", allow_private=False)
     assert (crawled.status.forms, crawled.errors["private-address"]) == (2, 1)
     assert not [url for url in internet.fetched if "127.0.0.1" in url]
+
+
+def test_certificates_are_verified(self_signed, crawl):
+    crawled = crawl("any", f"https://localhost:{self_signed.server_port}/")
+    assert (crawled.errors, self_signed.hits) == ({"certificate": 1}, [])

@@ -1,43 +1,49 @@
-"""The demo's book sites, crawled once for all the tests that call their forms."""
+"""A small shop on loopback whose search really works."""
 
-import shutil
-from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
-from crawler.catalog.model import Query
-from crawler.catalog.store import open_catalog
-from crawler.operations.catalog import iter_forms
-from crawler.operations.crawl import begin, read_order, run_crawl
-from crawler.operations.demo_web import demo_web
-from crawler.settings import Settings
+from tests.support.replies import TITLES
+
+AUTHOR = "<label>Author <input name=author></label>"
+FORMAT = "<label>Format <select name=format><option value=''>Any<option>Hardcover<option>Paperback</select></label>"  # noqa: E501
+BOOKS = [
+    (title, "Jane Austen", ("Hardcover", "Paperback")[n % 2]) for n, title in enumerate(TITLES)
+]
+BOOKS += [("Middlemarch", "George Eliot", "Hardcover")]
 
 
-@dataclass
-class Shops:
-    catalog: object
-    settings: Settings
-
-    def form(self, field_name):
-        """The entry of the form that has such a field."""
-        entries = list(iter_forms(self.catalog, Query()))
-        return next(e for e in entries if field_name in (f.name for f in e.reading.form.fields))
+def search_form(controls=AUTHOR, method="get"):
+    return f"<form action=/find method={method}>{controls}<button>Search books</button></form>"
 
 
-@pytest.fixture(scope="session")
-def _crawled_shops(tmp_path_factory):
-    path = tmp_path_factory.mktemp("shops") / "shops.db"
-    settings = Settings(db=str(path), delay=0, allow_private=True, max_site_pages=15)
-    with demo_web() as directory:
-        with pytest.MonkeyPatch.context() as patch, open_catalog(str(path), create=True) as catalog:
-            patch.setenv("no_proxy", "*")
-            order = read_order("books", [directory], None, settings)
-            run_crawl(catalog, begin(catalog, order).crawl_id, settings)
-        yield path
+def asked_in(hit):
+    return dict(parse_qsl(hit.body.decode() or hit.url.partition("?")[2]))
+
+
+def results(hit, books=BOOKS, size=4, *, pages=True):
+    asked = asked_in(hit)
+    start = int(asked.pop("start", 0))
+    words = " ".join(asked.get(name, "") for name in ("q", "author", "format")).lower().split()
+    found = [
+        f"<li><a href=/b/{n}>{book[0]}</a> {', '.join(book[1:])}</li>"
+        for n, book in enumerate(books)
+        if set(words) <= set(" ".join(book).lower().split())
+    ]
+    following = urlencode(asked | {"start": start + size})
+    pager = f"<a href='/find?{following}'>Next</a>" if pages and found[start + size :] else ""
+    return f"<ul>{''.join(found[start : start + size])}</ul>{pager}" if found else "<p>No results."
 
 
 @pytest.fixture
-def shops(_crawled_shops, tmp_path):
-    db = str(shutil.copy(_crawled_shops, tmp_path / "formscout.db"))
-    with open_catalog(db) as catalog:
-        yield Shops(catalog, Settings(db=db, delay=0, allow_private=True))
+def shop(serve, shelf):
+    """`web, form_id = shop()`: a catalogued shop, with no request yet in `web.hits`."""
+
+    def open_shop(controls=AUTHOR, method="get", pages=()):
+        web = serve({"/": search_form(controls, method), "/find": results, **dict(pages)})
+        form_id = shelf.add(web.url + "/")
+        web.hits.clear()
+        return web, form_id
+
+    return open_shop
