@@ -36,6 +36,7 @@ def wants_page(request: Request) -> bool:
 def failure(
     request: Request, status: int, message: str, headers: Mapping[str, str] | None = None
 ) -> Response:
+    response: Response
     if wants_page(request):
         heading = HTTPStatus(status).phrase.capitalize()
         response = render(request, "failure.html", status, heading=heading, message=message)

@@ -71,7 +71,7 @@ def _shortened(text: str, length: int) -> str:
 
 def _sentence(message: object) -> Markup:
     """Our messages put commands between backticks."""
-    escaped = escape(_inert(str(message)))
+    escaped = str(escape(_inert(str(message))))
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 

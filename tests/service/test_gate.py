@@ -34,7 +34,8 @@ def test_no_route_of_any_feature_is_open_by_accident(guarded):
             reply = guarded.stranger.request(method, re.sub(r"{.+?}", "1", route.path))
             if reply.status_code != 401 and "sign-in" not in reply.headers.get("location", ""):
                 answered.add(route.path)
-    assert {path for path in answered if not path.endswith("/sign-in")} == {"/healthz"}
+    with_own_secret = {"/read/sign-in", "/read/join", "/read/feeds/{token}.atom"}
+    assert answered - with_own_secret == {"/healthz", "/sign-in"}
 
 
 def test_signing_in_leads_back_and_signing_out_closes(guarded):

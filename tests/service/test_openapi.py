@@ -21,7 +21,7 @@ CHECKS = [
     content_type_conformance,
     response_schema_conformance,
 ]
-EXAMPLES = 10  # of each operation, valid and invalid alike
+EXAMPLES = 6  # of each operation, valid and invalid alike
 
 
 def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):

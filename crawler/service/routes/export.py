@@ -17,7 +17,9 @@ from crawler.service.rest import api_router
 api = api_router("Forms")
 
 _CHUNK = 64 * 1024  # each chunk costs a hop between threads
-_MEDIA_TYPES = {each.media_type.partition(";")[0]: {"schema": {}} for each in FORMATS.values()}
+_MEDIA_TYPES: dict[str, object] = {
+    each.media_type.partition(";")[0]: {"schema": {}} for each in FORMATS.values()
+}
 
 
 class _Download(StreamingResponse):

@@ -48,7 +48,7 @@ def search_page(
 
 
 def _facets(request: Request, query: Query, results: Results) -> dict[str, list[Choice]]:
-    chosen = {
+    chosen: dict[str, list[str]] = {
         "topic": [query.topic] if query.topic else [],
         "attribute": list(query.attributes),
         "site": [query.site] if query.site else [],
