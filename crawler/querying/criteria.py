@@ -81,6 +81,12 @@ def find_attribute(reading: Reading, name: str) -> tuple[Attribute, str] | None:
     for known in meanings(name, reading.topic):
         if known in attributes:
             return attributes[known], ""
+    if name == KEYWORDS and len(attributes) == 1:  # a lone box, whatever its prompt suggests
+        [only] = attributes.values()
+        if only.name == "title" or any(
+            f.type == "search" for f, _ in fields_of(reading.form, only)
+        ):
+            return only, ""
     words = split_identifier(name)
     for word, end in (("min", "min"), ("from", "min"), ("max", "max"), ("to", "max")):
         if len(words) > 1 and word in (words[0], words[-1]):

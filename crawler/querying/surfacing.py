@@ -92,16 +92,18 @@ class Surfacer:
 
     def records(self) -> Iterator[Record]:
         """Each once. It raises if the form fails again and again."""
-        fruitless = failures = 0
+        fruitless = 0
+        failures: list[FormscoutError] = []  # in a row
         while self._sources and fruitless < _PATIENCE:
             source = max(self._sources, key=self._priority)
             try:
-                page, failures = self._spend(source), 0
+                page, failures = self._spend(source), []
             except OutOfRequestsError:
-                return
+                break
             except (ReplyError, FetchError) as error:
-                page, failures = ResultPage(), failures + 1
-                self._give_up_on(error, failures)
+                page, failures = ResultPage(), [*failures, error]
+                if len(failures) >= _FAILURES:
+                    raise
             new = {r.key: r for r in page.records if r.key not in self._seen}
             self._seen.update(new)
             for record in new.values():
@@ -109,17 +111,16 @@ class Surfacer:
                 yield record
             self._review(source, page, len(new))
             fruitless = 0 if new else fruitless + 1
-        self.exhausted = True
+        else:
+            self.exhausted = True
+        if failures and not self._seen:
+            raise failures[-1]
 
     def _priority(self, source: _Source) -> float:
         """Pages that are all new are the best there is, so nothing untried goes before them."""
         if isinstance(source, _NextPages):
             return source.promise
         return source.promise if source.promise != math.inf else self._page_size - 0.5
-
-    def _give_up_on(self, error: FormscoutError, failures: int) -> None:
-        if failures >= _FAILURES or not (self._seen or self._sources[1:]):
-            raise error
 
     def _spend(self, source: _Source) -> ResultPage:
         if isinstance(source, _NextPages):

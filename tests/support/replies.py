@@ -7,7 +7,7 @@ from crawler.querying.results.reader import Asked, outline_blank, read_results
 SITE = "http://shop.test"
 TITLES = [
     "Emma", "Persuasion", "Mansfield Park", "Lady Susan", "Northanger Abbey", "Sanditon",
-    "The Watsons", "Pride and Prejudice", "Love and Freindship", "Sense and Sensibility", "Juvenilia",
+    "The Watsons", "Pride and Prejudice", "Love and Freindship", "Sense and Sensibility",
 ]  # fmt: skip
 
 # Each is a list, with `{}` for its records, and one record.

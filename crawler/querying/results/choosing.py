@@ -124,7 +124,7 @@ def _judge(group: Group, *, known: bool) -> Candidate:
     score = _promise(group) * math.prod(factor for applies, factor in factors if applies)
     if doubtful:  # however long, such a list should lose to one real record
         score *= (0.3 if mentions >= 0.5 and len(group) > 2 else 0.05) / math.sqrt(len(group))
-    on_query = mentions >= 0.5 and len(group) > 1 and not (refines or frames or asks)
+    on_query = mentions > 0.5 + 0.3 * remark and len(group) > 1 and not (refines or frames or asks)
     return Candidate(group, score, mentions, linked, doubtful, on_query)
 
 

@@ -20,6 +20,7 @@ class Notices:
 def read_notices(outline: Outline, inside: Container[Element] = ()) -> Notices:
     """What is said `inside` the records is theirs, and not the page's."""
     empty, errors = False, list[str]()
+    refused = False  # this query in particular; a site may add that it found nothing
     for element in _lines(outline):
         if element in inside:
             continue
@@ -31,9 +32,10 @@ def read_notices(outline: Outline, inside: Container[Element] = ()) -> Notices:
             empty = True
         elif SAYS_ERROR.search(said) and not _is_link(outline, element):
             errors.insert(0, text)
+            refused |= outline.blank is not None and outline.sizes[element].new > 0
         elif _marked_as_error(element):
             errors.append(text)
-    return Notices(empty, max(errors[:2], key=len, default=""))
+    return Notices(empty and not refused, max(errors[:2], key=len, default=""))
 
 
 def _lines(outline: Outline) -> Iterator[Element]:

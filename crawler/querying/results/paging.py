@@ -37,7 +37,7 @@ _LONGEST_CAPTION = 60
 def next_request(
     outline: Outline, inside: Container[Element], number: int, shown: int
 ) -> Request | None:
-    """What follows page `number`, of `shown` records. Elements `inside` the records are not the pager's."""
+    """What follows page `number`, of `shown` records. No pager is `inside` a record."""
     offers = []
     for order, control in enumerate(outline.page.root.iter("a", "link", "button", "input")):
         if control not in inside and (sureness := _sureness(control, number, shown)):

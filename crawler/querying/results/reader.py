@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from crawler.catalog.result_paths import ResultPaths
 from crawler.pages.page import Page
@@ -36,10 +37,10 @@ def read_results(page: Page, asked: Asked) -> ResultPage:
     outline = Outline(page, asked.typed, asked.blank)
     expected = select(page.root, asked.paths.record) if asked.paths else []
     best = best_list(outline, expected)
-    if asked.blank is not None and (best is None or best.doubtful):
-        unaided = Outline(page, asked.typed)
-        if other := _despite_blank(unaided, asked.blank, best_list(unaided, expected)):
-            outline, best = unaided, other
+    if asked.blank is not None and not _is_empty(asked.blank) and (rival := _list_in(asked.blank)):
+        unaided = best_list(Outline(page, asked.typed), expected)
+        if unaided and _holds_despite(unaided, rival, best, asked):
+            outline, best = unaided.group[0].outline, unaided
     inside = {each for block in best.group for each in block.elements()} if best else set()
     notices = read_notices(outline, () if best is None or best.doubtful else inside)
     if best and not _convinces(best, outline, notices):
@@ -58,33 +59,46 @@ def read_results(page: Page, asked: Asked) -> ResultPage:
     return ResultPage(tuple(each.record for each in found), following, paths)
 
 
-def _despite_blank(outline: Outline, blank: Outline, best: Candidate | None) -> Candidate | None:
-    """Nonsense does not always find nothing: a form may ignore it, or exclude what matches it."""
-    if best is None or best.doubtful or read_notices(blank).empty:
-        return None
-    if (rival := _list_in(blank)) is None:
-        return None
-    same = [block.text for block in rival.group] == [block.text for block in best.group]
-    shared = {block.text for block in rival.group} & {block.text for block in best.group}
-    if outline.typed and (same or not (shared or best.mentions >= 0.5)):
-        return None
-    return best
+def _holds_despite(
+    unaided: Candidate, rival: Candidate, aided: Candidate | None, asked: Asked
+) -> bool:
+    """Nonsense does not always find nothing: a form may ignore it, or exclude what matches it.
+
+    Then the blank has a `rival` list, and comparing with it would hide real records.
+    """
+    if unaided.doubtful:
+        return False
+    texts, rival_texts = ({block.text for block in each.group} for each in (unaided, rival))
+    if aided is None or aided.doubtful:
+        if not asked.typed:
+            return True
+    elif aided.group[0].head.getparent() is not unaided.group[0].head.getparent():
+        around = set(unaided.group[0].head.iterancestors())
+        if not any(around.intersection(block.nodes) for block in aided.group):
+            return False
+    related = bool(texts & rival_texts) or unaided.mentions >= 0.5 or asked.number > 1
+    return related and texts != rival_texts
 
 
+@lru_cache(maxsize=4)
 def _list_in(blank: Outline) -> Candidate | None:
     best = best_list(blank)
     return None if best is None or best.doubtful else best
 
 
+@lru_cache(maxsize=4)
+def _is_empty(blank: Outline) -> bool:
+    return read_notices(blank).empty
+
+
 def _convinces(best: Candidate, outline: Outline, notices: Notices) -> bool:
-    on_query = best.mentions >= 0.5
     if best.doubtful:
         return best.on_query and not notices.empty and not notices.error
     if notices.empty or notices.error:
         # Such words may be a hidden template's, or speak of one section only.
         listed = len(best.group) > 1 or best.group[0].head in outline.among_results
         sure = outline.blank is not None and len(best.group) > 1 and not _list_in(outline.blank)
-        return bool(best.linked) and ((on_query and listed) or sure)
+        return bool(best.linked) and ((best.mentions >= 0.5 and listed) or sure)
     return True
 
 

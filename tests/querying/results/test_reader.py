@@ -112,6 +112,11 @@ def test_an_error_is_not_taken_for_no_results(notice):
             read(menu + notice, blank)
 
 
+def test_a_refusal_counts_though_the_page_also_says_that_it_found_nothing():
+    with pytest.raises(ReplyError, match="too short"):
+        read("<div>Search query too short.</div><p>No matches.</p>", "<p>No matches.</p>")
+
+
 def test_records_may_speak_of_errors_and_of_no_results():
     titles = ["Fatal error on start", "No results after an upgrade", "Syntax error in a query"]
     rows = "".join(f"<li><a href=/t/{n}>{t}</a> by Austen</li>" for n, t in enumerate(titles))
@@ -209,6 +214,7 @@ def test_rows_that_share_a_link_are_still_distinct():
 def test_nonsense_that_finds_everything_does_not_hide_the_results():
     everything = listing("table", 10)
     assert found(read(listing("table", 3), everything, typed=["dickens"])) == expected(3)
+    assert found(read(listing("table", 10), listing("table", 4), typed=["dickens"])) == expected(10)
     assert found(read(everything, everything, typed=())) == expected(10)
 
 

@@ -1,0 +1,72 @@
+import threading
+from contextlib import closing
+
+import pytest
+
+from crawler.errors import InputError
+from crawler.operations.query import collect
+from crawler.operations.query_topic import query_topic
+from tests.support.querying import local
+from tests.support.replies import TITLES
+from tests.support.shops import AUTHOR, FORMAT, results, search_form
+from tests.support.web import Answer
+
+
+def ask(shelf, criteria, topic="books", **options):
+    return collect(query_topic(shelf.catalog, topic, criteria, local(), **options))
+
+
+def test_each_source_says_how_it_answered(shop, shelf):
+    whole, partial, box, broken, posted, unfit = (
+        shop(AUTHOR + FORMAT),
+        shop(),
+        shop("<input type=search name=q>"),
+        shop(pages={"/find": Answer(status=500)}),
+        shop(method="post"),
+        shop("<label>ISBN <input name=isbn></label>"),
+    )
+    criteria = {"author": "Austen", "format": "paperback"}
+    answer = ask(shelf, criteria)
+    assert {r.form: (r.outcome, r.records, list(r.not_taken)) for r in answer.reports} == {
+        whole[1]: ("records", 5, []),
+        partial[1]: ("records", 10, ["format"]),
+        box[1]: ("records", 10, ["author", "format"]),
+        broken[1]: ("failed", 0, ["format"]),
+        posted[1]: ("skipped", 0, ["format"]),
+        unfit[1]: ("skipped", 0, ["author", "format"]),
+    }
+    assert posted[0].hits == unfit[0].hits == []
+    assert {each.not_taken for each in answer.records if each.form == partial[1]} == {("format",)}
+    strictly = ask(shelf, criteria, strict=True).records
+    assert [(each.form, each.record.title) for each in strictly] == [
+        (whole[1], title) for title in TITLES[1::2]
+    ]
+
+
+def test_a_slow_source_holds_up_no_other(shop, shelf):
+    release = threading.Event()
+    _, slow = shop(pages={"/find": lambda hit: release.wait(120) and results(hit)})
+    _, quick = shop()
+    with closing(query_topic(shelf.catalog, "books", {"author": "Eliot"}, local())) as events:
+        assert next(events).form == quick
+        release.set()
+        assert [each.form for each in collect(events).records] == [slow]
+
+
+def test_a_record_that_two_forms_give_comes_once(shop, shelf):
+    web, first = shop(pages={"/more": search_form(AUTHOR + FORMAT)})
+    second = shelf.add(web.url + "/more")
+    answer = ask(shelf, {"author": "Eliot"})
+    assert [each.form for each in answer.records] == [first]
+    assert [(each.form, each.repeated) for each in answer.reports] == [(first, 0), (second, 1)]
+
+
+def test_bad_input_is_explained_before_anything_is_sent(shop, shelf):
+    web, _ = shop()
+    with pytest.raises(InputError, match="Attributes: author"):
+        ask(shelf, {"mileage": "5"})
+    with pytest.raises(InputError, match="Give a criterion"):
+        ask(shelf, {})
+    with pytest.raises(InputError, match="Its topics: books"):
+        ask(shelf, {"make": "Ford"}, "autos")
+    assert web.hits == []
