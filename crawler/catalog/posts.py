@@ -161,7 +161,7 @@ def _post(row: Any) -> StoredPost:
     return StoredPost(row.id, row.blog_id, row.site, row.last_seen, post)
 
 
-def _rules(stored: Sequence[dict[str, Any]]) -> tuple[Rule, ...]:
+def _rules(stored: Sequence[Any]) -> tuple[Rule, ...]:
     return tuple(Rule(**each | {"without": tuple(each["without"])}) for each in stored)
 
 

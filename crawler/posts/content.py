@@ -43,8 +43,8 @@ class Lesson:
         while level := [el for el in level if (self._bag(el) & self._wanted).total() >= least > 0]:
             holders += level
             level = [child for element in level for child in element]
-        # Of a wrapper and what it wraps, the inner comes first.
-        holders = sorted(holders[::-1], key=lambda el: -likeness(self._bag(el), self._wanted))
+        holders.reverse()  # of a wrapper and what it wraps, the inner comes first
+        holders.sort(key=lambda element: -likeness(self._bag(element), self._wanted))
         for element in holders[:_BEST_ELEMENTS]:
             yield from (Rule("content", kind, selector) for kind, selector in filter_of(element))
 

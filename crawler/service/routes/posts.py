@@ -28,7 +28,9 @@ PAGES_AT_ONCE = 25  # a caller waits while they are fetched
 Words = Annotated[str, Query(description="Words that a post must have.")]
 Site = Annotated[str, Query(description="Only on this site.")]
 
-_DOWNLOADS = {row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS}
+_DOWNLOADS: dict[str, object] = {
+    row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS
+}
 
 
 class PostRow(BaseModel):
