@@ -8,7 +8,7 @@ from crawler.attributes.words import fold, stem
 from crawler.contexts.content import Content
 from crawler.contexts.terms import Terms, heaviest, key_of, read_terms
 from crawler.contexts.trie import runs_of_words
-from crawler.contexts.vocabulary import vocabulary
+from crawler.contexts.vocabulary import rarity, vocabulary
 
 MAX_LINKS = 300  # from one page
 MAX_URL = 2048  # PostgreSQL cannot index much more
@@ -16,6 +16,8 @@ _FEATURES = 150  # the paper's l: the words that a page is about
 _TOP_FEATURES = 20  # its n
 _LONGEST_LABEL = 200
 _LONGEST_PHRASE = 8
+_LEAST_WORD_RARITY = 0.65  # alone, `available` or `source` would be linked on every page
+_LEAST_NAME_RARITY = 0.4
 _ADDRESS = re.compile(r"\s*([a-z]+://|mailto:|www\.|\S+@\S+$)", re.IGNORECASE)
 
 
@@ -79,6 +81,10 @@ def cut_into_phrases(label: str) -> list[list[str]]:
 
 def _names_a_subject(words: list[str]) -> bool:
     lists = vocabulary()
+    if len(words) == 1:
+        least = _LEAST_WORD_RARITY if words[0].islower() else _LEAST_NAME_RARITY
+        if rarity(key_of(words[0])) < least:
+            return False
     return any(
         not (word in lists.stop or stem(word) in lists.navigation or word.isdigit())
         for word in map(fold, words)
@@ -92,5 +98,6 @@ def _judged_phrases(label: str, ranks: dict[str, int]) -> Iterator[tuple[str, bo
             yield " ".join(words), len(known) > 1 or known[0] < _TOP_FEATURES
         # A page that has said `Vannevar Bush` once goes on with `Bush`.
         is_name = len(words) in (2, 3) and all(word.istitle() for word in words)
-        if is_name and ranks.get(key_of(words[-1]), _FEATURES) < _TOP_FEATURES:
+        is_central = ranks.get(key_of(words[-1]), _FEATURES) < _TOP_FEATURES
+        if is_name and is_central and _names_a_subject(words[-1:]):
             yield words[-1], False

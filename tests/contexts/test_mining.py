@@ -9,12 +9,14 @@ from tests.support.namesakes import PAGES, hypertext, mined
     [
         ("More on Vannevar Bush", ["Vannevar Bush"]),
         ("about Vannevar Bush and the Memex", ["Vannevar Bush", "Memex"]),
-        ("Hounds of Love", ["Hounds of Love", "Hounds", "Love"]),
-        ("Xanadu: a history (pdf)", ["Xanadu", "history"]),
+        ("Hounds of Love", ["Hounds of Love", "Hounds"]),
+        ("Xanadu: a history (pdf)", ["Xanadu"]),
         ("the Memex home page", ["Memex"]),
         ("New York", ["New York"]),
         ("Next page", []),
         ("Click here", []),
+        ("available", []),
+        ("microfilm", ["microfilm"]),
         ("« 12 »", []),
     ],
 )
