@@ -14,6 +14,7 @@ from crawler.posts.rules import Reader, cut_out
 from crawler.posts.text import IN_A_LINE, Bag, bag, likeness, prose, words
 
 _HOLDS_IT = 0.6  # of the wanted words
+_DEEPEST = 40  # each level reads the text again
 _BEST_ELEMENTS = 3
 _CUT_DEPTH = 3
 _MOST_CUTS_TRIED = 20
@@ -40,7 +41,8 @@ class Lesson:
         """Rules for the elements whose words are most like the wanted ones."""
         holders, level = [], [self.reader.page.root]
         least = _HOLDS_IT * self._wanted.total()
-        while level := [el for el in level if (self._bag(el) & self._wanted).total() >= least > 0]:
+        for _ in range(_DEEPEST):
+            level = [el for el in level if (self._bag(el) & self._wanted).total() >= least > 0]
             holders += level
             level = [child for element in level for child in element]
         holders.reverse()  # of a wrapper and what it wraps, the inner comes first

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
-from functools import cache
+from functools import cache, lru_cache
 
 from crawler.attributes.words import fold
 from crawler.posts.model import DateOrder
@@ -39,6 +39,7 @@ _SHAPES = [
 _MAY_BE_DATE = re.compile(r"\d\D{0,24}\d\d")
 
 
+@lru_cache(maxsize=1024)
 def first_date(
     text: str, order: DateOrder = "dmy", language: str = "", utc_offset: int | None = None
 ) -> date | None:

@@ -14,6 +14,7 @@ from crawler.pages.parse import parse_page
 from crawler.pages.text import squeeze
 from crawler.posts.addresses import without_tracking
 from crawler.posts.model import Entry, Feed
+from crawler.posts.rules import MAX_LINE
 from crawler.posts.text import prose
 
 MAX_ENTRIES = 500
@@ -92,7 +93,7 @@ def _author(item: Any) -> str:
     # feedparser takes the brackets of "Ann (Acme)" to be those of "ann@example.org (Ann)".
     if len(names) < 2 and "@" not in item.get("author", "@"):
         names = [item.author]
-    plain = (squeeze(_MAIL_ADDRESS.sub("", name)) for name in names)
+    plain = (squeeze(_MAIL_ADDRESS.sub("", name[:MAX_LINE])) for name in names)
     return ", ".join(dict.fromkeys(filter(None, plain)))
 
 

@@ -22,13 +22,15 @@ _CLASSES = 4
 _ANCHORS = 3
 _STEPS = 5
 _DEEPEST_PATH = 40
+_MOST_SIBLINGS = 500  # selecting by position counts them anew for each
 
 
 def filter_of(element: Element) -> Filter:
     """The paper's id, classes and absolute path, and what else outlasts a change of layout."""
-    found = [*_names(element), *_within(element)]
-    found.append(("tag", _tag(element)))
+    found: Filter = [*_names(element), *_within(element), ("tag", _tag(element))]
     line = [element, *islice(element.iterancestors(), _DEEPEST_PATH)]
+    if any(len(ancestor) > _MOST_SIBLINGS for ancestor in line[1:]):
+        return [(kind, selector) for kind, selector in found if ":nth" not in selector]
     if len(line) <= _DEEPEST_PATH:
         found.append(("path", " > ".join(map(_step, reversed(line)))))
     return found

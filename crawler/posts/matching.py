@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from itertools import islice
 from typing import get_args
 
@@ -24,6 +25,8 @@ _MOST_CHILDREN = 30
 _A_DAY_OFF = 0.8  # the feed and the page may tell time in different zones
 _JOINING = frozenset({"and", "und", "et"})
 
+_words = lru_cache(maxsize=4096)(words)  # many rules give the same few values
+
 
 def agreement(wanted: Property, value: str | None, entry: Entry) -> float:
     """How far a title, date or author is the feed's, from 0 to 1."""
@@ -33,8 +36,8 @@ def agreement(wanted: Property, value: str | None, entry: Entry) -> float:
         days = abs((date.fromisoformat(value) - entry.published.date()).days)
         return {0: 1.0, 1: _A_DAY_OFF}.get(days, 0.0)
     if wanted == "title":
-        return float(words(value) == words(entry.title))
-    return float(set(words(value)) - _JOINING == set(words(entry.author)) - _JOINING)
+        return float(_words(value) == _words(entry.title))
+    return float(set(_words(value)) - _JOINING == set(_words(entry.author)) - _JOINING)
 
 
 def candidates(wanted: Property, entry: Entry, reader: Reader) -> Iterator[Rule]:
@@ -102,5 +105,6 @@ def _trimmed(rule: Rule, before: str, after: str) -> Iterator[Rule]:
 def _other_zone(line: str, published: datetime) -> int | None:
     moment, offset = zoned_time(line), published.utcoffset()
     if moment and offset is not None and moment.utcoffset() != offset:
-        return offset // timedelta(minutes=1) if moment == published else None
+        minute = timedelta(minutes=1)
+        return offset // minute if abs(moment - published) < minute else None
     return None

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -59,12 +60,10 @@ def test_a_score_is_the_share_of_entries_that_a_rule_gets_right():
 
 
 def test_a_page_in_utc_gives_the_feeds_day():
-    theme = '<time datetime="EVE{number}T15:30:00Z">then</time>' + BODY
     told = stories()
 
     def themed(story):
-        eve = story.day.fromordinal(story.day.toordinal() - 1)
-        return theme.replace("EVE{number}", str(eve))
+        return f'<time datetime="{story.day - timedelta(days=1)}T15:30:00Z">then</time>' + BODY
 
     rules = learn_rules([examples_of([story], themed(story))[0] for story in told[:4]])
     assert extract_post(parsed(told[8], themed(told[8])), rules, generic=False).date == told[8].day
