@@ -28,6 +28,13 @@ MAX_URLS = 1500  # a static server ignores queries, so a site can have URLs with
 
 
 @dataclass(frozen=True)
+class File:
+    name: str
+    url: str  # after any redirect
+    body: bytes
+
+
+@dataclass(frozen=True)
 class RecordedPage:
     file: str
     signature: int
@@ -54,8 +61,7 @@ def load_sites(folder: Path, cache: Path | None = None) -> list[RecordedSite]:
     return sites
 
 
-def fetch(folder: Path, url: str) -> tuple[str, Page] | None:
-    """The name of the file that answers the URL, and its page."""
+def fetch(folder: Path, url: str) -> File | None:
     path = unquote(urlsplit(url).path).strip("/")
     for name in (path, f"{path}/index.html".lstrip("/"), f"{path}/index.htm".lstrip("/")):
         if max(map(len, name.encode().split(b"/"))) < 256 and (folder / name).is_file():
@@ -63,7 +69,7 @@ def fetch(folder: Path, url: str) -> tuple[str, Page] | None:
             if name != path:
                 url = address.rstrip("/") + "/" + mark + query
             body = (folder / name).read_bytes().replace(b"https://", b"http://")
-            return name, parse_page(url, body)
+            return File(name, url, body)
     return None
 
 
@@ -79,9 +85,9 @@ def _read_site(folder: Path, row: dict) -> RecordedSite:
         url = waiting.popleft()
         if not (robots.can_fetch(url, "formscout") and (reply := fetch(folder, url))):
             continue
-        file, page = reply
-        if len(pages) >= MAX_URLS and file in files:
+        if len(pages) >= MAX_URLS and reply.name in files:
             continue
+        file, page = reply.name, parse_page(reply.url, reply.body)
         files.add(file)
         forms = read_forms(page, skip=not_searchable)
         not_searchable.update(form.fingerprint for form in forms if not form.searchable)

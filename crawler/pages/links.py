@@ -19,7 +19,7 @@ _WRAPPERS = frozenset({"html", "body", "div", "span", "tbody", "font", "center"}
 _NOT_ENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 _DIGITS = re.compile(r"\d+")
 _PRAGMAS = etree.XPath("/html/head/meta[@http-equiv]")
-_REFRESH = re.compile(r"""\s*[\d.]+[\s;,]+(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_REFRESH = re.compile(r"""\s*[\d.]+[\s;,]++(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _ROOTED = ("/", "http://", "https://", "mailto:", "javascript:", "tel:")
 _MEMO_SIZE = 20_000
 _PLACE_LENGTH = 160
@@ -152,7 +152,7 @@ class LinkMemo:
                 in_folder.add(reference)
                 # Most relative references are the site's menu again, seen from another folder.
                 rest, up = reference, 0
-                while rest.startswith("../"):
+                while up < len(folders) and rest.startswith("../"):
                     rest, up = rest[3:], up + 1
                 if up < len(folders) and folders[up] + rest in on_site:
                     continue
