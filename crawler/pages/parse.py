@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import dropwhile
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -20,6 +21,7 @@ _FORM_END_TAG = f"<{FORM_END}/>"
 _IGNORED_END_TAG = "</ignored-end-"
 
 _USUAL_NESTING = 256  # libxml2 stops here unless told otherwise, which spares most pages a check
+_HEAD_TAGS = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
 _DEFAULTS = Settings()
 
 
@@ -37,6 +39,7 @@ def parse_page(
     if cut_short or settings.max_nesting <= _USUAL_NESTING:
         check_nesting(root, settings.max_nesting)
     check_counts(root, source.count(b"<"), settings)
+    _end_head(root)
     return Page(url, encoding, root, headers.get("x-robots-tag", ""))
 
 
@@ -49,6 +52,20 @@ def _rewrite(end_tag: re.Match[bytes]) -> bytes:
     if end_tag[1].lower() == b"form":
         return _FORM_END_TAG.encode() + end_tag[0]
     return _IGNORED_END_TAG.encode() + end_tag[1]
+
+
+def _end_head(root: Element) -> None:
+    """Where a page omits `<body>`, libxml2 leaves elements that it does not know in the head."""
+    head = next(iter(root), None)
+    if head is None or head.tag != "head":
+        return
+    if not (strays := list(dropwhile(lambda child: child.tag in _HEAD_TAGS, head))):
+        return
+    body = root.find("body")
+    if body is None:
+        body = etree.SubElement(root, "body")
+    strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+    body[:0] = strays
 
 
 def _parse(source: bytes, huge: bool) -> tuple[Element, bool]:

@@ -17,8 +17,9 @@ URL = "http://a.test/"
         ("<p>żuk".encode("iso-8859-2"), {"content-type": "text/html; charset=latin2"}, "żuk"),
         ("<p>żuk".encode("utf-16"), {}, "żuk"),
         (b"</x>" * 200 + b"<b>" * 900 + b"deep", {}, "deep"),
+        (b"<title>t</title><nav>a</nav><main><p>b</p></main>c<p>d", {}, "a b c d"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_no_text_is_lost(body, headers, text):
     assert parse_page(URL, body, headers).text == text
