@@ -78,6 +78,7 @@ def test_an_export_holds_the_current_result(stocked):
     front = html.fromstring(stocked.client.get("/?q=author&site=rare.test").text)
     links = {link.text.strip(): link.get("href") for link in front.xpath("//a[@download]")}
     assert json.loads(stocked.client.get(links["jsonl"]).text)["id"] == 2
+    assert all(stocked.client.get(link).status_code == 200 for link in links.values())
     reply = stocked.client.get(links["csv"])
     assert reply.headers["content-disposition"] == 'attachment; filename="forms.csv"'
     rows = csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig")))
