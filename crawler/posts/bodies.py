@@ -6,6 +6,7 @@ show which paragraphs belong to the template.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from lxml import etree
 
@@ -90,7 +91,11 @@ def _body(example: Example, paragraphs: list[tuple[Element, str]], template: set
     holders = (el for el in _line_of(sure) if el.tag not in _PARAGRAPH_TAGS)
     body = next((el for el in holders if weights[el] >= least), example.page.root)
     without = {el for el in body.iterdescendants() if el not in wrappers and _is_extra(el, title)}
-    return prose(body, without | {el for el, text in paragraphs if text in template} - wrappers)
+    # Posts in a series repeat paragraphs too, but between their own.
+    inside = [el for el, _ in paragraphs if body in _line_of(el)]
+    for edge in (inside, inside[::-1]):
+        without.update(takewhile(lambda el: el not in own, edge))
+    return prose(body, without - wrappers)
 
 
 def _promise(element: Element, text: str, summary: Counter[str]) -> tuple[int, int]:

@@ -118,3 +118,11 @@ def test_only_the_posts_own_links_are_its():
     rules, page = learn_rules(examples_of(told[:4], theme)), parsed(told[7], theme)
     found = links_in(extract_post(page, rules, generic=False), page, rules)
     assert [link.url for link in found] == ["http://source.test/"]
+
+
+def test_a_paragraph_that_a_series_repeats_is_content():
+    more = '<div class="note"><p>As ever, keep your dog on a lead.</p></div><p>Next: {}.</p>'
+    told = [replace(story, more=more.format(story.number)) for story in stories()]
+    rules = learn_rules(examples_of(told[:5], text=lambda story: story.paragraphs[0][:60]))
+    content = extract_post(parsed(told[9]), rules, generic=False).content
+    assert content.endswith("on a lead.\n\nNext: 9.")
