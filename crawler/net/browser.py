@@ -102,14 +102,20 @@ class Browser:
         with self.open(url, reply) as tab:
             return tab.read()
 
+    def measure(self, url: str, reply: Reply) -> Reply:
+        """The page drawn with its style sheets and images, and marked with where things are."""
+        with self.open(url, reply, drawn=True) as tab:
+            self._run(tab._rendering.mark_boxes())
+            return tab.read()
+
     @contextmanager
-    def open(self, url: str, reply: Reply | None = None) -> Iterator["Tab"]:
+    def open(self, url: str, reply: Reply | None = None, *, drawn: bool = False) -> Iterator["Tab"]:
         """Render a page and keep it open, to fill in and submit."""
         from crawler.net.rendering import Rendering
 
         reply = reply or self._client.get(url)
         rendering = Rendering(
-            PageRequests(self._client, self._scripts, reply), self._client.settings
+            PageRequests(self._client, self._scripts, reply, drawn=drawn), self._client.settings
         )
         # A script may choose what to show by the fragment, which a reply's URL lacks.
         address = url if resolve(url) == reply.url else reply.url

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 MAX_REQUESTS = 60  # for loading a page, and again for each thing that is done on it
 
 _NEEDED = frozenset({"document", "script", "xhr", "fetch"})  # for a page's forms and its text
+_NEEDED_TO_DRAW = _NEEDED | {"stylesheet", "image"}
+_MOST_IMAGES = 40  # of those requests; the rest are left to scripts and style sheets
 _NOT_SENT_ON = ("sec-", "if-", "content-", "host", "connection", "range", "upgrade")
 _NOT_HANDED_BACK = frozenset({"content-length", "transfer-encoding", "location", "link", "alt-svc"})
 _BETWEEN_COOKIES = re.compile(r", (?=[^;,=\s]+=)")
@@ -58,7 +60,12 @@ class ScriptCache:
 class PageRequests:
     """Answers each request of one page. All its methods run on the browser's thread."""
 
-    def __init__(self, client: Client, scripts: ScriptCache, document: Reply) -> None:
+    def __init__(
+        self, client: Client, scripts: ScriptCache, document: Reply, *, drawn: bool = False
+    ) -> None:
+        """With `drawn`, style sheets and images are fetched too."""
+        self._needed = _NEEDED_TO_DRAW if drawn else _NEEDED
+        self._images = 0
         self.document = document  # the reply that the page now shown came in
         self.waiting = 0
         self.closed = False
@@ -79,7 +86,7 @@ class PageRequests:
         asked = route.request
         self.waiting += 1
         try:
-            if asked.resource_type == "stylesheet":
+            if asked.resource_type == "stylesheet" and "stylesheet" not in self._needed:
                 # Some scripts give up if one fails to load, and none needs what it says.
                 await route.fulfill(content_type="text/css", body="")
             elif not (reply := await self._reply_to(asked)):
@@ -95,9 +102,12 @@ class PageRequests:
         url, navigates = resolve(asked.url), asked.is_navigation_request()
         if (
             not url
-            or asked.resource_type not in _NEEDED
+            or asked.resource_type not in self._needed
             or (navigates and asked.frame.parent_frame)
         ):
+            return None
+        self._images += asked.resource_type == "image"
+        if asked.resource_type == "image" and self._images > _MOST_IMAGES:
             return None
         if navigates and self._ready and self._ready.url == url:
             return self._ready

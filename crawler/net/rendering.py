@@ -12,6 +12,7 @@ from w3lib.encoding import resolve_encoding
 
 from crawler.net.bodies import check_size
 from crawler.net.manners import user_agent
+from crawler.net.measuring import BOX, LOAD_ALL_IMAGES, MARK_BOXES
 from crawler.net.messages import FetchError, Reply
 from crawler.net.page_requests import PageRequests, post_refusal
 from crawler.net.urls import resolve
@@ -86,6 +87,13 @@ class Rendering:
         headers["content-type"] = f"text/html; charset={charset if encoding else 'utf-8'}"
         url = resolve(self._page.url) or document.url
         return replace(document, url=url, headers=headers, body=body)
+
+    async def mark_boxes(self) -> None:
+        async with self._in_time():
+            await self._page.evaluate(LOAD_ALL_IMAGES)
+        await self._settle()
+        async with self._in_time():
+            await self._page.evaluate(MARK_BOXES, BOX)
 
     async def fill(self, selector: str, value: str | bool) -> None:
         self._requests.begin()

@@ -1,0 +1,1 @@
+"""Content images, the text that describes each, and its keywords. No I/O."""
