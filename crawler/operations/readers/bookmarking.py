@@ -94,16 +94,22 @@ def read_next_import(desk: Desk) -> bool:
             return False
     reader_id, url = unread
     mined = None
-    with suppress(FetchError, InputError):
-        mined = replace(mine(desk.fetch(url)), url=url)
-    with desk.catalog.writing() as connection:
+    try:
+        with suppress(FetchError, InputError):
+            mined = replace(mine(desk.fetch(url)), url=url)
+    finally:  # whatever went wrong, the site is not asked again and again
+        _mark_read(desk.catalog, reader_id, url, mined)
+    return True
+
+
+def _mark_read(catalog: Catalog, reader_id: int, url: str, mined: MinedPage | None) -> None:
+    with catalog.writing() as connection:
         filing.lock_linkbases(connection)
         reader = accounts.reader_numbered(connection, reader_id)
         if reader and (bookmark := bookmarks.get_bookmark(connection, reader_id, url)):
             read = _completed(connection, replace(bookmark, unread=False), mined)
             bookmarks.put_bookmarks(connection, reader_id, [read])
             settle(connection, replace(reader, private=True), url, mined)
-    return True
 
 
 def _completed(connection: Connection, bookmark: Bookmark, mined: MinedPage | None) -> Bookmark:
