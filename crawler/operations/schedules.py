@@ -109,19 +109,28 @@ def schedule_row(schedule: Schedule) -> dict[str, Any]:
 
 
 def start_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> list[int]:
-    """Start one crawl for each schedule whose time has come, however often. Returns their IDs."""
+    """Run each due crawl in a child process, or leave it to workers. Returns their IDs."""
+    begun = begin_due_crawls(catalog, settings, moment)
+    for crawl_id, schedule in begun.items():
+        if not schedule.queued:
+            spawn_crawl(crawl_id, settings)
+    return list(begun)
+
+
+def begin_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> dict[int, Schedule]:
+    """Record one crawl for each schedule whose time has come, however often. Keyed by crawl."""
     with catalog.reading() as connection:
         due = schedules.due_schedules(connection, moment)
-    started = []
+    begun = {}
     for schedule in due:
         try:
             if _take_turn(catalog, schedule, moment):
-                started.append(_start(catalog, schedule, settings, moment))
-        except (FormscoutError, OSError) as error:
+                begun[_begin(catalog, schedule, settings, moment)] = schedule
+        except FormscoutError as error:
             log.warning("Schedule %s started no crawl: %s", schedule.id, error)
             with catalog.writing() as connection:
                 schedules.update_schedule(connection, schedule.id, note=str(error))
-    return started
+    return begun
 
 
 def _take_turn(catalog: Catalog, schedule: Schedule, moment: datetime) -> bool:
@@ -140,7 +149,7 @@ def _take_turn(catalog: Catalog, schedule: Schedule, moment: datetime) -> bool:
     return claimed and not running
 
 
-def _start(catalog: Catalog, schedule: Schedule, server: Settings, moment: datetime) -> int:
+def _begin(catalog: Catalog, schedule: Schedule, server: Settings, moment: datetime) -> int:
     denied = {*server.deny_hosts, *schedule.settings.get("deny_hosts", ())}
     settings = Settings.load(**asdict(server) | schedule.settings | {"deny_hosts": sorted(denied)})
     text = schedule.topic_text
@@ -150,7 +159,5 @@ def _start(catalog: Catalog, schedule: Schedule, server: Settings, moment: datet
     with catalog.writing() as connection:
         outcome = {"last_run": moment, "last_crawl_id": crawl_id, "note": ""}
         schedules.update_schedule(connection, schedule.id, **outcome)
-    if not schedule.queued:
-        spawn_crawl(crawl_id, settings)
     log.info("Schedule %s started crawl %s of %s.", schedule.id, crawl_id, schedule.topic)
     return crawl_id

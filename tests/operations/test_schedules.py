@@ -1,4 +1,4 @@
-"""The crawls here are queued and no worker takes them, so each runs until a test ends it."""
+"""No process takes up the crawls here, so each is "starting" until a test ends it."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,6 +15,7 @@ from crawler.errors import InputError, NotFoundError
 from crawler.operations.crawl import begin, read_order
 from crawler.operations.schedules import (
     add_schedule,
+    begin_due_crawls,
     get_schedule,
     list_schedules,
     remove_schedule,
@@ -30,14 +31,11 @@ def order(seed="http://books.test/", **settings):
 
 
 def hourly(catalog, made=None):
-    schedule = add_schedule(catalog, made or order(), "@hourly")
-    with catalog.writing() as connection:
-        update_schedule(connection, schedule.id, queued=True)
-    return schedule.next_run
+    return add_schedule(catalog, made or order(), "@hourly").next_run
 
 
 def tick(catalog, moment, **server):
-    return start_due_crawls(catalog, Settings(**server), moment)
+    return list(begin_due_crawls(catalog, Settings(**server), moment))
 
 
 def finish(catalog, crawl_id):
@@ -66,6 +64,14 @@ def test_a_schedule_that_could_never_run_is_refused(sqlite_url):
             add_schedule(catalog, order(), "@daily", queued=True)
 
 
+def test_a_queued_schedule_leaves_its_crawl_to_workers(postgresql_url):
+    with open_catalog(postgresql_url, create=True) as catalog:
+        due = add_schedule(catalog, order(), "@hourly", queued=True).next_run
+        assert start_due_crawls(catalog, Settings(db=postgresql_url), due) == [1]
+        with catalog.reading() as connection:
+            assert crawls.get_crawl(connection, 1).queued
+
+
 def test_it_runs_when_due_and_once_after_downtime(catalog):
     due = hourly(catalog)
     assert tick(catalog, due - timedelta(seconds=1)) == []
@@ -86,7 +92,7 @@ def test_a_turn_is_skipped_while_the_last_crawl_runs(catalog):
 
 def test_a_turn_waits_for_another_crawl_of_its_topic(catalog):
     due = hourly(catalog)
-    begin(catalog, order("http://other.test/"), queued=True)
+    begin(catalog, order("http://other.test/"))
     assert tick(catalog, due) == []
     finish(catalog, 1)
     assert tick(catalog, due + 0.1 * HOUR) == [2]
