@@ -38,7 +38,7 @@ class Learning:
         stored = save_lessons(connection, self._topic.name, self._stored, states)
         if stored.version != self._stored.version + 1:
             self.links.load(stored.states["links"])  # in place: running explorers hold it
-            self.sites = SiteRanker(self._topic, stored.states["sites"])
+            self.sites.load(stored.states["sites"])
             self.attributes = AttributeBuilder(self._topic, stored.states["attributes"])
         self._stored = stored
 

@@ -57,6 +57,8 @@ class SiteReader:
             return
         if lead.source == "home" and (self._site.on_topic is None or not self._site.note):
             self._classify(page)
+        elif lead.source == "frame" and lead.depth == 1 and self._site.on_topic is False:
+            self._classify_frame(page)
         forms = self.harvest.new_forms(page, await self._described(page))
         kept = self._keep(forms, lead, page, reply)
         if kept and self._site.on_topic is None and lead.source == "home":
@@ -108,6 +110,11 @@ class SiteReader:
                 site.on_topic = verdict.on_topic
         elif verdict.on_topic:
             site.on_topic, site.note = False, f"The linked page is on topic: {verdict.reason}"
+
+    def _classify_frame(self, page: Page) -> None:
+        """A home page that only frames or refreshes has its words in the page that it loads."""
+        if (verdict := judge_site(page, self._crawl.topic)).on_topic:
+            self._site.on_topic, self._site.note = True, verdict.reason
 
     def _keep(self, forms: list[Form], lead: Lead, page: Page, reply: Reply) -> int:
         site = self._site

@@ -155,3 +155,12 @@ def test_a_crawl_that_found_nothing_says_why(serve, crawl, pages, state, said):
     status = crawl("books", serve(pages).url).status
     assert status.state == state
     assert said in status.why_empty
+
+
+def test_a_home_page_that_only_refreshes_is_judged_by_where_it_leads(internet, crawl):
+    internet.pages |= {
+        "http://list.test/": page("Links", link("http://old.test/")),
+        "http://old.test/": '<meta http-equiv="refresh" content="0; url=/shop">',
+        "http://old.test/shop": page("Bookshop", BOOK_WORDS, SEARCH_BOX),
+    }
+    assert crawl("books", "http://list.test/").form_pages == ["http://old.test/shop"]
