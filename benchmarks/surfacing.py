@@ -50,7 +50,7 @@ def extra_template_vars():
 
 def make_database(path: Path) -> None:
     lines = (FOLDER / "data.noun").read_text("utf-8").splitlines()
-    chosen = random.Random(7).sample([line for line in lines if line[0].isdigit()], ROWS)
+    chosen = random.Random(8).sample([line for line in lines if line[0].isdigit()], ROWS)
     rows = [(line.split()[4].replace("_", " "), line.partition("|")[2].strip()) for line in chosen]
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("CREATE TABLE nouns (id INTEGER PRIMARY KEY, name TEXT, meaning TEXT)")

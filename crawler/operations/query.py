@@ -8,10 +8,10 @@ from crawler.catalog.model import Entry
 from crawler.catalog.result_paths import ResultPaths, get_paths, store_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
-from crawler.forms.submission import build_request
 from crawler.net.client import Client
 from crawler.net.messages import FetchError, RefusedError, Request
 from crawler.operations.catalog import get_form, record_probe, record_robots
+from crawler.querying.buttons import search_request
 from crawler.querying.filling import fill
 from crawler.querying.model import Criteria, Found, Outcome, ReplyError, Report
 from crawler.querying.safety import check_search
@@ -39,7 +39,7 @@ def plan_query(catalog: Catalog, form_id: int, criteria: Criteria) -> Request:
     """What a query would send, with the tokens that the crawl saw. It fetches nothing."""
     reading = get_form(catalog, form_id).reading
     check_search(reading.form)
-    return build_request(reading.form, fill(reading, criteria).values)
+    return search_request(reading.form, fill(reading, criteria).values)
 
 
 def query_form(

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from crawler.querying.model import Record
 from crawler.querying.samples import words_of
 
-_MEMORY = 0.75  # of a band's earlier yield
-_CURIOSITY = 0.02  # of the best yield, for each draw that a band has waited
+_MEMORY = 0.7  # of a band's earlier yield
+_CURIOSITY = 0.001  # of the best yield, for each draw that a band has waited
 
 
 class Keywords:

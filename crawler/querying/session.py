@@ -12,13 +12,13 @@ from crawler.catalog.result_paths import ResultPaths
 from crawler.errors import FormscoutError, InputError
 from crawler.forms.model import Form
 from crawler.forms.scripted import looks_script_built
-from crawler.forms.submission import build_request
 from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.net.messages import FetchError, RefusedError, Reply, Request
 from crawler.net.urls import origin_of
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
+from crawler.querying.buttons import search_request
 from crawler.querying.criteria import field_key, keyword_box
 from crawler.querying.filling import Filling, fill
 from crawler.querying.in_browser import submit_in
@@ -109,7 +109,7 @@ class Session:
     def _check_robots(self, filling: Filling) -> None:
         """Before anything else is fetched for a search that will be refused."""
         if not self.reading.form.needs_browser:
-            url = build_request(self.reading.form, filling.values).url
+            url = search_request(self.reading.form, filling.values).url
             robots = self._client.robots(url)
             if not (robots.unreachable or robots.allows(url)):
                 raise RefusedError("robots", f"The site's robots.txt forbids fetching {url}")
@@ -146,7 +146,7 @@ class Session:
             return "", self._submit_in_browser(values)
         self._fresh = not has_token(form)
         names = {field.name for field in form.fields}
-        request = build_request(form, {name: v for name, v in values.items() if name in names})
+        request = search_request(form, {name: v for name, v in values.items() if name in names})
         return request.url, self._send(request, form.page_url)
 
     def _submit_in_browser(self, values: Mapping[str, Sequence[str]]) -> Reply:
@@ -154,7 +154,7 @@ class Session:
         self._count()
         if stored.kind in ("opensearch", "search-action"):
             return self._browser().render(
-                build_request(replace(stored, needs_browser=False), values).url
+                search_request(replace(stored, needs_browser=False), values).url
             )
         with self._browser().open(stored.page_url) as tab:
             if (form := find_again(stored, self._parse(tab.read()))) is None:

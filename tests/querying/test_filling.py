@@ -3,7 +3,7 @@ from urllib.parse import unquote_plus
 import pytest
 
 from crawler.errors import InputError
-from crawler.forms.submission import build_request
+from crawler.querying.buttons import search_request
 from crawler.querying.criteria import parse_criteria
 from crawler.querying.filling import fill
 from tests.support.querying import reading_of
@@ -50,7 +50,7 @@ def dated(extra):
 def sent(controls, *criteria):
     markup = f"<meta charset=utf-8><form action=/find>{controls}<button>Search</form>"
     reading = reading_of(markup, topic="any" if "Date" in controls else "books")
-    request = build_request(reading.form, fill(reading, parse_criteria(criteria)).values)
+    request = search_request(reading.form, fill(reading, parse_criteria(criteria)).values)
     return unquote_plus(request.url.partition("?")[2])
 
 
@@ -58,6 +58,11 @@ def sent(controls, *criteria):
     ("controls", "criteria", "query"),
     [
         (AUTHOR, ["author=Brontë & co"], "au=Brontë & co"),
+        (
+            AUTHOR + "<button name=c>Clear search</button><button name=rm>–</button>",
+            ["au=A"],
+            "au=A",
+        ),
         (AUTHOR, ["au=a=b"], "au=a=b"),
         (AUTHOR, ["Authors=Austen"], "au=Austen"),
         (AUTHOR, ["autor=Austen"], "au=Austen"),

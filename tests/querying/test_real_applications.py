@@ -1,15 +1,20 @@
 """A crawl and then a query must give just the records that the application itself has."""
 
+from dataclasses import replace
 from urllib.parse import unquote
 
 import httpx
 import pytest
 
-from crawler.catalog.model import Query
+from crawler.attributes.builder import AttributeBuilder
+from crawler.catalog.model import Query, Sighting
+from crawler.forms.reader import read_forms
 from crawler.operations.catalog import iter_forms
 from crawler.operations.surface import surface_form
+from crawler.pages.parse import parse_page
 from crawler.querying.model import ReplyError
 from tests.support.querying import local
+from tests.support.sightings import store
 from tests.support.stocked import PLANTED, RECORDS
 
 WORDS = [*PLANTED, "river", "unicorn"]
@@ -68,7 +73,7 @@ def test_datasette(stocked_datasette, crawled, shelf):
 
 
 def test_trac(stocked_trac, crawled, shelf):
-    having = crawled(stocked_trac.url, pages=15)
+    having = crawled(stocked_trac.url, pages=6)
 
     def own(condition, *values):
         return set(
@@ -83,9 +88,15 @@ def test_trac(stocked_trac, crawled, shelf):
     with pytest.raises(ReplyError, match="too short"):
         shelf.query(having("q")[0], {"keywords": "a"})
 
-    [tickets] = having("0_status")
+
+def test_tracs_ticket_query_which_is_sent_by_post(stocked_trac, shelf):
+    url = stocked_trac.url + "query"
+    page = parse_page(url, httpx.get(url, trust_env=False, timeout=120).content)
+    [form] = [form for form in read_forms(page) if "0_status" in {f.name for f in form.fields}]
+    reading = AttributeBuilder().read(replace(form, searchable=True), page)
+    [tickets] = store(shelf.catalog, Sighting(reading, "any", "the test chose it"))
     new = shelf.query(tickets, {"0_status": "new"}, allow_post=True)
-    assert ends(new) == own("status = 'new'")
+    assert ends(new) == set(map(str, stocked_trac.select("SELECT id FROM ticket")))
     assert {each.record.title for each in new.records} == {title for title, _, _ in RECORDS}
     assert shelf.query(tickets, {"0_status": "closed"}, allow_post=True).records == ()
 

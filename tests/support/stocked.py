@@ -44,6 +44,14 @@ for summary, description, kind in {RECORDS!r}:
     ticket.insert()
 """
 
+# Trac would take the service's python-multipart for another package of that name, and fail a POST.
+_SERVE_TRAC = """
+import sys
+sys.modules["multipart"] = None
+from trac.web.standalone import main
+main()
+"""
+
 
 @dataclass
 class Application:
@@ -73,7 +81,7 @@ def stocked_trac(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stocked-trac")
     subprocess.run([sys.executable, "-c", _MAKE_TRAC, folder / "site"], check=True)
     arguments = ("--single-env", "site", "--hostname", "127.0.0.1", "--port", "{port}")
-    with _serving(folder, sys.executable, "-m", "trac.web.standalone", *arguments) as url:
+    with _serving(folder, sys.executable, "-c", _SERVE_TRAC, *arguments) as url:
         yield Application(url, folder / "site" / "db" / "trac.db")
 
 

@@ -42,6 +42,7 @@ SURROUNDINGS, LAYOUT, RESULTS, RECORD, TITLE, HIDDEN, ERROR = (
     _words("marks", key)
     for key in ("surroundings", "layout", "results", "record", "title", "hidden", "error")
 )
+APPLIES, ALTERS = _words("buttons", "applies"), _words("buttons", "alters")
 SIDE_PATHS = _words("links", "side_paths")
 COUNTERS, SIZES, CURSORS = (_words("paging", key) for key in ("counters", "sizes", "cursors"))
 ACTIONS, VAGUE = _phrases("links", "actions"), _phrases("links", "vague")
