@@ -66,8 +66,12 @@ def _unclaimed(
     start = max((place for place in places if place < here), default=0)
     stop = min((place for place in places if place > here), default=len(flow.runs))
     boxes = {box for other in others for box in other.ancestors[:DEPTH]} - set(picture.ancestors)
-    between = (each for each in near if start <= each.place < stop)
-    return [each for each in between if not any(each.place in flow.spans[box] for box in boxes)]
+    for span in filter(None, (flow.spans[box] for box in boxes)):
+        if span.start >= here:
+            stop = min(stop, span.start)
+        else:
+            start = max(start, span.stop)
+    return [each for each in near if start <= each.place < stop]
 
 
 def _levels_alone(picture: Picture, others: Sequence[Picture], flow: Flow) -> int:
