@@ -16,7 +16,6 @@ MAX_TITLE = 300
 
 _NEVER_CONTENT = (*(UNSEEN - {"head"}), "noscript", "select", "button", "textarea", "dialog")
 _MOST_WRAPPERS = 8  # measuring each costs a reading of the page
-_HEAD_TAGS = frozenset({"title", "meta", "base", "link"})
 _FRAME_TAGS = frozenset({"nav", "footer", "aside", "header"})
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "complementary"})
 _FRAME_NAME = re.compile(
@@ -47,7 +46,6 @@ class Content:
 
 def read_content(page: Page) -> Content:
     root = deepcopy(page.root)
-    _end_head(root)
     etree.strip_elements(root, *_NEVER_CONTENT, with_tail=False)
     # A wrapper round the whole page may be named after the menu that it also holds, or be
     # hidden until a script shows it.
@@ -66,13 +64,6 @@ def read_content(page: Page) -> Content:
         element.clear(keep_tail=True)
     content = Page(page.url, page.encoding, root, page.robots_header)
     return Content(content, page.title[:MAX_TITLE])
-
-
-def _end_head(root: Element) -> None:
-    """Where a page leaves out `<body>`, libxml2 keeps elements such as `main` in its head."""
-    if strays := [child for child in root.findall("head/*") if child.tag not in _HEAD_TAGS]:
-        body = root.find("body")
-        (etree.SubElement(root, "body") if body is None else body)[:0] = strays
 
 
 def _is_frame(element: Element) -> bool:
