@@ -40,6 +40,9 @@ class Harvest:
             self._seen.update(form.fingerprints)
         return new
 
+    def has_new_search(self, page: Page) -> bool:
+        return any(form.searchable for form in read_forms(page, self._seen))
+
     def keep(
         self, form: Form, page: Page, reply: Reply, trail: tuple[str, ...], *, on_topic: bool
     ) -> bool:

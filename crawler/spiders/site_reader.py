@@ -30,6 +30,7 @@ from crawler.spiders.site_frontier import SiteFrontier
 if TYPE_CHECKING:
     from crawler.net.browser import Browser
 
+_IDLE_RENDERS = 5  # in a row: one widget can make every page of a site look script-built
 _DESCRIPTIONS = 3  # a site has one or two, though some name theirs anew on each page
 
 
@@ -41,6 +42,7 @@ class SiteReader:
         self._site = site
         self._fetcher = fetcher
         self._frontier = frontier
+        self._idle_renders = 0
         self._memo = LinkMemo()
         self._descriptions: set[str] = set()
         self.companions: list[Companion] = []
@@ -49,7 +51,7 @@ class SiteReader:
 
     async def read(self, lead: Lead, reply: Reply) -> None:
         page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
-        if self._crawl.browser and looks_script_built(page):
+        if self._crawl.browser and self._idle_renders < _IDLE_RENDERS and looks_script_built(page):
             page = await self._rendered(self._crawl.browser, page, reply)
         signature = page_signature(page)
         if lead.source not in ("home", "known") and self._frontier.is_copy(signature):
@@ -87,7 +89,11 @@ class SiteReader:
         except FetchError as error:
             self._crawl.count_error(reply.url, error)
             return page
-        return parse_page(reply.url, built.body, built.headers, self._crawl.settings)
+        rendered = parse_page(reply.url, built.body, built.headers, self._crawl.settings)
+        gains_links = len(read_links(rendered)) > 2 * len(read_links(page))
+        paid = gains_links or self.harvest.has_new_search(rendered)
+        self._idle_renders = 0 if paid else self._idle_renders + 1
+        return rendered
 
     async def _described(self, page: Page) -> list[Form]:
         """The searches that the page's OpenSearch descriptions offer."""
