@@ -10,6 +10,7 @@ from crawler.ranking.site_structure import SiteStructure
 from crawler.ranking.url_shape import shape_of
 
 PATIENCE = 60  # fetches that gave nothing, after which only a promising lead holds the visit
+EARNED_PATIENCE = 100  # for a site that has had a form beyond its home page
 MAX_PATIENCE = 200
 CREDIT = (0.4, 0.15)  # for the links one and two steps back on the path to a new form
 
@@ -36,6 +37,7 @@ class SiteExplorer:
         self._popped: dict[str, Candidate] = {}
         self._fetched: dict[str, _Fetched] = {}
         self._dry = 0.0
+        self._patience = PATIENCE
         for lead, outcome in history:
             self._note(self._candidate(lead), outcome)
 
@@ -44,7 +46,7 @@ class SiteExplorer:
 
     @property
     def stopped_paying(self) -> bool:
-        if self._dry < PATIENCE:
+        if self._dry < self._patience:
             return False
         best = self._queue.best_score(self._structure.bonuses())
         return best < _PROMISING or self._dry >= MAX_PATIENCE
@@ -93,6 +95,8 @@ class SiteExplorer:
         cost = _FAILURE_COST if outcome.failed else 1 - outcome.new_sites / _SITES_FOR_A_FETCH
         self._dry = 0.0 if outcome.new_forms else max(0.0, self._dry + cost)
         lead, groups = candidate.lead, candidate.groups
+        if outcome.new_forms and lead.source != "home":
+            self._patience = EARNED_PATIENCE
         teaches = not outcome.failed and lead.source not in ("home", "known")
         offset = candidate.total(self._structure.bonuses()) - candidate.score if teaches else 0.0
         if lead.source != "known":

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crawler.attributes.topics import ANY, load_topic
-from crawler.ranking.explorer import MAX_PATIENCE, PATIENCE, SiteExplorer
+from crawler.ranking.explorer import EARNED_PATIENCE, MAX_PATIENCE, PATIENCE, SiteExplorer
 from crawler.ranking.lead_queue import WINDOW
 from crawler.ranking.link_ranking import BATCH, MAX_LEARNED, Example, LinkRanker
 from crawler.ranking.model import Lead, Outcome
@@ -169,7 +169,7 @@ def fetches_until_left(outcome_of, leads=TRAPS["folder"]):
 
 def test_a_site_is_left_when_it_has_stopped_paying():
     assert fetches_until_left(lambda _: NOTHING) == PATIENCE
-    assert fetches_until_left(lambda n: FORM if n == 30 else NOTHING) == 30 + PATIENCE
+    assert fetches_until_left(lambda n: FORM if n == 30 else NOTHING) == 30 + EARNED_PATIENCE
     assert fetches_until_left(lambda _: Outcome(new_sites=1)) < 2 * PATIENCE
     assert fetches_until_left(lambda _: Outcome(failed=True)) < 300
 
