@@ -66,7 +66,9 @@ def crawl(
     order = read_order(topic, listed, seed_file, Settings.load(**settings))
     with open_catalog(order.settings.db, create=True) as catalog:
         crawl_id = begin(catalog, order, fresh=fresh).crawl_id
-        child = spawn_crawl(crawl_id, order.settings)
+        child = spawn_crawl(
+            crawl_id, order.settings, hears_ctrl_c=False
+        )  # two signals would kill it
         try:
             code = child.wait()
         except BaseException:

@@ -61,6 +61,16 @@ def is_running(catalog: Catalog, connection: Connection, crawl_id: int) -> bool:
     return bool(connection.scalar(held))
 
 
+def check_held(catalog: Catalog, crawl_id: int) -> None:
+    """PostgreSQL drops the lock with its connection, though other connections may carry on."""
+    if catalog.engine.name != "sqlite":
+        with catalog.reading() as connection:
+            if not is_running(catalog, connection, crawl_id):
+                raise CatalogError(
+                    f"The connection to {catalog.url} was lost. Run it again to go on."
+                )
+
+
 def _file_lock(catalog: Catalog, crawl_id: int) -> FileLock:
     database = Path(str(catalog.engine.url.database)).resolve()
     return FileLock(f"{database}-crawl{crawl_id}.lock", thread_local=False)

@@ -1,7 +1,7 @@
 """The paper's site database: a crawl's candidate sites, who links to them, and their ranks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, Literal
@@ -37,6 +37,8 @@ class Site:
     on_topic: bool | None = None  # None until the site classifier has let it in
     note: str = ""
     terms: dict[str, float] = field(default_factory=dict)
+    present: list[str] = field(default_factory=list)  # fingerprints on its rechecked pages
+    not_before: float = 0.0  # when it may be asked again, in seconds since 1970
     pages: int = 0
     answered: int = 0
     granted: int = 0
@@ -58,7 +60,11 @@ def _batches(items: Iterable[Any]) -> Iterable[list[Any]]:
 
 
 def add_sites(
-    connection: Connection, crawl_id: int, sites: Iterable[Site], per_domain: int | None = None
+    connection: Connection,
+    crawl_id: int,
+    sites: Iterable[Site],
+    per_domain: int | None = None,
+    on_crowded: Callable[[Site], None] = lambda _: None,
 ) -> dict[str, int]:
     """Add the new ones, `per_domain` at most under one domain. Gives the ids of those that wait."""
     waiting: dict[str, int] = {}
@@ -80,10 +86,28 @@ def add_sites(
             if not per_domain or crowd[domain] <= per_domain:
                 row = {name: value for name, value in vars(site).items() if name != "id"}
                 rows.append(row | {"crawl_id": crawl_id, "domain": domain})
+            else:
+                on_crowded(site)
         if rows:
             connection.execute(insert(connection, crawl_sites).on_conflict_do_nothing(), rows)
         waiting |= {row.site: row.id for row in connection.execute(named) if row.state == "waiting"}
     return waiting
+
+
+def make_seeds(
+    connection: Connection, crawl_id: int, seeds: Iterable[Site], *, reopen: bool
+) -> None:
+    """Give a seed's standing to sites that the crawl had already. `reopen` includes ended ones."""
+    for batch in _batches(seeds):
+        named = {seed.site: seed for seed in batch}
+        query = _SELECT.where(_sites.crawl_id == crawl_id, _sites.site.in_(named))
+        for old in [Site(*row) for row in connection.execute(query)]:
+            seed, kept = named[old.site], old.urls if old.origin == "seed" else []
+            urls = list(dict.fromkeys(kept + seed.urls))
+            if urls != kept and (reopen or old.state == "waiting"):
+                state = "visiting" if old.state == "visiting" else "waiting"
+                standing = {"origin": "seed", "score": max(old.score, seed.score), "why": seed.why}
+                update_site(connection, old.id, urls=urls, state=state, note="", **standing)
 
 
 def get_site(connection: Connection, site_id: int) -> Site:
@@ -108,6 +132,13 @@ def top_sites(
     query = _SELECT.where(_sites.crawl_id == crawl_id).order_by(_sites.forms.desc(), *_BY_RANK)
     query = query.where(_sites.site == site) if site else query
     return [Site(*row) for row in connection.execute(query.limit(limit))]
+
+
+def lately_answered(connection: Connection, crawl_id: int, limit: int) -> list[Site]:
+    """Sites that gave pages, and whose visits are over."""
+    over = _sites.state.in_(["visited", "off-topic"])
+    query = _SELECT.where(_sites.crawl_id == crawl_id, over, _sites.answered > 0)
+    return [Site(*row) for row in connection.execute(query.order_by(_sites.id.desc()).limit(limit))]
 
 
 def verdicts(connection: Connection, topic: str) -> dict[str, bool]:

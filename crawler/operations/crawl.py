@@ -82,19 +82,22 @@ def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> Non
 def launch(catalog: Catalog, order: Order, *, fresh: bool = False) -> int:
     """Begin a crawl and return: a child runs it on SQLite, and workers do on PostgreSQL."""
     queued = catalog.engine.name == "postgresql"
-    crawl_id = begin(catalog, order, fresh=fresh, queued=queued).crawl_id
+    crawl_id = begin(catalog, order, fresh=fresh, queued=queued, in_child=not queued).crawl_id
     if not queued:
         spawn_crawl(crawl_id, order.settings)
     return crawl_id
 
 
-def spawn_crawl(crawl_id: int, settings: Settings) -> subprocess.Popen[bytes]:
+def spawn_crawl(
+    crawl_id: int, settings: Settings, *, hears_ctrl_c: bool = True
+) -> subprocess.Popen[bytes]:
     """Run a begun crawl in a child process. Secrets reach it through its environment."""
     secrets = {variable(name): value for name, value in settings.secrets().items()}
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", "crawler.operations.crawl_child", str(crawl_id)],
         env=os.environ | secrets,
         stdin=subprocess.DEVNULL,
+        start_new_session=not hears_ctrl_c,
     )
     threading.Thread(target=child.wait, daemon=True).start()
     return child

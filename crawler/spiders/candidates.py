@@ -67,6 +67,8 @@ class Candidates:
         if self._successor:
             most = self._crawl.settings.max_subdomains
             sites.add_sites(connection, self._crawl.crawl_id, [self._successor], most)
+            if self._successor.origin == "seed":
+                sites.make_seeds(connection, self._crawl.crawl_id, [self._successor], reopen=False)
         if self._unsaved:
             add_candidates(connection, self._crawl, self._site.id, self._unsaved, "link")
         self._unsaved, self._successor = {}, None
@@ -87,7 +89,11 @@ def add_candidates(
 ) -> int:
     """Store each site's mention and the page that made it. Gives how many of those sites wait."""
     found = (Site(site, origin, [mention.url], via=via) for site, (mention, via) in named.items())
-    ids = sites.add_sites(connection, crawl.crawl_id, found, crawl.settings.max_subdomains)
+    most = crawl.settings.max_subdomains
+    crowded = RefusedError("max-subdomains", f"Its domain has {most} sites (--max-subdomains).")
+    ids = sites.add_sites(
+        connection, crawl.crawl_id, found, most, lambda s: crawl.count_error(s.urls[0], crowded)
+    )
     sites.add_mentions(connection, by_site_id, {i: named[site][0] for site, i in ids.items()})
     _rank(connection, crawl, ids.values())
     return len(ids)

@@ -41,6 +41,7 @@ class CrawlContext:
     on_kept: Callable[[Kept], None]
     pages: int  # fetched by the whole crawl, as far as this process knows
     browser: "Browser | None" = None
+    heard_at: float = 0.0  # when a site last answered, by the monotonic clock
     unsaved_pages: int = 0
     unsaved_errors: dict[str, Trouble] = field(default_factory=dict)
 

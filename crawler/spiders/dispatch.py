@@ -2,10 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 
 from crawler.catalog import crawls, sites
+from crawler.catalog.crawl_locks import check_held
+from crawler.catalog.store import CatalogError
 from crawler.spiders.budget import claim_sites
-from crawler.spiders.lifecycle import conclude
+from crawler.spiders.lifecycle import conclude, halt
 from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
 
@@ -28,8 +31,10 @@ async def dispatch(run: CrawlRun, on_tick: Callable[[CrawlRun], None] = lambda _
     except asyncio.CancelledError:
         await _wind_up(run, tasks, "It was interrupted.")
         raise
-    except Exception:
+    except Exception as error:
         await _cancel(tasks)
+        with suppress(CatalogError):
+            halt(context.catalog, context.crawl_id, str(error))
         raise
     else:
         await _wind_up(run, tasks, None if run.state == "running" else "It was asked to stop.")
@@ -58,6 +63,7 @@ async def _keep_busy(
         tasks -= done
         if failures := [error for task in done if (error := task.exception())]:
             raise failures[0]
+        check_held(context.catalog, context.crawl_id)
         run.checkpoint_if_due()
         on_tick(run)
 
@@ -72,9 +78,8 @@ async def _wind_up(run: CrawlRun, tasks: set[asyncio.Task[None]], stop: str | No
     context = run.context
     await _cancel(tasks)
     run.checkpoint()
-    with context.catalog.writing() as connection:
-        if not stop:
+    if stop:
+        halt(context.catalog, context.crawl_id, stop)
+    else:
+        with context.catalog.writing() as connection:
             conclude(connection, context.crawl_id, context.settings)
-        elif run.state in crawls.ACTIVE:
-            sites.release_sites(connection, context.crawl_id)
-            crawls.update_crawl(connection, context.crawl_id, state="stopped", reason=stop)

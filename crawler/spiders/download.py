@@ -60,11 +60,10 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         except aiohttp.ClientConnectorDNSError as error:
             raise FetchError("dns", f"{error.host} could not be looked up.") from None
         except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            peer = "The proxy" if proxy else "The server"
-            reason = error.strerror if isinstance(error, OSError) else None
-            raise FetchError(
-                "connection", f"{peer} took no connection: {reason or 'no answer'}."
-            ) from None
+            reason = (error.strerror if isinstance(error, OSError) else None) or "no answer"
+            if isinstance(error, aiohttp.ClientProxyConnectionError):
+                raise FetchError("proxy", f"The proxy took no connection: {reason}.") from None
+            raise FetchError("connection", f"The server took no connection: {reason}.") from None
         except aiohttp.ClientHttpProxyError as error:
             raise RefusedError("connection", f"The proxy answered {error.status}.") from None
         except TimeoutError:

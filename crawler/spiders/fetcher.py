@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
 from scrapy import Request
 from scrapy.http import Response
@@ -23,6 +24,9 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _PASSING_TROUBLE = frozenset({408, 429, 502, 503, 504})
 _RETRIES = 2
 _RETRIES_WHEN_TOLD_WHEN = 5
+_NO_REPLY = frozenset({"bad-reply", "connection", "dns", "proxy", "timeout"})
+_PATIENCE = 60.0  # seconds of nothing but failures
+_PATIENCE_WHEN_TOLD_WHEN = 900.0
 _LONGEST_WAIT = 3600.0
 _ROBOTS_REDIRECTS = 5  # as RFC 9309 asks
 
@@ -38,13 +42,25 @@ class MovedError(Exception):
         self.url = url
 
 
+@dataclass(frozen=True)
+class _Trouble:
+    """Failures in a row."""
+
+    since: float
+    patience: float
+    last: FetchError
+
+
 class SiteFetcher:
-    def __init__(self, site: str, settings: Settings, download: Download) -> None:
+    def __init__(
+        self, site: str, settings: Settings, download: Download, wait: float = 0.0
+    ) -> None:
         self._site = site
         self._settings = settings
         self._download = download
         self._pace = Pace(settings)
-        self._free_at = 0.0
+        self._free_at = time.monotonic() + wait
+        self._trouble: _Trouble | None = None
         self._cookies = CookieJar()
         self._robots: dict[str, Robots] = {}
         self._robots_expire_at = 0.0
@@ -82,6 +98,13 @@ class SiteFetcher:
                 self._free_at += self._pace.wait - waited
         return self._robots[origin].allows(url)
 
+    async def answers(self, origin: str) -> bool:
+        try:
+            await self._once(f"{origin}/robots.txt", {}, Terms(self._settings, cut_at=1))
+        except FetchError:
+            return False
+        return True
+
     def forbids(self, url: str) -> bool:
         """By the robots.txt files that have been read already."""
         robots = self._robots.get(origin_of(url))
@@ -112,7 +135,6 @@ class SiteFetcher:
             check_url(url, self._settings)
             if not await self.allows(url):
                 raise RefusedError("robots", f"The site's robots.txt forbids fetching {url}")
-            self.requests += 1
             reply = await self._with_retries(url, headers or {}, terms)
             if not (url := _redirect_target(reply)):
                 return reply
@@ -142,6 +164,7 @@ class SiteFetcher:
         """One dead scheme or `www.` twin of a site that answers is only forbidden."""
         if not self._robots:
             raise error
+        self._trouble = None
         return Robots.from_reply(503, b"")
 
     async def _with_retries(self, url: str, headers: Mapping[str, str], terms: Terms) -> Reply:
@@ -160,9 +183,8 @@ class SiteFetcher:
                     return reply
 
     async def _once(self, url: str, headers: Mapping[str, str], terms: Terms) -> Reply:
-        if (wait := self.idle_for) > _LONGEST_WAIT:
-            raise SiteClosedError("busy", f"The site asks for a pause of {wait:,.0f} s.")
-        if wait > 0:
+        self._check_patience()
+        if (wait := self.idle_for) > 0:
             await asyncio.sleep(wait)
         origin = origin_of(url)
         if origin not in self._proxies:
@@ -173,10 +195,12 @@ class SiteFetcher:
         if len(self._cookies):
             self._cookies.add_cookie_header(request)
         started = time.monotonic()
+        self.requests += not terms.cut_at
         try:
             response = await self._download(request)
-        except FetchError:
-            self._note(None, started)
+        except FetchError as error:
+            silent = error.kind in _NO_REPLY
+            self._note(None if silent else 200, started, error if silent else None)
             raise
         if b"Set-Cookie" in response.headers:
             self._cookies.extract_cookies(response, request)
@@ -184,13 +208,36 @@ class SiteFetcher:
             name.decode("latin-1").lower(): values[-1].decode("utf-8", "replace")
             for name, values in response.headers.items()
         }
-        self._note(response.status, started, retry_after(said))
+        status = response.status
+        failure = status_error(status) if status >= 500 or status == 429 else None
+        self._note(status, started, failure, retry_after(said))
         return Reply(url, response.status, said, response.body)
 
-    def _note(self, status: int | None, started: float, asked_wait: float | None = None) -> None:
+    def _check_patience(self) -> None:
+        if (wait := self.idle_for) > _LONGEST_WAIT:
+            raise SiteClosedError("busy", f"The site asks for a pause of {wait:,.0f} s.")
+        if trouble := self._trouble:
+            own_pace = max(self._settings.delay, self._pace.crawl_delay or 0)
+            if self._free_at - trouble.since > trouble.patience + _RETRIES * own_pace:
+                raise SiteClosedError(trouble.last.kind, f"It was given up. {trouble.last}")
+
+    def _note(
+        self,
+        status: int | None,
+        started: float,
+        failure: FetchError | None,
+        asked_wait: float | None = None,
+    ) -> None:
         now = time.monotonic()
         self._pace.note(status, now - started, asked_wait)
         self._free_at = now + self._pace.wait
+        since = self._trouble.since if self._trouble else now
+        patience = _PATIENCE_WHEN_TOLD_WHEN if asked_wait else _PATIENCE
+        self._trouble = _Trouble(since, patience, failure) if failure else None
+
+
+def status_error(status: int) -> FetchError:
+    return FetchError(f"http-{status}", f"The server answered {status}.")
 
 
 def _redirect_target(reply: Reply) -> str:

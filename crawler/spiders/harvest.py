@@ -26,10 +26,14 @@ class Harvest:
         self._site = site
         self._fetcher = fetcher
         with crawl.catalog.reading() as connection:
-            self._seen = fingerprints_found(connection, site.id)
+            self._seen = fingerprints_found(connection, site.id) | set(site.present)
             self.known_pages = recrawl.known_pages(connection, crawl.topic.name, site.site)
         self._unsaved: list[tuple[Sighting, int]] = []
         self._unchanged: list[tuple[str, int]] = []
+
+    @property
+    def fingerprints(self) -> list[str]:
+        return sorted(self._seen)
 
     def new_forms(self, page: Page, declared: Iterable[Form] = ()) -> list[Form]:
         """The forms that no earlier page of the site had."""

@@ -37,8 +37,18 @@ class Begun:
     continued: bool
 
 
-def begin(catalog: Catalog, order: Order, *, fresh: bool = False, queued: bool = False) -> Begun:
-    """Continue the unfinished crawl that these seeds began, or record a new one."""
+def begin(
+    catalog: Catalog,
+    order: Order,
+    *,
+    fresh: bool = False,
+    queued: bool = False,
+    in_child: bool = False,
+) -> Begun:
+    """Continue the unfinished crawl that these seeds began, or record a new one.
+
+    A caller that runs it `in_child` may be asked again before that child holds the crawl's lock.
+    """
     topic, seeds, settings = order.topic, order.seeds, order.settings
     if queued:
         prepare_queue(catalog)
@@ -46,6 +56,8 @@ def begin(catalog: Catalog, order: Order, *, fresh: bool = False, queued: bool =
     with catalog.writing() as connection:
         lock(connection, "beginning a crawl")
         seeded = set(starts) if seeds else None
+        if in_child:
+            _refuse_second_start(connection, topic, seeded)
         crawl_id = _unfinished(catalog, connection, topic, seeded, fresh=fresh, queued=queued)
         continued = crawl_id is not None
         if crawl_id is None:
@@ -58,6 +70,7 @@ def begin(catalog: Catalog, order: Order, *, fresh: bool = False, queued: bool =
             sites.add_sites(connection, crawl_id, known)
         if seeds or not continued:
             sites.add_sites(connection, crawl_id, starts.values())
+            sites.make_seeds(connection, crawl_id, starts.values(), reopen=True)
             crawls.update_crawl(connection, crawl_id, seed_sites=list(starts))
         crawls.update_crawl(
             connection, crawl_id, topic_text=topic_to_text(topic), settings=settings.shareable()
@@ -72,8 +85,9 @@ def restart(connection: Connection, crawl_id: int, *, queued: bool) -> None:
 
 
 def settings_of(crawl: Crawl, own: Settings) -> Settings:
-    """The crawl's stored options, with this process's own secrets."""
+    """The crawl's stored options, with this process's own secrets and Chromium."""
     stored = {name: value for name, value in crawl.settings.items() if name in TABLE}
+    stored["chromium"] = own.chromium or stored.get("chromium")
     return Settings.load(**stored, **own.secrets())
 
 
@@ -92,6 +106,14 @@ def _is_starting(crawl: Crawl) -> bool:
     return crawl.state == "starting" and now() - crawl.updated_at < _START_UP
 
 
+def halt(catalog: Catalog, crawl_id: int, reason: str) -> None:
+    """Stop a crawl so that it can be continued."""
+    with catalog.writing() as connection:
+        if crawls.get_crawl(connection, crawl_id, lock=True).state in ACTIVE:
+            sites.release_sites(connection, crawl_id)
+            crawls.update_crawl(connection, crawl_id, state="stopped", reason=reason)
+
+
 def conclude(connection: Connection, crawl_id: int, settings: Settings) -> None:
     """End a crawl that can claim no more sites."""
     crawl = crawls.get_crawl(connection, crawl_id, lock=True)
@@ -105,6 +127,16 @@ def conclude(connection: Connection, crawl_id: int, settings: Settings) -> None:
     sites.clear_frontier(connection, crawl_id)
 
 
+def _is_same(crawl: Crawl, seeded: set[str] | None) -> bool:
+    return seeded is None or seeded.issuperset(crawl.seed_sites)
+
+
+def _refuse_second_start(connection: Connection, topic: Topic, seeded: set[str] | None) -> None:
+    for crawl in crawls.list_crawls(connection, topic=topic.name, states=["starting"]):
+        if _is_starting(crawl) and _is_same(crawl, seeded):
+            raise AlreadyRunningError(f"Crawl {crawl.id} of {topic.name} is starting.")
+
+
 def _unfinished(
     catalog: Catalog,
     connection: Connection,
@@ -116,7 +148,7 @@ def _unfinished(
 ) -> int | None:
     """Other seeds make another crawl, so that several can share a topic and a catalog."""
     for crawl in crawls.list_crawls(connection, topic=topic.name, states=UNFINISHED):
-        same = seeded is None or seeded.issuperset(crawl.seed_sites)
+        same = _is_same(crawl, seeded)
         held = is_running(catalog, connection, crawl.id)
         with_workers = crawl.queued and crawl.state in ACTIVE
         if same and (held or (with_workers and not fresh and not queued)):

@@ -65,10 +65,8 @@ class CrawlRun:
         self.visits[visit] = asyncio.current_task()
         try:
             await visit.run()
-        except asyncio.CancelledError:
+        except (asyncio.CancelledError, FormscoutError):
             site.state = "waiting"
-            raise
-        except FormscoutError:
             raise
         except Exception as error:  # a fault that one site brings out must not end the crawl
             logger.exception("The visit of %s broke off", site.site)

@@ -1,7 +1,7 @@
 """Leads from a site's sitemaps."""
 
 from crawler.catalog.sites import Site
-from crawler.net.messages import FetchError, RefusedError
+from crawler.net.messages import FetchError
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.ranking.leads import worth_fetching
 from crawler.ranking.model import Lead
@@ -27,10 +27,11 @@ async def read_sitemaps(
             reply = await fetcher.get(url)
             body = reply.body if reply.status == 200 else b""
             sitemap = read_sitemap(body, reply.url, crawl.settings)
-        except (MovedError, RefusedError):
+        except MovedError:
             continue
         except FetchError as error:
-            crawl.count_error(url, error)
+            if error.kind != "robots":  # we may have guessed at this URL ourselves
+                crawl.count_error(url, error)
             continue
         frontier.strike(url)
         wanted += [inner for inner in sitemap.sitemaps if site_of(inner) == site.site]

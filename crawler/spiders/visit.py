@@ -1,6 +1,5 @@
 """One site's visit: its home page, then its most promising pages, one at a time."""
 
-import asyncio
 import time
 from collections.abc import Callable, Mapping
 
@@ -14,17 +13,16 @@ from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
 from crawler.spiders.companions import Host, companions_of
 from crawler.spiders.context import CrawlContext, Kept
-from crawler.spiders.fetcher import MovedError, SiteClosedError, SiteFetcher
+from crawler.spiders.fetcher import MovedError, SiteClosedError, SiteFetcher, status_error
 from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
+from crawler.spiders.outage import check_network
 from crawler.spiders.site_frontier import SiteFrontier, key_of
 from crawler.spiders.site_maps import read_sitemaps
 from crawler.spiders.site_reader import SiteReader
 
 _SITEMAPS_AFTER = 25  # pages: most forms lie nearer than that, and a sitemap is a fetch too
-_FAILURES_IN_A_ROW = 8
-_FAILING_SECONDS = 45.0
+_LONG_WAIT = 5.0  # seconds: a shorter one is over before another process could take the site
 _REQUESTS_PER_PAGE = 5  # redirects are no pages, but a site of nothing else must end too
-_NO_REPLY = frozenset({"bad-reply", "connection", "dns", "timeout"})
 _NO_PAGE = Outcome(failed=True)
 
 
@@ -42,12 +40,13 @@ class Visit:
     def __init__(self, crawl: CrawlContext, site: Site, may_fetch: Callable[[Site], bool]) -> None:
         """`may_fetch` is asked before each page whether the crawl's budget has one more."""
         self.site = site
-        self.fetcher = SiteFetcher(site.site, crawl.settings, crawl.download)
+        self.fetcher = SiteFetcher(
+            site.site, crawl.settings, crawl.download, site.not_before - time.time()
+        )
         self._crawl = crawl
         self._may_fetch = may_fetch
         self._frontier = SiteFrontier(crawl.catalog, site.id, crawl.learning.links)
         self._reader = SiteReader(crawl, site, self.fetcher, self._frontier)
-        self._failures: list[float] = []  # the times of those in a row
         self._last_error = "It has no page to read."
         self._judge_missing = False
         self._saved = dict(vars(site))
@@ -63,8 +62,6 @@ class Visit:
         except _EndError as end:
             if end.state == "visited":
                 await self._finish_companions()
-            elif end.state == "waiting":  # the next visit will know nothing of this one's pace
-                await asyncio.sleep(min(self.fetcher.idle_for, _FAILING_SECONDS))
             self._judge_missing = not isinstance(end, _MakeWayError)
             self.site.state = end.state
             if end.note:
@@ -85,7 +82,11 @@ class Visit:
         elif site.terms and not site.forms and site.state in ("visited", "off-topic"):
             self._crawl.learning.sites.learn(site.terms, False)
         if site.state not in ("visiting", "waiting"):
-            site.terms = {}
+            site.terms, site.present = {}, []
+        if site.state == "waiting" or self.fetcher.idle_for > _LONG_WAIT:
+            site.not_before = time.time() + self.fetcher.idle_for
+        if site.state != "visiting":
+            self._saved["granted"] = None  # grants are stored as they are made, unseen here
         if changes := {k: v for k, v in vars(site).items() if v != self._saved[k]}:
             sites.update_site(connection, site.id, **changes)
             self._saved |= changes
@@ -105,6 +106,7 @@ class Visit:
                 )
                 if self._frontier.rechecked[known.url] == 304:
                     self._reader.harvest.confirm(known)
+                self.site.present = self._reader.harvest.fingerprints
         self.site.score = SEED_SCORE
         with self._crawl.catalog.reading() as connection:
             waiting = sites.best_sites(connection, self._crawl.crawl_id, "waiting", 1)
@@ -148,7 +150,7 @@ class Visit:
         self._check_ceiling()
         if not self._may_fetch(self.site):
             raise _EndError("waiting")
-        requests_before = self.fetcher.requests
+        requests_before, started = self.fetcher.requests, time.monotonic()
         try:
             reply = await self._get(lead, headers)
         except MovedError as moved:
@@ -157,10 +159,15 @@ class Visit:
             )
             self._note_move(lead, moved.url)
         except FetchError as error:
-            self._frontier.record(lead, _NO_PAGE)
-            if self.fetcher.requests > requests_before:
+            await check_network(self._crawl, error, started)
+            asked = self.fetcher.requests > requests_before
+            if asked:
                 self._count_page()
-            self._note_error(lead, error, failing=error.kind in _NO_REPLY)
+            if asked or lead.source == "known":
+                self._frontier.record(lead, _NO_PAGE)
+            else:  # it cost nothing, so it says nothing of whether the site pays
+                self._frontier.strike(lead.url)
+            self._note_error(lead, error)
         else:
             await self._read(lead, reply)
 
@@ -190,13 +197,11 @@ class Visit:
             self._frontier.record(lead, _NO_PAGE, None if status == 200 else status)
         if status != 304:
             self._frontier.strike(reply.url)
-        if not (failing := status >= 500 or status == 429):
-            self._failures.clear()
+        self._crawl.heard_at = time.monotonic()
         if status < 400:
             self.site.answered += 1
         else:
-            refusal = FetchError(f"http-{status}", f"The server answered {status}.")
-            self._note_error(lead, refusal, failing=failing)
+            self._note_error(lead, status_error(status))
 
     async def _fetch_for_companion(self, url: str) -> Reply | None:
         if self.site.pages >= self._crawl.settings.max_site_pages or not self._may_fetch(self.site):
@@ -234,13 +239,8 @@ class Visit:
         else:
             self._reader.candidates.note(Mention(url, lead.anchor, lead.around), lead.url)
 
-    def _note_error(self, lead: Lead, error: Exception, *, failing: bool = False) -> None:
+    def _note_error(self, lead: Lead, error: Exception) -> None:
         self._crawl.count_error(lead.url, error)
         self._last_error = str(error)
-        if failing:
-            self._failures.append(time.monotonic())
-        too_long = failing and self._failures[-1] - self._failures[0] > _FAILING_SECONDS
         if isinstance(error, SiteClosedError):
             raise _EndError("failed", str(error))
-        if too_long or len(self._failures) >= _FAILURES_IN_A_ROW:
-            raise _EndError("failed", f"It was given up after repeated errors. {error}")

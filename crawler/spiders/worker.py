@@ -20,7 +20,7 @@ from crawler.settings import Settings
 from crawler.spiders.budget import claim_sites
 from crawler.spiders.context import Kept
 from crawler.spiders.fetcher import Download
-from crawler.spiders.lifecycle import conclude, settings_of
+from crawler.spiders.lifecycle import conclude, halt, settings_of
 from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
 
@@ -88,11 +88,12 @@ class Worker:
         current = {crawl.id: crawl for crawl in queued}
         for crawl_id, run in list(self._runs.items()):
             crawl = current.get(crawl_id)
+            stale = not crawl or settings_of(crawl, self._settings) != run.context.settings
             if run.visits:
                 run.checkpoint_if_due()
-                if run.state != "running":
+                if stale:
                     run.cancel_visits()
-            elif not crawl or settings_of(crawl, self._settings) != run.context.settings:
+            elif stale:
                 self._runs.pop(crawl_id).close()
 
     def _feed(self, connection: Connection, crawl: Crawl) -> None:
@@ -150,13 +151,20 @@ class Worker:
             crawl = crawls.get_crawl(connection, crawl_id)
         if crawl.state != "running" or not crawl.queued:
             return None
+        settings = settings_of(crawl, self._settings)
         if crawl_id not in self._runs:
-            settings = settings_of(crawl, self._settings)
-            run = CrawlRun(self._catalog, crawl_id, settings, self._download, _log_kept)
+            try:
+                run = CrawlRun(self._catalog, crawl_id, settings, self._download, _log_kept)
+            except CatalogError:
+                raise
+            except FormscoutError as error:  # such as no Chromium: other crawls can still run
+                logger.error("Crawl %d was stopped. %s", crawl_id, error)
+                halt(self._catalog, crawl_id, f"A worker could not run it. {error}")
+                return None
             run.still_ours = self._still_ours
             self._runs[crawl_id] = run
-        self._runs[crawl_id].state = crawl.state
-        return self._runs[crawl_id]
+        run = self._runs[crawl_id]
+        return run if run.context.settings == settings else None
 
     def _still_ours(self, connection: Connection, site_ids: list[int]) -> set[int]:
         """A worker that was frozen for a while may find that its jobs were given to others."""

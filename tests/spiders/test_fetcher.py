@@ -53,9 +53,9 @@ def test_retry_after_is_waited_out_and_the_site_is_still_crawled(serve, crawl, s
     assert crawled.status.forms == 2
 
 
-def test_a_site_that_asks_for_hours_of_peace_is_left(serve, crawl):
-    web = serve({"/": Answer(status=429, headers={"Retry-After": "7200"})})
-    assert crawl("any", web.url).errors == {"busy": 1}
+def test_a_site_that_asks_for_a_long_pause_is_left(serve, crawl):
+    web = serve({"/": Answer(status=429, headers={"Retry-After": "1800"})})
+    assert crawl("any", web.url).errors == {"http-429": 1}
     assert web.fetched == ["/"]
 
 
@@ -94,3 +94,23 @@ def test_a_links_password_is_never_sent(serve, crawl):
     crawl("any", web.url)
     assert "/in" in web.fetched
     assert not any(hit.headers["Authorization"] for hit in web.hits)
+
+
+def test_a_site_that_keeps_failing_is_given_up(serve, crawl, monkeypatch):
+    monkeypatch.setattr("crawler.spiders.fetcher._PATIENCE", 1.5)
+    web = serve({"/": page("Home", *(link(f"/{name}") for name in "abcdefgh"))})
+    web.pages |= {"/robots.txt": "", "*": Answer(status=500)}
+    (site,) = crawl("any", web.url).sites.values()
+    assert (site.state, site.pages) == ("failed", 3)
+    assert "given up" in site.note
+
+
+def test_forbidden_links_do_not_make_a_site_seem_barren(serve, crawl):
+    forbidden = (
+        link(f"/search/{a}{b}", "Search")
+        for a in "abcdefghijklmnopqrst"
+        for b in "bcdfghjklmnpqrst"
+    )
+    web = serve({"/": page("Home", *forbidden), "/robots.txt": "User-agent: *\nDisallow: /search"})
+    (site,) = crawl("any", web.url).sites.values()
+    assert "No links were left" in site.note

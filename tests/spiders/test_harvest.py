@@ -121,3 +121,14 @@ def test_the_summary_names_what_sources_agree_on_beyond_the_topic(internet, craw
     form = search_form("Author", "Title", "Provenance")
     internet.pages |= dict.fromkeys(seeds, page("Rare books", form))
     assert crawl("books", *seeds).status.agreed_attributes == ["provenance"]
+
+
+def test_another_topics_form_on_a_rechecked_page_is_not_gone(internet, crawl):
+    both = page(
+        "Books and cars", BOOK_FORM, search_form("Make", "Model", "Mileage", action="/cars")
+    )
+    seeds = ["http://a.test/", "http://b.test/"]
+    internet.pages |= dict.fromkeys(seeds, both)
+    crawl("any", *seeds)
+    crawl("books", *seeds, concurrency=1)
+    assert len(list(crawler.search())) == 4

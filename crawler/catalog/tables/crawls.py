@@ -59,6 +59,8 @@ crawl_sites = Table(
     Column("on_topic", Boolean),
     Column("note", Text, nullable=False),  # the classifier's verdict, or why the visit ended
     Column("terms", JSON, nullable=False),
+    Column("present", JSON, nullable=False),
+    Column("not_before", Float, nullable=False),
     Column("pages", Integer, nullable=False),
     Column("answered", Integer, nullable=False),
     Column("granted", Integer, nullable=False),

@@ -53,6 +53,8 @@ def upgrade() -> None:
         sa.Column("on_topic", sa.Boolean(), nullable=True),
         sa.Column("note", sa.Text, nullable=False),
         sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("present", sa.JSON(), nullable=False),
+        sa.Column("not_before", sa.Float(), nullable=False),
         sa.Column("pages", sa.Integer(), nullable=False),
         sa.Column("answered", sa.Integer(), nullable=False),
         sa.Column("granted", sa.Integer(), nullable=False),
