@@ -177,7 +177,8 @@ def _leads_in(before: Neighbour, after: Neighbour, hints: str) -> bool:
 
 def _opening(paragraph: str) -> str:
     """Its first sentences."""
-    kept, words = [], 0
+    kept: list[str] = []
+    words = 0
     for sentence in _SENTENCE_END.split(paragraph):
         words += len(split_words(sentence))
         if kept and words > _NEARBY_WORDS:

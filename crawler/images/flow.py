@@ -82,7 +82,7 @@ class Flow:
 
 def roles_of(element: Element) -> frozenset[str]:
     """Of `caption`, `title`, `summary` and `aside`, those that its tag or its names claim."""
-    return _roles(element.tag, names_of(element))
+    return _roles(str(element.tag), names_of(element))
 
 
 @lru_cache(maxsize=1 << 13)

@@ -41,7 +41,7 @@ class _Layout:
             element = element.getparent()
         place = place or ""
         for node in reversed(unknown):
-            tag = node.tag
+            tag = str(node.tag)
             name = None if tag in _UNNAMED else node.get("id") or node.get("class")
             place = self._places[node] = (place + _step(tag, name and name[:60]))[-_PLACE_LENGTH:]
         return place

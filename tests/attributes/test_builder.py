@@ -84,7 +84,7 @@ def test_the_pool_is_bounded_and_keeps_what_is_agreed():
     assert len(pool.of_topic("wines")[0].sources) < 20
 
 
-WORDS = st.lists(st.sampled_from("from to min max day year date depart price q type".split()))  # noqa: SIM905
+WORDS = st.lists(st.sampled_from("from to min max day year date depart price q type".split()))
 TEXT = st.text(max_size=12) | WORDS.map(" ".join)
 KINDS = st.sampled_from(["text", "date", "number", "checkbox", "radio", "select"])
 

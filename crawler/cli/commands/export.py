@@ -1,16 +1,14 @@
 """`export`."""
 
-import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from crawler.cli import filters
+from crawler.cli.exporting import Output, print_export
 from crawler.cli.options import with_settings
 from crawler.cli.output import say
-from crawler.errors import FormscoutError
 from crawler.exports.formats import FORMATS, format_for_suffix
 from crawler.settings import Settings
 
@@ -27,10 +25,7 @@ def export(
     format_name: Annotated[
         str | None, typer.Option("--format", metavar="FORMAT", help=_FORMAT_HELP)
     ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The file to write, in place of standard output."),
-    ] = None,
+    output: Output = None,
     topic: filters.TopicFilter = None,
     attributes: filters.AttributeFilter = None,
     site: filters.SiteFilter = None,
@@ -55,13 +50,3 @@ def export(
                 say("No form matches.")
     for form in made.left_out:
         say(f"Left out form {form.id} ({form.page_url}): {form.reason}", style="yellow")
-
-
-def print_export(pieces: Iterable[str]) -> None:
-    try:
-        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
-            stream.writelines(pieces)
-    except BrokenPipeError:
-        raise  # the reader has had enough, and Typer ends quietly
-    except OSError as error:
-        raise FormscoutError(f"The export was cut short: {error.strerror}.") from None

@@ -1,12 +1,11 @@
 """`images inspect`, `images search` and `images export`."""
 
 from contextlib import ExitStack
-from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawler.cli.exporting import Output, RowFormat, export_rows
 from crawler.cli.options import FETCHING, Json, with_settings
 from crawler.cli.output import say, show, show_json
 from crawler.errors import InputError
@@ -108,30 +107,16 @@ def export(
     settings: Settings,
     words: Words = None,
     site: Site = "",
-    format_name: Annotated[
-        str | None,
-        typer.Option("--format", help="jsonl or csv. By default, what the file's name implies."),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The file to write, in place of standard output."),
-    ] = None,
+    format_name: RowFormat = None,
+    output: Output = None,
 ) -> None:
     """Write the stored images for other tools. It takes the filters of `images search`."""
-    from crawler.catalog.store import open_catalog
-    from crawler.cli.commands.export import print_export
-    from crawler.exports.tabular import row_format
-    from crawler.operations.export import save_export
     from crawler.operations.images import export_images
 
-    chosen = row_format(format_name, output.suffix if output else "")
-    with open_catalog(settings.db) as catalog:
-        pieces = export_images(catalog, chosen, " ".join(words or ()), site)
-        if output and output != Path("-"):
-            save_export(catalog, output, chain(chosen.file_mark, pieces))
-            say(f"Wrote {output}.")
-        else:
-            print_export(pieces)
+    wanted = " ".join(words or ())
+    export_rows(
+        settings.db, format_name, output, lambda db, chosen: export_images(db, chosen, wanted, site)
+    )
 
 
 def _show_image(image: "Image", page_url: str = "") -> None:

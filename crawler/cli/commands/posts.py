@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
-from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crawler.cli.exporting import Output, RowFormat, export_rows
 from crawler.cli.options import FETCHING, Json, with_settings
 from crawler.cli.output import say, show, show_json, show_table
 from crawler.errors import FormscoutError, InputError
@@ -134,30 +133,16 @@ def export(
     settings: Settings,
     words: Words = None,
     site: Site = "",
-    format_name: Annotated[
-        str | None,
-        typer.Option("--format", help="jsonl or csv. By default, what the file's name implies."),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", help="The file to write, in place of standard output."),
-    ] = None,
+    format_name: RowFormat = None,
+    output: Output = None,
 ) -> None:
     """Write the stored posts for other tools. It takes the filters of `posts search`."""
-    from crawler.catalog.store import open_catalog
-    from crawler.cli.commands.export import print_export
-    from crawler.exports.tabular import row_format
-    from crawler.operations.export import save_export
     from crawler.operations.posts import export_posts
 
-    chosen = row_format(format_name, output.suffix if output else "")
-    with open_catalog(settings.db) as catalog:
-        pieces = export_posts(catalog, chosen, " ".join(words or ()), site)
-        if output and output != Path("-"):
-            save_export(catalog, output, chain(chosen.file_mark, pieces))
-            say(f"Wrote {output}.")
-        else:
-            print_export(pieces)
+    wanted = " ".join(words or ())
+    export_rows(
+        settings.db, format_name, output, lambda db, chosen: export_posts(db, chosen, wanted, site)
+    )
 
 
 def _tell_of_rules(reading: "BlogReading") -> None:
