@@ -41,7 +41,8 @@ def public_origin(settings: Settings) -> str:
 def from_another_site(request: Request, settings: Settings) -> bool:
     """Browsers say whose page a request comes from, and no page can make them lie.
 
-    Another port of this machine is another site. A request that says nothing is no browser's.
+    Another port of this machine is another site. A request that says nothing passes: a browser
+    names the origin of whatever is not a GET. For a GET that acts, see `user_asked`.
     """
     if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
         return True
@@ -51,6 +52,18 @@ def from_another_site(request: Request, settings: Settings) -> bool:
     url, host = resolve(source), request.headers.get("host", "").lower()
     ours = (f"http://{host}", f"https://{host}", public_origin(settings))
     return url is None or origin_of(url) not in ours
+
+
+def user_asked(request: Request, settings: Settings) -> bool:
+    """Whether a GET that fetches or records something is proved to be the user's own wish.
+
+    Over plain HTTP, off loopback, browsers send no `Sec-Fetch-Site`, and any page can withhold its
+    `Referer`. A sign-in page is no proof either: it leads wherever the link to it said.
+    """
+    referer = request.headers.get("referer", "")
+    if from_another_site(request, settings) or referer.partition("?")[0].endswith("/sign-in"):
+        return False
+    return bool(referer) or "sec-fetch-site" in request.headers
 
 
 def is_token(text: str, settings: Settings) -> bool:

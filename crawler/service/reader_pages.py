@@ -13,10 +13,10 @@ from crawler.catalog.store import Catalog
 from crawler.contexts.display import RATINGS
 from crawler.errors import FormscoutError
 from crawler.operations.readers.bookmarking import read_next_import
-from crawler.operations.readers.desk import Desk
+from crawler.operations.readers.desk import Desk, web_address
 from crawler.service.failures import status_of
 from crawler.service.feature import Service, TheService
-from crawler.service.reader_access import address, here
+from crawler.service.reader_access import HOME, address, here
 from crawler.service.rendering import render
 
 log = logging.getLogger(__name__)
@@ -42,6 +42,11 @@ def show(
     }
     status = status_of(error) if error else 200
     return render(request, f"reader/{template}.html", status, **shared | context)
+
+
+def ask_first(request: Request, reader: Reader, url: str) -> Response:
+    """Only its one button leads to the page: the switch of private mode leads home."""
+    return show(request, reader, "confirm", url=web_address(url), here=HOME)
 
 
 @contextmanager

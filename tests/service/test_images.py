@@ -8,6 +8,7 @@ from tests.support.forms import page_of
 from tests.support.pictures import HERON, OTTER, drawing, figure
 from tests.support.service import wait_for
 
+TYPED = {"Sec-Fetch-Site": "none"}
 MARKUP = "&lt;script&gt;alert(1)&lt;/script&gt;"
 
 
@@ -45,16 +46,18 @@ def test_the_gallery_asks_other_sites_for_nothing_until_told_to(service, web, ta
 
 def test_a_link_on_another_site_cannot_turn_images_on(service, web):
     service.client.post("/api/images", json={"url": web.url})
-    assert "/1.jpg" in service.client.get("/images?show=all").text
-    linked = service.client.get("/images?show=all", headers={"Sec-Fetch-Site": "cross-site"})
-    assert "/1.jpg" not in linked.text
-    assert "img-src 'self';" in linked.headers["Content-Security-Policy"]
+    for proof in (TYPED, {"Referer": f"{service.url}/images"}):
+        assert "/1.jpg" in service.client.get("/images?show=all", headers=proof).text
+    for headers in ({"Sec-Fetch-Site": "cross-site"}, {}, {"Referer": f"{service.url}/sign-in?a"}):
+        linked = service.client.get("/images?show=all", headers=headers, follow_redirects=True)
+        assert linked.url == f"{service.url}/images" and "/1.jpg" not in linked.text
+        assert "img-src 'self';" in linked.headers["Content-Security-Policy"]
 
 
 def test_an_address_that_the_service_refuses_is_not_shown(service):
     page = page_of(figure("http://elsewhere.test/1.jpg", HERON))
     keep_images(service.catalog, page, read_images(page))
-    shown = service.client.get("/images?show=all").text
+    shown = service.client.get("/images?show=all", headers=TYPED).text
     assert HERON in shown
     assert "elsewhere.test/1.jpg" not in shown
 

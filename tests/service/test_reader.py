@@ -4,6 +4,7 @@ import feedparser
 import lxml.html
 import pytest
 
+from crawler.operations.readers.accounts import add_reader
 from tests.support.namesakes import PAGES, PASSWORD, SOURCES, mined, music, share
 from tests.support.service import TOKEN, wait_for
 from tests.support.sightings import sighting, store
@@ -57,6 +58,25 @@ def test_a_private_address_is_refused_unless_the_operator_allows_it(start_servic
     ada = join(start_service(allow_private=False), "ada")
     assert ada.get("/read/page", params={"url": f"{bush_web.url}/garden"}).status_code == 403
     assert bush_web.hits == []
+
+
+def test_an_address_is_fetched_only_with_proof_that_the_reader_asked(service, join, bush_web):
+    ada, garden = join(service, "ada"), {"url": f"{bush_web.url}/garden"}
+    del ada.headers["Referer"]
+    for path in ("/read/page", "/read/bookmark"):
+        for headers in (
+            {},
+            {"Referer": bush_web.url},
+            {"Sec-Fetch-Site": "same-site"},
+            {"Sec-Fetch-Site": "same-origin", "Referer": f"{service.url}/read/sign-in?next=x"},
+        ):
+            reply = ada.get(path, params=garden, headers=headers)
+            assert select(reply, "//h1/text()") == ["Open this page?"]
+            assert select(reply, "//input[@name='back']/@value") == ["/read"]
+    assert bush_web.hits == []
+    assert (
+        "secateurs" in ada.get("/read/page", params=garden, headers={"Sec-Fetch-Site": "none"}).text
+    )
 
 
 def test_a_site_cannot_follow_readers_by_cookie(service, join, bush_web):
@@ -231,3 +251,35 @@ def test_in_chromium_the_bookmarklet_opens_a_page_that_loads_nothing_unasked(
     tab.wait_for_selector("#borrowed img", state="attached")
     hit = wait_for(lambda: next((hit for hit in bush_web.hits if hit.url == "/pixel.png"), None))
     assert "referer" not in hit.headers
+
+
+def test_in_chromium_over_plain_http_our_links_open_and_others_ask(
+    start_service, bush_web, chromium, chromium_path
+):
+    service = start_service(public_url="http://reader.test")
+    add_reader(service.catalog, "ada", PASSWORD)
+    ours = service.url.replace("127.0.0.1", "reader.test")
+    link = f"{ours}/read/page?url={bush_web.url}/hypertext/history"
+    bush_web.pages["/elsewhere"] = f'<a rel="noreferrer" href="{link}">Go</a>'
+    bush_web.pages["/xanadu"] = music("A pleasure dome")
+    names = "--host-resolver-rules=MAP reader.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    tab = chromium.browser_type.launch(
+        executable_path=chromium_path, args=[names, "--no-proxy-server"]
+    ).new_page()
+    tab.set_default_timeout(90_000)
+    tab.goto(link)
+    assert not tab.evaluate("isSecureContext")
+    tab.get_by_label("Name").fill("ada")
+    tab.get_by_label("Password").fill(PASSWORD)
+    tab.get_by_role("button", name="Sign in").click()
+    tab.get_by_role("button", name="Read it").wait_for()
+    tab.goto(f"{bush_web.url}/elsewhere")
+    tab.get_by_role("link").click()
+    tab.get_by_role("button", name="Read it").wait_for()
+    assert "/hypertext/history" not in bush_web.fetched
+    tab.get_by_role("button", name="Read it").click()
+    tab.locator("#borrowed").get_by_role("link", name="Xanadu").click()
+    tab.get_by_role("heading", name="A pleasure dome").wait_for()
+    tab.get_by_role("link", name="Bookmark", exact=True).click()
+    tab.get_by_role("button", name="Save").click()
+    tab.get_by_role("link", name="Edit the bookmark").wait_for()

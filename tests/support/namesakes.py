@@ -99,6 +99,7 @@ def join():
 
         def signed_in(service, name):
             options = {"trust_env": False, "verify": False, "follow_redirects": True}
+            options["headers"] = {"Referer": f"{service.url}/read"}
             client = stack.enter_context(httpx.Client(base_url=service.url, timeout=120, **options))
             invitation = invite_reader(service.catalog, name).partition("=")[2]
             form = {"invitation": invitation, "password": PASSWORD}

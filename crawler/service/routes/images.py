@@ -19,7 +19,7 @@ from crawler.seeding.seed_lists import parse_seed
 from crawler.service import access, failures, gate
 from crawler.service.downloads import Download
 from crawler.service.feature import Feature, Link, TheService
-from crawler.service.rendering import go_to, render
+from crawler.service.rendering import changed_url, go_to, render
 from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
 from crawler.settings import Settings
 
@@ -101,7 +101,8 @@ def gallery_page(
     offset: Offset = 0,
 ) -> Response:
     """`show` is `all` or an image's id. A link on another site is not the user asking."""
-    show = "" if access.from_another_site(request, service.settings) else show
+    if show and not access.user_asked(request, service.settings):
+        return go_to(changed_url(request, show=None, offset=offset or None))
     return _gallery(request, service, q=q, site=site, show=show, offset=offset)
 
 

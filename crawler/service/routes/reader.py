@@ -19,7 +19,7 @@ from crawler.service import access
 from crawler.service.feature import Feature, TheService
 from crawler.service.gate import POLICY
 from crawler.service.reader_access import TheReader, address, go_back, own_origin
-from crawler.service.reader_pages import TheDesk, open_desk, show
+from crawler.service.reader_pages import TheDesk, ask_first, open_desk, show
 from crawler.service.rendering import go_to
 from crawler.service.rest import page_router
 
@@ -64,8 +64,8 @@ def read_page(
         )
 
     try:
-        if access.from_another_site(request, service.settings):
-            return show(request, reader, "confirm", url=web_address(url))
+        if not access.user_asked(request, service.settings):
+            return ask_first(request, reader, url)
         page = reading.open_page(desk, reader, url, addresses)
     except (FetchError, InputError) as error:
         return show(request, reader, "unread", error, url=url)

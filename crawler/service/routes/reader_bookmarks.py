@@ -9,11 +9,10 @@ from crawler.attributes.topics import phrase_list
 from crawler.catalog.profiles.model import Bookmark
 from crawler.errors import InputError
 from crawler.operations.readers import bookmarking, trails
-from crawler.operations.readers.desk import web_address
 from crawler.service import access
 from crawler.service.feature import Feature, TheService
 from crawler.service.reader_access import TheReader, address, go_back
-from crawler.service.reader_pages import TheDesk, show
+from crawler.service.reader_pages import TheDesk, ask_first, show
 from crawler.service.rendering import go_to
 from crawler.service.rest import Offset, page_router
 from crawler.settings import MEBIBYTE
@@ -57,8 +56,8 @@ def bookmark_page(
     url: str,
     back: str = "",
 ) -> Response:
-    if access.from_another_site(request, service.settings):
-        return show(request, reader, "confirm", url=web_address(url))
+    if not access.user_asked(request, service.settings):
+        return ask_first(request, reader, url)
     bookmark, stored = bookmarking.bookmark_to_edit(desk, reader, url)
     return show(request, reader, "bookmark", bookmark=bookmark, stored=stored, back=back)
 
