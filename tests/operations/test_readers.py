@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -35,6 +36,14 @@ class Person:
     def open(self, path):
         addresses = Addresses(str, str, lambda _: False)
         return reading.open_page(self.desk, self.reader, self.site + path, lambda *_: addresses)
+
+    def come_back(self, path, minutes=30):
+        """Opens it that long after all earlier visits."""
+        with self.catalog.writing() as connection:
+            for visit in connection.execute(tables.visits.select()).all():
+                earlier = {"at": visit.at - timedelta(minutes=minutes)}
+                connection.execute(tables.visits.update().filter_by(id=visit.id), earlier)
+        self.open(path)
 
     def say(self, path, value, kind="rating"):
         give_opinion(self.desk, self.reader, self.site + path, kind, value)
@@ -81,9 +90,7 @@ SIGNS = {
     "bookmark": lambda person: person.bookmark("/garden", public=True),
     "rating": lambda person: person.say("/garden", 4),
     "feedback": lambda person: person.say("/garden", 1, "relevance"),
-    "visits": lambda person: [
-        person.open(path) for path in ("/garden", SOURCES[0], "/garden", SOURCES[1], "/garden")
-    ],
+    "visits": lambda person: [person.come_back("/garden") for _ in range(3)],
 }
 
 
@@ -123,6 +130,27 @@ def test_a_page_that_is_reloaded_or_disliked_is_no_interest(ada):
     ada.say("/garden", 1)
     SIGNS["visits"](ada)
     assert ada.interests() == []
+
+
+def test_pressing_back_is_part_of_the_trail_and_no_sign_of_liking(ada):
+    paths = ["/garden", SOURCES[0], "/garden", SOURCES[1], "/garden"]
+    for path in paths:
+        ada.open(path)
+    steps = trails.current_trail(ada.catalog, ada.reader)
+    assert [step.url.removeprefix(ada.site) for step in steps] == paths
+    for _ in range(3):
+        trails.start_trail(ada.catalog, ada.reader)
+        ada.come_back("/garden", minutes=15)
+    assert ada.interests() == [] and not any(shared_state(ada.catalog))
+
+
+def test_private_visits_do_not_space_out_public_ones(ada):
+    ada.go_private()
+    SIGNS["visits"](ada)
+    ada.go_private(False)
+    for path in (SOURCES[0], "/garden", SOURCES[1], "/garden", SOURCES[2], "/garden"):
+        ada.open(path)
+    assert ada.interests() and not any(shared_state(ada.catalog))
 
 
 def test_a_page_stays_shared_only_while_someone_vouches_for_it(ada, bo):

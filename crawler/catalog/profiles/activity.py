@@ -17,7 +17,7 @@ from crawler.catalog.tables.contexts import (
 )
 
 VISITS_KEPT = 5000
-_ONE_SITTING = timedelta(minutes=30)
+ONE_SITTING = timedelta(minutes=30)
 
 _SUBSCRIPTIONS = sa.select(
     subscriptions.c.token, groups.c.owner, groups.c.id, subscriptions.c.created_at
@@ -61,8 +61,8 @@ def list_visits(
 def add_visit(
     connection: sa.Connection, reader_id: int, visit: Visit, trail_since: datetime
 ) -> None:
-    """Loading the same page again is not another visit."""
-    since = max(visit.at - _ONE_SITTING, trail_since)
+    """Loading the same page again is not another step of the trail."""
+    since = max(visit.at - ONE_SITTING, trail_since)
     if any(
         last.url == visit.url for last in list_visits(connection, reader_id, since=since, limit=1)
     ):

@@ -1,7 +1,9 @@
 """Which pages a reader is taken to like (the paper's 5.1), and who else may learn of it."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -9,7 +11,7 @@ from sqlalchemy import Connection
 from crawler.catalog.linkbase import filing
 from crawler.catalog.linkbase.model import SHARED
 from crawler.catalog.profiles import activity, bookmarks
-from crawler.catalog.profiles.model import Opinion, OpinionKind, Reader
+from crawler.catalog.profiles.model import Opinion, OpinionKind, Reader, Visit
 from crawler.contexts.mining import MinedPage, mine
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
@@ -54,8 +56,8 @@ def liking(connection: Connection, reader: Reader, url: str) -> Liking:
         signs.append(bookmark.public)
     elif not any(each.value in _AGAINST[each.kind] for each in opinions):
         visits = activity.list_visits(connection, reader.id, url=url)
-        if len(visits) >= reader.repeat_visits:
-            signs.append(sum(not visit.private for visit in visits) >= reader.repeat_visits)
+        if _sittings(visits) >= reader.repeat_visits:
+            signs.append(_sittings(v for v in visits if not v.private) >= reader.repeat_visits)
     return "publicly" if any(signs) else "privately" if signs else "no"
 
 
@@ -76,3 +78,12 @@ def settle(connection: Connection, reader: Reader, url: str, mined: MinedPage | 
     elif mined and not (reader.private or mined.noindex):
         filing.file_page(connection, SHARED, mined)
         filing.vouch(connection, reader.id, url)
+
+
+def _sittings(visits: Iterable[Visit]) -> int:
+    """Pressing Back to a page, again and again, is not coming back to it."""
+    counted: list[datetime] = []
+    for moment in sorted(visit.at for visit in visits):
+        if not counted or moment - counted[-1] >= activity.ONE_SITTING:
+            counted.append(moment)
+    return len(counted)
