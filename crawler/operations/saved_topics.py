@@ -9,6 +9,7 @@ from crawler.catalog import schedules, topics
 from crawler.catalog.failures import NoCatalogError
 from crawler.catalog.store import Catalog, lock, open_catalog
 from crawler.errors import FormscoutError, InputError, NotFoundError
+from crawler.net.messages import RefusedError
 
 
 class TopicInUseError(FormscoutError):
@@ -51,8 +52,13 @@ def check_name_is_free(catalog: Catalog, name: str) -> None:
         raise TopicInUseError(f"There is a topic named {find_topic(catalog, name).name} already.")
 
 
-def save_topic(catalog: Catalog, topic: Topic, *, replace: bool = False) -> None:
-    """The schedules of a replaced topic follow it."""
+def save_topic(
+    catalog: Catalog, topic: Topic, *, replace: bool = False, allow_private: bool = False
+) -> None:
+    """The schedules of a replaced topic follow it, and so fetch its seeds with their own settings.
+
+    `allow_private` says whether the caller may aim one at private addresses.
+    """
     _refuse_built_in(topic.name)
     with catalog.writing() as connection:
         lock(connection, "topics")
@@ -61,6 +67,8 @@ def save_topic(catalog: Catalog, topic: Topic, *, replace: bool = False) -> None
                 raise TopicInUseError(f"There is a topic named {topic.name} already.")
             for schedule in schedules.all_schedules(connection):
                 if schedule.topic_text == topic_to_text(old):
+                    if topic != old and not allow_private:
+                        _refuse_private(schedule)
                     text = topic_to_text(topic)
                     schedules.update_schedule(connection, schedule.id, topic_text=text)
         topics.put_topic(connection, topic)
@@ -84,3 +92,12 @@ def _built_in() -> dict[str, Topic]:
 def _refuse_built_in(name: str) -> None:
     if is_built_in(name):
         raise TopicInUseError(f"The topic {name} is built in. Give yours another name.")
+
+
+def _refuse_private(schedule: schedules.Schedule) -> None:
+    if schedule.settings.get("allow_private"):
+        raise RefusedError(
+            "private-address",
+            f"Schedule {schedule.id} crawls {schedule.topic} and may fetch from private addresses,"
+            " and this service may not. Remove that schedule first.",
+        )

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from crawler.errors import InputError
+from crawler.operations.crawl import Order
 from crawler.operations.saved_topics import read_topic
-from crawler.operations.schedules import get_schedule
+from crawler.operations.schedules import add_schedule, get_schedule
 from tests.support.sightings import sighting, store
 from tests.support.sites import page, search_form
 
@@ -42,6 +45,25 @@ def test_a_schedule_follows_its_topic_and_keeps_it_from_removal(start_service, d
     assert client.delete("/api/topics/wine").status_code == 409
     client.delete("/api/schedules/1")
     assert [client.delete("/api/topics/wine").status_code for _ in range(2)] == [204, 404]
+
+
+@pytest.mark.parametrize(("allow_private", "statuses"), [(False, [403, 403]), (True, [200, 303])])
+def test_only_a_service_that_may_reach_private_addresses_can_aim_a_schedule_that_may(
+    start_service, serve, allow_private, statuses
+):
+    service, web = start_service(allow_private=allow_private), serve()
+    client, text = service.client, f'vocabulary = "wine"\nseeds = ["{web.url}/{{}}"]'
+    client.put("/api/topics/wine", json={"text": text.format("shop")})
+    lax = replace(service.settings, allow_private=True)
+    add_schedule(service.catalog, Order(read_topic("wine", lax.db), (), lax), "0 3 1 1 *")
+    assert client.put("/api/topics/wine", json={"text": text.format("shop")}).status_code == 200
+    replies = [
+        client.put("/api/topics/wine", json={"text": text.format("admin")}),
+        client.post("/topics/wine/edit", data={"text": text.format("admin")}),
+    ]
+    assert [reply.status_code for reply in replies] == statuses
+    assert ("admin" in get_schedule(service.catalog, 1).topic_text) == allow_private
+    assert ("admin" in client.get("/api/topics/wine").text) == allow_private
 
 
 def test_a_built_in_topic_can_only_be_copied(service):

@@ -102,7 +102,7 @@ def put_topic(service: TheService, name: str, body: TopicText) -> TopicRow:
     topic = topic_from_text(storable(body.text), default_name=name)
     if topic.name != topic_name(name):
         raise InputError(f"The text names the topic {topic.name}, and the address another.")
-    save_topic(service.catalog, topic, replace=True)
+    _save(service, topic, replace=True)
     return show_topic(service, topic.name)
 
 
@@ -168,7 +168,7 @@ def save_from_page(request: Request, service: TheService, name: str, typed: Type
     text = typed.get("text", "")
     try:
         topic = topic_from_text(text, default_name=name)
-        save_topic(service.catalog, topic, replace=topic.name == name)
+        _save(service, topic, replace=topic.name == name)
     except FormscoutError as error:
         return _edit_page(request, name, text, error)
     return go_to(f"/topics/{topic.name}")
@@ -178,6 +178,11 @@ def save_from_page(request: Request, service: TheService, name: str, typed: Type
 def remove_from_page(service: TheService, name: str) -> Response:
     remove_topic(service, name)
     return go_to("/topics")
+
+
+def _save(service: Service, topic: Topic, *, replace: bool) -> None:
+    allow_private = service.settings.allow_private
+    save_topic(service.catalog, topic, replace=replace, allow_private=allow_private)
 
 
 def _rows(service: Service, topics: Sequence[Topic]) -> list[TopicRow]:
