@@ -88,7 +88,8 @@ class Session:
         # First, since a site that keeps the query in its session pages through the latest one.
         blank = self._blank(filling)
         sent_to, reply = self._submit(filling.values)
-        asked = Asked(tuple(filling.typed.values()), sent_to, blank, self.paths)
+        typed = tuple(filling.typed.values())
+        asked = Asked(typed, sent_to, blank, self.paths, form=self.reading.form)
         followed: set[Request] = set()
         while True:
             page = self._read(reply, asked)

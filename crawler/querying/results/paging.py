@@ -10,7 +10,7 @@ from crawler.attributes.words import fold, split_words
 from crawler.catalog.result_paths import Paging
 from crawler.forms.model import SUBMIT_TYPES, Field, Form
 from crawler.forms.reader import read_forms
-from crawler.forms.submission import build_request
+from crawler.forms.submission import build_request, read_target
 from crawler.net.messages import Request
 from crawler.net.urls import resolve, site_of
 from crawler.pages.text import Element, visible_text
@@ -35,7 +35,11 @@ _LONGEST_CAPTION = 60
 
 
 def next_request(
-    outline: Outline, inside: Container[Element], number: int, shown: int
+    outline: Outline,
+    inside: Container[Element],
+    number: int,
+    shown: int,
+    submitted: Form | None = None,
 ) -> Request | None:
     """What follows page `number`, of `shown` records. No pager is `inside` a record."""
     offers = []
@@ -47,7 +51,7 @@ def next_request(
             if related or sureness > 4 or (sureness == 4 and _DIGITS.search(_path_of(url))):
                 offers.append((related, sureness, -order, control))
     for *_, control in sorted(offers, key=lambda offer: offer[:3], reverse=True)[:5]:
-        if request := _request(outline, control):
+        if request := _request(outline, control, submitted):
             return request
     return None
 
@@ -116,12 +120,12 @@ def _continues(outline: Outline, url: str) -> bool:
     return here == there or (there.startswith(here) and here.count("/") > 3)
 
 
-def _request(outline: Outline, control: Element) -> Request | None:
+def _request(outline: Outline, control: Element, submitted: Form | None) -> Request | None:
     page, reference = outline.page, control.get("href", "").strip()
     if postback := _POSTBACK.search(reference):
-        return _sent_back(outline, control, *postback.groups())
+        return _sent_back(outline, control, submitted, *postback.groups())
     if control.tag in ("button", "input"):
-        return _sent_back(outline, control)
+        return _sent_back(outline, control, submitted)
     url = resolve(reference, page.base_url)
     if url is None or url == page.url or reference[:1] in "#" or site_of(url) != site_of(page.url):
         return None
@@ -129,7 +133,7 @@ def _request(outline: Outline, control: Element) -> Request | None:
 
 
 def _sent_back(
-    outline: Outline, control: Element, target: str = "", argument: str = ""
+    outline: Outline, control: Element, submitted: Form | None, target: str = "", argument: str = ""
 ) -> Request | None:
     """A pager that is a form. It is followed only back to the address that gave these results."""
     page, owner = outline.page, next(control.iterancestors("form"), None)
@@ -137,7 +141,10 @@ def _sent_back(
         return None
     index = list(page.root.iter("form")).index(owner)
     form = next((form for form in read_forms(page) if form.index == index), None)
-    if form is None or is_personal(form) or form.action.split("?")[0] != page.url.split("?")[0]:
+    if form is None or not _may_page(form, submitted):
+        return None
+    actions = (form.action, read_target(owner, control, page).action)
+    if any(action.split("?")[0] != page.url.split("?")[0] for action in actions):
         return None
     form = replace(form, needs_browser=False, postback=target)
     if not target:
@@ -145,6 +152,13 @@ def _sent_back(
     kept = (field for field in form.fields if field.name != "__EVENTARGUMENT")
     fields = (*kept, Field("__EVENTARGUMENT", "hidden", value=argument))
     return build_request(replace(form, fields=fields), {})
+
+
+def _may_page(form: Form, submitted: Form | None) -> bool:
+    """A sign-up or a survey has a "Next" too, and on many sites all forms share one address."""
+    is_submitted = submitted and not set(submitted.fingerprints).isdisjoint(form.fingerprints)
+    asks = any(field.asks for field in form.fields)
+    return not is_personal(form) and (form.searchable or not asks or bool(is_submitted))
 
 
 def _pressing(form: Form, button: Element) -> Form:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from crawler.catalog.result_paths import ResultPaths
+from crawler.forms.model import Form
 from crawler.pages.page import Page
 from crawler.querying.model import ReplyError, ResultPage
 from crawler.querying.results import single
@@ -26,6 +27,7 @@ class Asked:
     blank: Outline | None = None  # the reply to a nonsense query
     paths: ResultPaths | None = None  # learned from the form's earlier replies
     number: int = 1  # of the page
+    form: Form | None = None  # the one that was submitted
 
 
 def outline_blank(page: Page) -> Outline:
@@ -53,7 +55,8 @@ def read_results(page: Page, asked: Asked) -> ResultPage:
             raise ReplyError(f"The site answered: {notices.error}")
         return ResultPage(says_empty=notices.empty)
     found = read_records(without_heading_row(best.group))
-    following, paths = next_request(outline, inside, asked.number, len(found)), learn_paths(found)
+    following = next_request(outline, inside, asked.number, len(found), asked.form)
+    paths = learn_paths(found)
     if paths and following and asked.number == 1:
         paths = replace(paths, paging=learn_paging(page.url, following, len(found)))
     return ResultPage(tuple(each.record for each in found), following, paths)

@@ -1,10 +1,18 @@
 import pytest
 
 from crawler.catalog.result_paths import Paging
+from crawler.forms.reader import read_forms
+from crawler.pages.parse import parse_page
+from crawler.querying.results.reader import Asked, read_results
 from tests.support.replies import SITE, listing, read
 
 RESULTS = listing("list", 10)
 SECOND = "/find?q=austen&page=2"
+NEWSLETTER = (
+    "<form method=post action=/find><h3>Subscribe to our newsletter</h3>"
+    "<input type=hidden name=task value=subscribe><input type=email name=email>"
+    "<textarea name=message></textarea>"
+)
 
 
 @pytest.mark.parametrize(
@@ -48,10 +56,22 @@ def test_the_next_page_is_found(pager):
         "<aside class=calendar><a href='/find?q=austen&rating=2'>2</a></aside>",
         "<form action=/join method=post><input name=mail><button>Next</button></form>",
         "<form action=/find><input type=password name=p><button>Next</button></form>",
+        f"{NEWSLETTER}<button>Next</button></form>",
+        f"{NEWSLETTER}<a href=\"javascript:__doPostBack('join','')\">Next</a></form>",
+        "<form action=/find><input type=search name=q><button>Search</button>"
+        "<button formaction=/basket/checkout name=go>Next</button></form>",
     ],
 )
 def test_other_links_are_not_the_next_page(pager):
     assert read(RESULTS + pager, "<p>Sorry</p>").next is None
+
+
+def test_the_submitted_form_pages_however_it_is_judged_among_the_results():
+    page = parse_page(f"{SITE}/find", f"{RESULTS}{NEWSLETTER}<button>Next</button></form>".encode())
+    (form,) = read_forms(page)
+    assert not form.searchable
+    assert read_results(page, Asked(["austen"])).next is None
+    assert read_results(page, Asked(["austen"], form=form)).next.method == "POST"
 
 
 def test_a_record_named_next_is_not_the_next_page():
