@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from crawler.catalog.model import Entry
 from crawler.errors import InputError
-from crawler.exports.formats import LeaveOut
-from crawler.forms.submission import build_request
+from crawler.exports.formats import LeaveOut, LeftOut
+from crawler.querying.buttons import search_request
 from crawler.querying.criteria import is_box, keyword_box, open_fields
 from crawler.querying.filling import fill
 from crawler.querying.refresh import has_token
@@ -19,6 +19,23 @@ _STAND_IN = "x0words0x"
 
 class InexpressibleError(InputError):
     """The format has no way to say how this form is called."""
+
+
+class Omissions:
+    """A `LeaveOut` that also keeps what it is told, so that the document itself can say it."""
+
+    def __init__(self, leave_out: LeaveOut) -> None:
+        self.forms: list[LeftOut] = []
+        self._leave_out = leave_out
+
+    def __call__(self, entry: Entry, reason: str) -> None:
+        self.forms.append(LeftOut(entry.id, entry.reading.form.page_url, reason))
+        self._leave_out(entry, reason)
+
+    def lines(self) -> Iterator[str]:
+        """They quote pages, so none keeps a line break or a control character."""
+        for form in self.forms:
+            yield "".join(filter(str.isprintable, str(form)))
 
 
 def expressed(
@@ -52,7 +69,7 @@ def url_template(entry: Entry, placeholder: str) -> str:
         )
     if any(f.required and f is not box and not f.value for f in boxes):
         raise InexpressibleError("It requires more than keywords.")
-    url = build_request(form, fill(reading, {}).values | {box.name: [_STAND_IN]}).url
+    url = search_request(form, fill(reading, {}).values | {box.name: [_STAND_IN]}).url
     return url.replace("{", "%7B").replace("}", "%7D").replace(_STAND_IN, placeholder)
 
 

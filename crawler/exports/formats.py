@@ -16,6 +16,18 @@ PathsOf = Callable[[int], "ResultPaths | None"]
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """A form that the format cannot express."""
+
+    id: int
+    page_url: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Left out form {self.id} ({self.page_url}): {self.reason}"
+
+
+@dataclass(frozen=True)
 class Format:
     name: str  # of its module too, which has a `render` like the one below
     media_type: str

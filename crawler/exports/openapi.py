@@ -3,19 +3,19 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from string import punctuation
 from typing import Any
 from urllib.parse import parse_qsl
 
 from crawler.catalog.model import Entry
-from crawler.exports.calls import InexpressibleError, expressed, summary
+from crawler.exports.calls import InexpressibleError, Omissions, expressed, summary
 from crawler.exports.formats import LeaveOut
 from crawler.forms.model import TICK_TYPES, Field
-from crawler.forms.submission import search_button
 from crawler.forms.templates import PLACEHOLDER
 from crawler.net.urls import origin_of
+from crawler.querying.buttons import best_button
 
 Json = dict[str, Any]
 
@@ -39,14 +39,16 @@ def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
     info = {"title": "Search forms catalogued by Formscout", "version": version("formscout")}
     yield f'{{"openapi": "3.1.0", "info": {json.dumps(info)}, "paths": {{'
     shapes: set[str] = set()
-    for form_id, path, item in expressed(entries, _path_item, leave_out):
+    omissions = Omissions(leave_out)
+    for form_id, path, item in expressed(entries, _path_item, omissions):
         separator = "," if shapes else ""
         # Paths must differ even between hosts. Clients remove a dot segment before they send.
         if PLACEHOLDER.sub("{}", path) in shapes:
             path = f"/form{form_id}/..{path}"
         shapes.add(PLACEHOLDER.sub("{}", path))
         yield f"{separator}\n{json.dumps(path)}: {json.dumps(item, indent=1)}"
-    yield "\n}}\n"
+    left_out = json.dumps([asdict(form) for form in omissions.forms], indent=1)
+    yield f'\n}},\n"x-left-out": {left_out}}}\n'
 
 
 def _path_item(entry: Entry) -> tuple[int, str, Json]:
@@ -107,7 +109,7 @@ def _form_inputs(entry: Entry) -> list[_Input]:
         if field.name and not field.disabled and (field.asks or field.type == "hidden"):
             named.setdefault(field.name, []).append(field)
     inputs = {name: _input(name, fields, attribute_of.get(name)) for name, fields in named.items()}
-    button = search_button(form.fields)
+    button = best_button(form)
     if form.postback:
         inputs["__EVENTTARGET"] = _fixed("__EVENTTARGET", form.postback)
     elif button and button.name:

@@ -1,5 +1,6 @@
 """OpenSearch 1.1 descriptions, by which browsers and portals add a search engine."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
@@ -7,11 +8,12 @@ from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
 from crawler.catalog.model import Entry
-from crawler.exports.calls import expressed, summary, url_template
+from crawler.exports.calls import Omissions, expressed, summary, url_template
 from crawler.exports.formats import LeaveOut
 
 _NAMESPACE = "http://a9.com/-/spec/opensearch/1.1/"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_HYPHEN_PAIR = re.compile("-(?=-)")  # it would end a comment
 _E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
 
@@ -24,13 +26,16 @@ def files(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[tuple[str, 
 
 def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
     """One form's document or, where one stream must hold several, a list of them."""
-    descriptions = expressed(entries, _describe, leave_out)
+    omissions = Omissions(leave_out)
+    descriptions = expressed(entries, _describe, omissions)
     first = list(islice(descriptions, 2))
     yield _DECLARATION
     if len(first) == 1:
         yield first[0]
     else:
         yield from chain(["<descriptions>\n"], first, descriptions, ["</descriptions>\n"])
+    for line in omissions.lines():
+        yield f"<!-- {_HYPHEN_PAIR.sub('%2D', line)} -->\n"
 
 
 def _describe(entry: Entry) -> str:

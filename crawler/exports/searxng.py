@@ -8,17 +8,19 @@ import yaml
 
 from crawler.catalog.model import Entry
 from crawler.catalog.result_paths import Paging, ResultPaths
-from crawler.exports.calls import InexpressibleError, expressed, url_template
+from crawler.exports.calls import InexpressibleError, Omissions, expressed, url_template
 from crawler.exports.formats import LeaveOut, PathsOf
 
 
 def render(entries: Iterable[Entry], leave_out: LeaveOut, paths_of: PathsOf) -> Iterator[str]:
-    heading = "engines:\n"
-    for engine in expressed(entries, lambda entry: _engine(entry, paths_of(entry.id)), leave_out):
+    heading, omissions = "engines:\n", Omissions(leave_out)
+    for engine in expressed(entries, lambda entry: _engine(entry, paths_of(entry.id)), omissions):
         yield heading + yaml.safe_dump([engine], sort_keys=False, width=10_000)
         heading = ""
     if heading:
         yield "engines: []\n"
+    for line in omissions.lines():
+        yield f"# {line}\n"
 
 
 def _engine(entry: Entry, paths: ResultPaths | None) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Exporting the forms that a search finds."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -11,17 +10,8 @@ from crawler.catalog.result_paths import ResultPaths, get_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.exports.files import save, save_each
-from crawler.exports.formats import find_format
+from crawler.exports.formats import LeftOut, find_format
 from crawler.operations.catalog import iter_forms
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """A form that the format cannot express."""
-
-    id: int
-    page_url: str
-    reason: str
 
 
 class Export:

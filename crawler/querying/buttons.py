@@ -12,8 +12,7 @@ from crawler.querying.results.words import ALTERS, APPLIES
 
 
 def search_request(form: Form, values: Mapping[str, Sequence[str]]) -> Request:
-    buttons = [f for f in form.fields if f.type in SUBMIT_TYPES and f.searches and not f.disabled]
-    best = max(buttons, key=_merit, default=None)
+    best = best_button(form)
     fields = tuple(
         replace(field, searches=field is best) if field.type in SUBMIT_TYPES else field
         for field in form.fields
@@ -21,7 +20,12 @@ def search_request(form: Form, values: Mapping[str, Sequence[str]]) -> Request:
     return build_request(replace(form, fields=fields), values)
 
 
-def _merit(button: Field) -> int:
+def best_button(form: Form) -> Field | None:
+    buttons = (f for f in form.fields if f.type in SUBMIT_TYPES and f.searches and not f.disabled)
+    return max(buttons, key=merit, default=None)
+
+
+def merit(button: Field) -> int:
     caption = button.label or button.value
     words = split_words(caption)
     if not ALTERS.isdisjoint(words) or caption.strip() in ("+", "-", "–", "×"):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field, Form
 from crawler.net.browser import Tab
 from crawler.net.messages import Reply
+from crawler.querying.buttons import merit
 from crawler.querying.criteria import field_key, is_box, open_fields
 
 
@@ -25,7 +26,7 @@ def submit_in(tab: Tab, form: Form, values: Mapping[str, Sequence[str]], allow_p
     buttons = [f for f in form.fields if f.type in BUTTON_TYPES - {"reset"} and f.searches]
     reply = before
     # Some scripts listen for Enter, and others only for their button.
-    for control in filter(None, (box, *buttons[:1])):
+    for control in filter(None, (box, max(buttons, key=merit, default=None))):
         reply = tab.submit(_shown(_selector(form, control), control), allow_post=allow_post)
         if (reply.url, reply.body) != (before.url, before.body):
             break

@@ -49,4 +49,4 @@ def export(
             if not made.written and not made.left_out:
                 say("No form matches.")
     for form in made.left_out:
-        say(f"Left out form {form.id} ({form.page_url}): {form.reason}", style="yellow")
+        say(str(form), style="yellow")
