@@ -2,6 +2,7 @@
 
 import os
 import socket
+from urllib.parse import urlsplit
 
 import uvicorn
 
@@ -24,6 +25,12 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
         raise InputError(
             f"Anyone who can reach {host or 'this machine'} could run crawls from it."
             f" Set {variable('token')} to a long random secret, or serve on 127.0.0.1."
+        )
+    public_host = urlsplit(public_origin(settings)).hostname
+    if public_host and not (settings.token or is_loopback(public_host)):
+        raise InputError(
+            f"Anyone who can reach {public_host} could run crawls from this machine."
+            f" Set {variable('token')} to a long random secret, or drop --public-url."
         )
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]

@@ -39,6 +39,13 @@ def test_without_a_token_it_binds_nowhere_else(host):
         listen(host, 0, Settings())
 
 
+def test_without_a_token_its_public_address_can_only_be_loopback():
+    with pytest.raises(InputError, match=r"forms\.test.*FORMSCOUT_TOKEN"):
+        listen("127.0.0.1", 0, Settings(public_url="https://forms.test"))
+    for url in ("http://localhost:8000", "http://[::1]:8000/"):
+        listen("127.0.0.1", 0, Settings(public_url=url)).close()
+
+
 def test_a_port_in_use_is_explained(serve):
     with pytest.raises(FormscoutError, match="already in use"):
         listen("127.0.0.1", serve().server_port, Settings())

@@ -37,7 +37,5 @@ def serve(
     ):
         server = make_server(catalog, settings, host)
         log.info("Serving %s at %s", catalog.url, address_of(listener))
-        if settings.public_url and not settings.token:
-            log.warning("No token is set: whoever the proxy lets in is the operator.")
         with suppress(KeyboardInterrupt):
             server.run([listener])
