@@ -97,6 +97,8 @@ def topic_from_text(text: str, default_name: str = "") -> Topic:
         table = tomllib.loads(re.sub("\r\n?", "\n", text).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"This is not valid TOML: {error}.") from None
+    except ValueError:  # from int(), which limits its digits
+        raise InputError("A number here has too many digits.") from None
     except RecursionError:
         raise InputError("This is nested too deeply to be a topic.") from None
     table = _known_keys(table, Topic.__dataclass_fields__, "the topic")
@@ -148,7 +150,8 @@ def attributes_from(tables: object) -> tuple[TopicAttribute, ...]:
 def phrase_list(value: object, where: str = "A word list") -> tuple[str, ...]:
     """Words and phrases, from an array or from text with commas, semicolons or lines between."""
     items = value if isinstance(value, list) else [value]
-    text = ",".join(_text(str(item) if type(item) is int else item, where) for item in items)
+    items = [str(i) if type(i) is int and i.bit_length() <= 64 else i for i in items]
+    text = ",".join(_text(item, where) for item in items)
     phrases = (" ".join(piece.split()) for piece in re.split(r"[,;\n\0]", text))
     return tuple(dict.fromkeys(filter(None, phrases)))
 

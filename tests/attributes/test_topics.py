@@ -80,6 +80,8 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
         (b'name = "any"\nvocabulary = "wine"', "another name"),
         (WINES.encode("cp1252"), "not UTF-8"),
         pytest.param(b"a = " + b"[" * 5000, "nested too deeply", id="deep"),
+        pytest.param(b"vocabulary = " + b"9" * 5000, "too many digits", id="long number"),
+        pytest.param(b"vocabulary = 0x" + b"f" * 5000, "text in quotes", id="long hexadecimal"),
         pytest.param(b"#" * (MAX_FILE_BYTES + 1), "too large", id="large"),
     ],
 )
