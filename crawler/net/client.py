@@ -6,8 +6,9 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import dataclass, field, replace
-from http.cookiejar import DefaultCookiePolicy
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Self
 
 import httpcore
@@ -50,9 +51,8 @@ class Client:
     ) -> None:
         self.settings = settings
         self._obey_robots = obey_robots
-        self._cookies = httpx.Cookies()
-        if not keep_cookies:
-            self._cookies.jar.set_policy(DefaultCookiePolicy(allowed_domains=()))
+        self._cookie_policy = DefaultCookiePolicy(allowed_domains=None if keep_cookies else ())
+        self._cookies = httpx.Cookies(CookieJar(self._cookie_policy))
         self._sites: OrderedDict[str, _Site] = OrderedDict()
         self._pools: dict[str | None, httpcore.ConnectionPool] = {}
         self._lock = threading.Lock()
@@ -67,6 +67,12 @@ class Client:
         with self._lock:
             while self._pools:
                 self._pools.popitem()[1].close()
+
+    def with_own_cookies(self) -> Self:
+        """A new visitor to sites. It shares this one's pace and robots.txt, and closes with it."""
+        visitor = copy(self)
+        visitor._cookies = httpx.Cookies(CookieJar(self._cookie_policy))
+        return visitor
 
     def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
         return self.send(Request("GET", url), headers)

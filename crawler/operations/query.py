@@ -52,7 +52,7 @@ def query_form(
     """Each record as it is read, and then a report.
 
     It raises if no page of results can be had. If a later page fails, the report says so.
-    Callers that share a `client` share its pace for each site.
+    Callers that share a `client` share its pace for each site, and not its cookies.
     """
     entry = get_form(catalog, form_id)
     seen: set[object] = set()

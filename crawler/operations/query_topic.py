@@ -148,7 +148,7 @@ def query_topic(
         shared = client or stack.enter_context(Client(settings))
 
         def ask_site(site: str) -> Iterator[Event]:
-            # In turn, since they share a session on the site.
+            # In turn, since a site is sent one request at a time.
             for entry, its in by_site[site]:
                 yield from _ask(catalog, entry, its, settings, shared)
 

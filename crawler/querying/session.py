@@ -56,7 +56,8 @@ class Session:
         self._settings = settings
         self._max_requests = max_requests
         self._cleanup = ExitStack()
-        self._client = client or self._cleanup.enter_context(Client(settings))
+        # A site may keep the query in its session, so no two of ours can share one.
+        self._client = (client or self._cleanup.enter_context(Client(settings))).with_own_cookies()
         self._running_browser: Browser | None = None
         self._blanks: dict[frozenset[str], Outline | None] = {}
         self._fresh = reading.form.kind in ("opensearch", "search-action")
