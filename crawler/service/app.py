@@ -10,16 +10,23 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from crawler.catalog.store import Catalog
 from crawler.service import routes
 from crawler.service.failures import explain_failures
 from crawler.service.feature import Feature, Service
-from crawler.service.gate import Gate
+from crawler.service.gate import Gate, with_headers
 from crawler.service.metrics import CountRequests
 from crawler.settings import MEBIBYTE, Settings
 
 MAX_BODY_BYTES = MEBIBYTE
+
+
+class _Application(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        """FastAPI sends its 413 and 500 replies from outside any middleware that is added."""
+        return with_headers(super().build_middleware_stack())
 
 
 def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
@@ -33,7 +40,7 @@ def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
                     running.enter_context(job(service))
             yield
 
-    app = FastAPI(
+    app = _Application(
         title="Formscout",
         summary="A catalog of the web's search forms, and the crawls that fill it.",
         version=version("formscout"),

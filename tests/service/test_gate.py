@@ -1,9 +1,13 @@
+import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from crawler.service.app import create_app
+from crawler.service.app import MAX_BODY_BYTES, create_app
+from crawler.service.gate import HEADERS
 from tests.support.service import TOKEN
 
 BROWSER = {"Accept": "text/html"}
@@ -106,3 +110,20 @@ def test_every_reply_carries_the_policy(guarded):
         policy = reply.headers["content-security-policy"]
         assert policy.startswith("default-src 'none'") and "unsafe" not in policy
         assert reply.headers["x-content-type-options"] == "nosniff"
+
+
+def test_a_refused_body_and_an_unforeseen_failure_carry_the_headers_too(service):
+    app = create_app(service.catalog, service.settings, "127.0.0.1")
+    app.add_api_route("/broken", lambda: 1 / 0)
+
+    async def fail():
+        transport = httpx.ASGITransport(app, raise_app_exceptions=False)
+        async with httpx.AsyncClient(transport=transport, base_url=service.url) as client:
+            large = await client.post("/api/topics", content=b" " * (MAX_BODY_BYTES + 1))
+            return large, await client.get("/broken")
+
+    with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's event loop
+        replies = thread.submit(asyncio.run, fail()).result()
+    assert [reply.status_code for reply in replies] == [413, 500]
+    for reply in replies:
+        assert {name: reply.headers.get(name) for name in HEADERS} == HEADERS
