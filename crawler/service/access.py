@@ -10,6 +10,8 @@ from itsdangerous import BadData, TimestampSigner
 from starlette.requests import Request
 from starlette.responses import Response
 
+from crawler.net.guard import check_url
+from crawler.net.messages import RefusedError
 from crawler.net.urls import origin_of, resolve
 from crawler.settings import Settings
 
@@ -64,6 +66,15 @@ def user_asked(request: Request, settings: Settings) -> bool:
     if from_another_site(request, settings) or referer.partition("?")[0].endswith("/sign-in"):
         return False
     return bool(referer) or "sec-fetch-site" in request.headers
+
+
+def may_load(url: str, settings: Settings) -> bool:
+    """A crawled page must not aim the user's browser at an address that the crawler refuses."""
+    try:
+        check_url(url, settings)
+    except RefusedError:
+        return False
+    return True
 
 
 def is_token(text: str, settings: Settings) -> bool:

@@ -79,6 +79,15 @@ def test_an_address_is_fetched_only_with_proof_that_the_reader_asked(service, jo
     )
 
 
+def test_loading_images_leaves_out_private_and_denied_addresses(start_service, join, internet):
+    hosts = ("pictures.test", "10.0.0.1", "0x7f.1", "[::1]", "app.localhost", "denied.test")
+    pictures = "".join(f'<img src="http://{host}/a.png" alt="A singer">' for host in hosts)
+    internet.pages["http://songs.test/"] = music("Pictures", pictures)
+    service = start_service(allow_private=False, allow_hosts=(), deny_hosts=("denied.test",))
+    reply = join(service, "ada").get("/read/page?url=http://songs.test/&images=1")
+    assert select(reply, "//*[@id='borrowed']//img/@src") == ["http://pictures.test/a.png"]
+
+
 def test_a_site_cannot_follow_readers_by_cookie(service, join, bush_web):
     bush_web.pages["/first"] = Answer("Hello", headers={"Set-Cookie": "who=1"})
     ada = join(service, "ada")

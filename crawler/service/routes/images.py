@@ -11,8 +11,6 @@ from crawler.catalog.images import StoredImage
 from crawler.errors import FormscoutError
 from crawler.exports.tabular import ROW_FORMATS, row_format
 from crawler.images.reader import read_images
-from crawler.net.guard import check_url
-from crawler.net.messages import RefusedError
 from crawler.operations import images
 from crawler.operations.read_images import DrawnSources
 from crawler.seeding.seed_lists import parse_seed
@@ -21,7 +19,6 @@ from crawler.service.downloads import Download
 from crawler.service.feature import Feature, Link, TheService
 from crawler.service.rendering import changed_url, go_to, render
 from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
-from crawler.settings import Settings
 
 api, pages = api_router("Images"), page_router()
 
@@ -30,7 +27,9 @@ PAGE_SIZE = 24
 Words = Annotated[str, Query(description="Words that an image's context must have.")]
 Site = Annotated[str, Query(description="Only on this site.")]
 
-_DOWNLOADS = {row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS}
+_DOWNLOADS: dict[str, Any] = {
+    row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS
+}
 _POLICY_WITH_IMAGES = gate.POLICY.replace("img-src 'self'", "img-src 'self' http: https:")
 
 
@@ -125,7 +124,7 @@ def _gallery(request: Request, service: TheService, status: int = 200, **given: 
     found = images.search_images(
         service.catalog, state["q"], state["site"], PAGE_SIZE + 1, state["offset"]
     )
-    allowed = {each.id for each in found if _may_load(each.image.url, service.settings)}
+    allowed = {each.id for each in found if access.may_load(each.image.url, service.settings)}
     shown = {each for each in allowed if state["show"] in ("all", str(each))}
     response = render(
         request, "images.html", status, found=found, allowed=allowed, shown=shown, **state
@@ -134,15 +133,6 @@ def _gallery(request: Request, service: TheService, status: int = 200, **given: 
     if shown:
         response.headers["Content-Security-Policy"] = _POLICY_WITH_IMAGES
     return response
-
-
-def _may_load(url: str, settings: Settings) -> bool:
-    """A crawled page must not aim the user's browser at an address that the crawler refuses."""
-    try:
-        check_url(url, settings)
-    except RefusedError:
-        return False
-    return True
 
 
 def _row(stored: StoredImage) -> ImageRow:

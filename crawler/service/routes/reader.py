@@ -54,13 +54,16 @@ def read_page(
 ) -> Response:
     ours = site_of(f"{own_origin(request)}/")
 
+    def allows_image(source: str) -> bool:
+        return images and site_of(source) != ours and access.may_load(source, service.settings)
+
     def addresses(page_url: str, setting: Setting) -> Addresses:
         context, interest = (each and each.id for each in (setting.context, setting.interest))
         phrases = partial(address, "/phrase", context=context, interest=interest, page=page_url)
         return Addresses(
             of_page=lambda target: address("/page", url=target),
             of_phrase=lambda phrase: phrases(text=phrase),
-            allows_image=lambda source: images and site_of(source) != ours,
+            allows_image=allows_image,
         )
 
     try:
