@@ -1,6 +1,8 @@
 """A reader's session. Its cookie goes to the reader's pages alone, and opens nothing else."""
 
 import re
+from collections.abc import AsyncIterator
+from threading import BoundedSemaphore
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -14,7 +16,9 @@ from crawler.service.rendering import go_to
 
 HOME = "/read"
 COOKIE = "formscout_reader"
+SIGN_INS_AT_ONCE = 8
 
+_turns = BoundedSemaphore(SIGN_INS_AT_ONCE)
 _READER_PATH = re.compile(r"/read([/?][!-\[\]-~]*)?")
 
 
@@ -62,4 +66,16 @@ def _signed_in(request: Request, service: TheService) -> Reader:
     raise HTTPException(303, "Sign in as a reader.", {"Location": sign_in})
 
 
+async def _take_turn() -> AsyncIterator[None]:
+    """A password waits for its hash in one of the 40 threads that all routes share."""
+    if not _turns.acquire(blocking=False):
+        message = "Too many people are signing in at once. Try again in a few seconds."
+        raise HTTPException(429, message, {"Retry-After": "5"})
+    try:
+        yield
+    finally:
+        _turns.release()
+
+
+HASHES_A_PASSWORD = (Depends(_take_turn, scope="function"),)
 TheReader = Annotated[Reader, Depends(_signed_in)]

@@ -1,10 +1,15 @@
+import socket
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import feedparser
 import lxml.html
 import pytest
 
+from crawler.operations.readers import passwords
 from crawler.operations.readers.accounts import add_reader
+from crawler.service.reader_access import SIGN_INS_AT_ONCE
+from crawler.service.routes.reader_bookmarks import MAX_EXPORT_BYTES
 from tests.support.namesakes import PAGES, PASSWORD, SOURCES, mined, music, share
 from tests.support.service import TOKEN, wait_for
 from tests.support.sightings import sighting, store
@@ -128,6 +133,38 @@ def test_an_uploaded_export_is_read_in_the_background(service, join, bush_web):
     reply = ada.post("/read/bookmarks/import", files={"file": export.encode("utf-16")})
     assert select(reply, "//h3/a/text()") == ["Rosé"]
     wait_for(lambda: ada.get("/read/profile.json").json()["interests"])
+
+
+def test_a_strangers_upload_is_turned_away_before_it_is_sent(service):
+    with socket.create_connection(("127.0.0.1", service.client.base_url.port), 120) as connection:
+        connection.sendall(
+            b"POST /read/bookmarks/import HTTP/1.1\r\nHost: 127.0.0.1\r\n"
+            b"Content-Type: multipart/form-data; boundary=x\r\nContent-Length: 20000000\r\n\r\n"
+        )
+        assert connection.recv(100).startswith(b"HTTP/1.1 303")
+
+
+def test_a_wrong_upload_is_refused(service, join):
+    ada, path = join(service, "ada"), "/read/bookmarks/import"
+    assert ada.post(path, data={"file": "text"}).status_code == 400
+    broken = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert ada.post(path, content=b"no boundary", headers=broken).status_code == 400
+    assert ada.post(path, files={"file": b"x" * MAX_EXPORT_BYTES}).status_code == 413
+
+
+def test_a_crowd_that_signs_in_holds_up_no_other_route(service, join):
+    ada, form, crowd = join(service, "ada"), {"name": "nobody", "password": PASSWORD}, 45
+    with ThreadPoolExecutor(crowd) as pool, passwords._hashing, passwords._hashing:
+        tries = [
+            pool.submit(service.stranger.post, "/read/sign-in", data=form) for _ in range(crowd)
+        ]
+        wait_for(lambda: sum(each.done() for each in tries) == crowd - SIGN_INS_AT_ONCE)
+        assert ada.get("/read").is_success
+        for path in ("/read/join", "/read/profile/password"):
+            assert ada.post(path).headers["Retry-After"] == "5"
+    statuses = sorted(each.result().status_code for each in tries)
+    assert statuses == [400] * SIGN_INS_AT_ONCE + [429] * (crowd - SIGN_INS_AT_ONCE)
+    assert ada.post("/read/sign-in", data=form | {"name": "ada"}).is_success
 
 
 def test_feedback_on_a_search_orders_it_and_can_be_taken_back(service, join, bush_web):

@@ -8,7 +8,15 @@ from crawler.errors import InputError
 from crawler.operations.readers import accounts, profile
 from crawler.operations.readers.passwords import SHORTEST_PASSWORD
 from crawler.service.feature import Feature, TheService
-from crawler.service.reader_access import COOKIE, HOME, TheReader, address, go_back, with_session
+from crawler.service.reader_access import (
+    COOKIE,
+    HASHES_A_PASSWORD,
+    HOME,
+    TheReader,
+    address,
+    go_back,
+    with_session,
+)
 from crawler.service.reader_pages import show
 from crawler.service.rendering import go_to
 from crawler.service.rest import page_router
@@ -24,7 +32,7 @@ def reader_sign_in_page(request: Request, next: str = "") -> Response:
     return show(request, None, "sign_in", next=next, name="")
 
 
-@pages.post("/read/sign-in")
+@pages.post("/read/sign-in", dependencies=HASHES_A_PASSWORD)
 def reader_sign_in(
     request: Request, service: TheService, name: Typed = "", password: Typed = "", next: Typed = ""
 ) -> Response:
@@ -48,7 +56,7 @@ def join_page(request: Request, service: TheService, invitation: str = "") -> Re
     return _join_form(request, service, invitation)
 
 
-@pages.post("/read/join")
+@pages.post("/read/join", dependencies=HASHES_A_PASSWORD)
 def join(
     request: Request, service: TheService, invitation: Typed = "", password: Typed = ""
 ) -> Response:
@@ -79,7 +87,7 @@ def set_profile(
     return go_to(address("/profile", done="saved"))
 
 
-@pages.post("/read/profile/password")
+@pages.post("/read/profile/password", dependencies=HASHES_A_PASSWORD)
 def change_password(
     request: Request, service: TheService, reader: TheReader, old: Typed = "", new: Typed = ""
 ) -> Response:

@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import Form, Request, Response, UploadFile
+from fastapi import Depends, Form, Request, Response
+from starlette.datastructures import UploadFile
 from w3lib.encoding import html_to_unicode
 
 from crawler.attributes.topics import phrase_list
@@ -40,9 +41,19 @@ def bookmarks_page(
     return show(request, reader, "bookmarks", unread=unread, added=added, known=known, **listed)
 
 
+async def _upload(request: Request, _: TheReader) -> bytes:
+    """FastAPI would take in a route's own file before it checked the session."""
+    async with request.form(max_files=1) as form:
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise InputError("Choose the file of bookmarks to import.")
+        return await file.read()
+
+
 @pages.post("/read/bookmarks/import", max_body_size=MAX_EXPORT_BYTES)
-def import_bookmarks(service: TheService, reader: TheReader, file: UploadFile) -> Response:
-    _, text = html_to_unicode(None, file.file.read())
+def import_bookmarks(
+    service: TheService, reader: TheReader, file: Annotated[bytes, Depends(_upload)]
+) -> Response:
+    _, text = html_to_unicode(None, file)
     added, known = bookmarking.import_bookmarks(service.catalog, reader, text)
     return go_to(address("/bookmarks", added=added, known=known))
 
