@@ -35,8 +35,8 @@ def bookmark_to_edit(desk: Desk, reader: Reader, url: str) -> tuple[Bookmark, bo
         return _completed(connection, Bookmark(url), mined), False
 
 
-def save_bookmark(desk: Desk, reader: Reader, bookmark: Bookmark) -> None:
-    """One that is saved in private mode is private, whatever it asks."""
+def save_bookmark(desk: Desk, reader: Reader, bookmark: Bookmark) -> Bookmark:
+    """Gives it as stored. One that is saved in private mode is private, whatever it asks."""
     _check_lengths(bookmark)
     url, public = web_address(bookmark.url), bookmark.public and not reader.private
     mined = try_to_mine(desk, reader, url)
@@ -49,6 +49,7 @@ def save_bookmark(desk: Desk, reader: Reader, bookmark: Bookmark) -> None:
         bookmark = _completed(connection, replace(bookmark, url=url, public=public), mined)
         bookmarks.put_bookmarks(connection, reader.id, [bookmark])
         settle(connection, reader, url, mined)
+        return bookmarks.get_bookmark(connection, reader.id, url) or bookmark
 
 
 def remove_bookmark(catalog: Catalog, reader: Reader, url: str) -> None:

@@ -12,6 +12,7 @@ from crawler.catalog.linkbase import filing
 from crawler.catalog.linkbase.model import SHARED
 from crawler.catalog.profiles import activity, bookmarks
 from crawler.catalog.profiles.model import Opinion, OpinionKind, Reader, Visit
+from crawler.catalog.store import Catalog
 from crawler.contexts.mining import MinedPage, mine
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
@@ -39,6 +40,12 @@ def give_opinion(
         else:
             activity.put_opinion(connection, reader.id, Opinion(url, kind, value, reader.private))
         settle(connection, reader, url, mined)
+
+
+def list_ratings(catalog: Catalog, reader: Reader) -> list[Opinion]:
+    """Newest first."""
+    with catalog.reading() as connection:
+        return activity.list_opinions(connection, reader.id, kind="rating")[::-1]
 
 
 def try_to_mine(desk: Desk, reader: Reader, url: str) -> MinedPage | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
@@ -114,6 +114,16 @@ def follow_phrase(catalog: Catalog, reader: Reader, phrase: str, setting: Settin
         ratings = opinions_by_url(connection, reader, "rating")
     forms = forms_for(catalog, _subject(setting.both), setting.ids, _FORMS)
     return Destinations(found, [offer(entry, phrase) for entry in forms], ratings)
+
+
+def links_on(catalog: Catalog, reader: Reader, page: OpenPage) -> dict[str, list[FiledLink]]:
+    """Where each linked phrase of a page leads. None of them counts as followed."""
+    query = LinkQuery((SHARED, reader.id), page.setting.ids)
+    with catalog.reading() as connection:
+        return {
+            phrase: links.find_links(connection, replace(query, phrase=phrase), _LINKS)
+            for phrase in page.display.phrases
+        }
 
 
 def search(catalog: Catalog, reader: Reader, words: str) -> tuple[Destinations, dict[str, int]]:

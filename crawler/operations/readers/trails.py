@@ -25,7 +25,7 @@ def start_trail(catalog: Catalog, reader: Reader) -> None:
         accounts.update_reader(connection, reader.id, trail_since=now(), reopened_trail=None)
 
 
-def save_trail(catalog: Catalog, reader: Reader, name: str) -> None:
+def save_trail(catalog: Catalog, reader: Reader, name: str) -> Trail:
     """Keep the current trail under a name, and start another."""
     if not 0 < len(name := name.strip()) <= LONGEST_NAME:
         raise InputError(f"A trail's name has 1 to {LONGEST_NAME} characters.")
@@ -36,6 +36,7 @@ def save_trail(catalog: Catalog, reader: Reader, name: str) -> None:
             raise InputError(f"A reader can have at most {MAX_TRAILS} trails. Delete one first.")
         activity.add_trail(connection, reader.id, name, steps)
         accounts.update_reader(connection, reader.id, trail_since=now(), reopened_trail=None)
+        return activity.list_trails(connection, reader.id)[0]
 
 
 def list_trails(catalog: Catalog, reader: Reader) -> list[Trail]:

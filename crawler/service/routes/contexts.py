@@ -12,6 +12,7 @@ from crawler.operations.readers import accounts
 from crawler.service.failures import status_of
 from crawler.service.feature import Feature, Link, TheService
 from crawler.service.reader_access import own_origin
+from crawler.service.reader_rows import ContextLinkRow, ContextRow, FiledPageRow
 from crawler.service.rendering import go_to, render
 from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
 
@@ -19,18 +20,6 @@ api, pages = api_router("Contexts"), page_router()
 
 _PAGE_SIZE = 30
 _PAGES_OF_A_CONTEXT = 100
-
-
-class ContextRow(BaseModel):
-    id: int
-    keywords: list[str]
-    size: int = Field(description="The number of its pages.")
-    used_at: Time
-
-
-class FiledPageRow(BaseModel):
-    url: str
-    title: str
 
 
 class WholeContext(ContextRow):
@@ -44,17 +33,6 @@ class ContextText(Body):
 
 class ContextMatch(BaseModel):
     context: ContextRow | None = Field(description="Null if none passes both tests.")
-
-
-class ContextLinkRow(BaseModel):
-    phrase: str
-    url: str
-    label: str = Field(description="The whole text of the link that it was mined from.")
-    strong: bool
-    source_url: str
-    source_title: str
-    context: int | None = Field(description="Null while its page is ungrouped.")
-    created_at: Time
 
 
 class ReaderRow(BaseModel):
@@ -89,7 +67,7 @@ def get_context(service: TheService, context_id: int) -> WholeContext:
 def match_context(service: TheService, body: ContextText) -> ContextMatch:
     """The context of a text. Nothing is stored."""
     context = contexts.context_of_text(service.catalog, body.title, body.text)
-    return ContextMatch(context=ContextRow(**context_row(context)) if context else None)
+    return ContextMatch(context=ContextRow.of(context))
 
 
 @api.get("/links")
