@@ -9,6 +9,7 @@ from crawler.catalog.profiles.model import Bookmark
 from crawler.catalog.tables import contexts as tables
 from crawler.contexts.display import Addresses
 from crawler.errors import InputError, NotFoundError
+from crawler.forms.model import Field
 from crawler.operations.contexts import search_links
 from crawler.operations.readers import accounts, bookmarking, interests, profile, reading, trails
 from crawler.operations.readers.desk import Desk
@@ -243,6 +244,15 @@ def test_the_forms_offered_fit_the_context_and_ask_for_the_phrase(ada):
     (offer,) = reading.follow_phrase(ada.catalog, ada.reader, "Kate Bush", opened.setting).forms
     assert offer.searches == {"artist": "http://songs.test/find?artist=Kate+Bush"}
     assert ada.open("/hypertext/essay").forms == []
+
+
+def test_an_offered_search_presses_the_button_that_searches(ada):
+    buttons = (
+        Field(name, "submit", name, value=name, searches=True) for name in ("Clear", "Search")
+    )
+    store(ada.catalog, sighting("artist", *buttons, page="http://songs.test/", topic="music"))
+    (offer,) = reading.search(ada.catalog, ada.reader, "artist")[0].forms
+    assert offer.searches == {"artist": "http://songs.test/find?artist=artist&Search=Search"}
 
 
 def test_erasing_leaves_nothing_but_the_account_and_what_a_crawl_brought(ada):

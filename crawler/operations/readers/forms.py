@@ -11,8 +11,8 @@ from crawler.catalog.store import Catalog
 from crawler.contexts.clustering import Group
 from crawler.contexts.subjects import fitting_topics
 from crawler.errors import FormscoutError
-from crawler.forms.submission import build_request
 from crawler.operations.saved_topics import all_topics
+from crawler.querying.buttons import search_request
 from crawler.querying.filling import fill
 from crawler.querying.safety import check_search
 
@@ -49,5 +49,5 @@ def offer(entry: Entry, phrase: str) -> Offer:
             with suppress(FormscoutError):
                 check_search(reading.form)
                 values = fill(reading, {name: phrase}).values
-                searches[name] = build_request(reading.form, values).url
+                searches[name] = search_request(reading.form, values).url
     return Offer(entry, searches)
