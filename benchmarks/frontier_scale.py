@@ -2,10 +2,11 @@
 
     python benchmarks/frontier_scale.py [--pages 100000]
 
-One crawl fetches `--pages` pages. Every page names new pages and a new site, so the frontier grows
-to over ten times that. The crawl's CPU time and peak memory are read from Linux's /proc after a
-tenth of the pages and at the end. A fixed piece of work is timed beside it all along, since a
-machine's speed drifts. It exits with 1 if a page's time grows by 25%, or memory reaches 600 MB.
+One crawl fetches `--pages` pages. Every page names 13 new pages, and some a new site or a form, so
+the frontier grows to over ten times that. The crawl's CPU time and peak memory are read from
+/proc after a tenth of the pages and at the end. A fixed piece of work is timed beside it all along,
+since a machine's speed drifts. It exits with 1 if a page's time grows by 25%, or memory reaches
+600 MB.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import subprocess
 import tempfile
 import time
 import zlib
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from statistics import mean
@@ -23,20 +25,24 @@ from statistics import mean
 from made_up_web import FIELDS, FORMSCOUT, WORDS, Proxy, write_seeds
 
 SEEDS = 16
-LINKS_A_PAGE = 12
+LINKS_A_PAGE = 13
+SERVED: Counter[str] = Counter()
 
 
 def endless_page(host: str, path: str) -> str | None:
     if "." in path:
         return None
+    SERVED[host] += 1  # forms come at a steady rate, so that no site stops paying
     number = zlib.crc32(f"{host}{path}".encode())
     names = [zlib.crc32(f"{number} {k}".encode()) for k in range(LINKS_A_PAGE)]
     links = "".join(
         f'<li><a href="/{WORDS[n % 24]}/{_letters(n)}">{WORDS[n // 24 % 24]}</a>' for n in names
     )
     inputs = f'<input name="{FIELDS[number % 8]}"><input name="{_letters(number)}">'
-    form = f'<form action="/find">{inputs}<button>Search</button></form>' * (number % 50 == 0)
-    elsewhere = f'<a href="http://{_letters(number)}.test/">{WORDS[number % 24]}</a>'
+    form = f'<form action="/find">{inputs}<button>Search</button></form>' * (SERVED[host] % 50 == 0)
+    elsewhere = f'<a href="http://{_letters(number)}.test/">{WORDS[number % 24]}</a>' * (
+        number % 10 == 0
+    )
     return f"<title>{path}</title><ul>{links}</ul><p>{host} {number} {elsewhere}</p>{form}"
 
 

@@ -1,23 +1,20 @@
 """The paper's site database: a crawl's candidate sites, who links to them, and their ranks."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, Literal
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from crawler.catalog.store import insert
 from crawler.catalog.tables.crawls import crawl_sites, crawls, leads, site_mentions
 from crawler.net.urls import registered_domain
-from crawler.ranking.model import Mention, SiteRank
+from crawler.ranking.model import SiteRank
 
 Origin = Literal["seed", "known", "link", "search"]
 SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved"]
 
-SEARCH_ENGINE = 0  # stands for the mentioning site's id
-_MENTIONS_WEIGHED = 30
 _KEPT_UNVISITED = 200
 _BATCH = 2000  # keeps a statement's parameters within both stores' limits
 
@@ -51,10 +48,18 @@ class Site:
 _sites = crawl_sites.c
 _SELECT = select(*(_sites[column.name] for column in fields(Site)))
 _UPDATE = update(crawl_sites).where(_sites.id == bindparam("site_id"))
+_OF_CRAWL, _NAMES = _sites.crawl_id == bindparam("crawl_id"), bindparam("names", expanding=True)
+_NAMED = select(_sites.site, _sites.id, _sites.state).where(_OF_CRAWL, _sites.site.in_(_NAMES))
+_CROWDS = (
+    select(_sites.domain, func.count())
+    .where(_OF_CRAWL, _sites.domain.in_(_NAMES))
+    .group_by(_sites.domain)
+)
+_ADD = crawl_sites.insert().returning(_sites.site, _sites.id)
 _BY_RANK = (_sites.score.desc(), _sites.id)
 
 
-def _batches(items: Iterable[Any]) -> Iterable[list[Any]]:
+def batches(items: Iterable[Any]) -> Iterable[list[Any]]:
     rest = iter(items)
     return iter(lambda: list(islice(rest, _BATCH)), [])
 
@@ -66,20 +71,21 @@ def add_sites(
     per_domain: int | None = None,
     on_crowded: Callable[[Site], None] = lambda _: None,
 ) -> dict[str, int]:
-    """Add the new ones, `per_domain` at most under one domain. Gives the ids of those that wait."""
+    """Add the new ones, `per_domain` at most under one domain. Gives the ids of those that wait.
+
+    The caller holds the crawl's lock, so nobody else adds the same site meanwhile.
+    """
     waiting: dict[str, int] = {}
-    of_crawl = _sites.crawl_id == crawl_id
-    for batch in _batches(sites):
-        named = select(_sites.site, _sites.id, _sites.state).where(
-            of_crawl, _sites.site.in_([site.site for site in batch])
-        )
-        there = {row.site for row in connection.execute(named)}
-        new = [(site, registered_domain(site.site)) for site in batch if site.site not in there]
+    for batch in batches(sites):
+        named = {"crawl_id": crawl_id, "names": [site.site for site in batch]}
+        there = connection.execute(_NAMED, named).all()
+        waiting |= {row.site: row.id for row in there if row.state == "waiting"}
+        old = {row.site for row in there}
+        new = [(site, registered_domain(site.site)) for site in batch if site.site not in old]
         crowd: Counter[str] = Counter()
         if new and per_domain:
-            counted = select(_sites.domain, func.count()).group_by(_sites.domain)
-            counted = counted.where(of_crawl, _sites.domain.in_({domain for _, domain in new}))
-            crowd.update(dict(connection.execute(counted).all()))
+            domains = {"crawl_id": crawl_id, "names": list({domain for _, domain in new})}
+            crowd.update(dict(connection.execute(_CROWDS, domains).all()))
         rows = []
         for site, domain in new:
             crowd[domain] += 1
@@ -89,8 +95,7 @@ def add_sites(
             else:
                 on_crowded(site)
         if rows:
-            connection.execute(insert(connection, crawl_sites).on_conflict_do_nothing(), rows)
-        waiting |= {row.site: row.id for row in connection.execute(named) if row.state == "waiting"}
+            waiting |= dict(connection.execute(_ADD, rows).all())
     return waiting
 
 
@@ -98,7 +103,7 @@ def make_seeds(
     connection: Connection, crawl_id: int, seeds: Iterable[Site], *, reopen: bool
 ) -> None:
     """Give a seed's standing to sites that the crawl had already. `reopen` includes ended ones."""
-    for batch in _batches(seeds):
+    for batch in batches(seeds):
         named = {seed.site: seed for seed in batch}
         query = _SELECT.where(_sites.crawl_id == crawl_id, _sites.site.in_(named))
         for old in [Site(*row) for row in connection.execute(query)]:
@@ -146,50 +151,6 @@ def verdicts(connection: Connection, topic: str) -> dict[str, bool]:
     query = select(_sites.site, _sites.on_topic).join(crawls).where(crawls.c.topic == topic)
     rows = connection.execute(query.where(_sites.forms > 0).order_by(_sites.id))
     return {site: bool(on_topic) for site, on_topic in rows}
-
-
-def add_mentions(connection: Connection, by_site_id: int, mentions: Mapping[int, Mention]) -> None:
-    """A link that may be followed replaces the same site's nofollow link."""
-    stored = ("url", "text", "around", "nofollow", "by_deep_site")
-    rows = [
-        {"site_id": site_id, "by_site_id": by_site_id} | {k: getattr(mention, k) for k in stored}
-        for site_id, mention in mentions.items()
-    ]
-    if rows:
-        statement = insert(connection, site_mentions)
-        replacing = statement.on_conflict_do_update(
-            index_elements=["site_id", "by_site_id"],
-            set_={name: statement.excluded[name] for name in stored},
-            where=site_mentions.c.nofollow | statement.excluded.by_deep_site,
-        )
-        connection.execute(replacing, rows)
-
-
-def sites_mentioned_by(connection: Connection, site_id: int) -> list[int]:
-    query = select(site_mentions.c.site_id).where(site_mentions.c.by_site_id == site_id)
-    return list(connection.scalars(query))
-
-
-def mentions_of(
-    connection: Connection, site_ids: Collection[int]
-) -> dict[tuple[int, str], list[Mention]]:
-    """For each of those sites that still waits for its rank to come up, by id and name."""
-    by, said = crawl_sites.alias("linking"), site_mentions.c
-    query = (
-        select(said.site_id, _sites.site, said.url, said.text, said.around, said.nofollow)
-        .add_columns(said.by_deep_site, by.c.forms, by.c.on_topic)
-        .join_from(site_mentions, crawl_sites, said.site_id == _sites.id)
-        .outerjoin(by, by.c.id == said.by_site_id)
-        .where(_sites.state == "waiting", _sites.origin.in_(["link", "search"]))
-        .order_by(said.nofollow, func.coalesce(by.c.forms, 0).desc(), said.by_site_id)
-    )
-    found: dict[tuple[int, str], list[Mention]] = defaultdict(list)
-    for batch in _batches(site_ids):
-        for row in connection.execute(query.where(said.site_id.in_(batch))):
-            if len(mentions := found[row.site_id, row.site]) < _MENTIONS_WEIGHED:
-                flags = (row.nofollow, row.by_deep_site or bool(row.forms), bool(row.on_topic))
-                mentions.append(Mention(row.url, row.text, row.around, *flags))
-    return found
 
 
 def set_ranks(connection: Connection, ranks: Mapping[int, SiteRank]) -> None:

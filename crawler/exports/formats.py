@@ -67,6 +67,7 @@ def find_format(name: str) -> Format:
     return FORMATS[name.lower()]
 
 
-def format_for_suffix(suffix: str) -> Format:
+def format_for_name(file_name: str) -> Format:
     """JSON Lines, unless a file's name asks for another."""
-    return next((f for f in FORMATS.values() if f.suffix == suffix.lower()), FORMATS["jsonl"])
+    name = file_name.lower().replace(".yaml", ".yml")
+    return next((f for f in FORMATS.values() if name.endswith(f.suffix)), FORMATS["jsonl"])

@@ -82,7 +82,7 @@ def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> Non
 def launch(catalog: Catalog, order: Order, *, fresh: bool = False) -> int:
     """Begin a crawl and return: a child runs it on SQLite, and workers do on PostgreSQL."""
     queued = catalog.engine.name == "postgresql"
-    crawl_id = begin(catalog, order, fresh=fresh, queued=queued, in_child=not queued).crawl_id
+    crawl_id = begin(catalog, order, fresh=fresh, queued=queued, by_service=True).crawl_id
     if not queued:
         spawn_crawl(crawl_id, order.settings)
     return crawl_id

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from crawler.attributes.topics import load_topic
 from crawler.errors import FormscoutError, InputError
 from crawler.net.urls import site_of
+from crawler.operations.saved_topics import read_topic
 from crawler.seeding.discovery import Discovery, discover, has_engines
 from crawler.seeding.engines.base import Found
 from crawler.seeding.seed_lists import parse_seed
@@ -18,7 +18,7 @@ def discover_seeds(topic_name: str, settings: Settings, like: Sequence[str] = ()
 
     Reverse search starts from the sites in `like`, or else from the topic's own seeds.
     """
-    topic = load_topic(topic_name)
+    topic = read_topic(topic_name, settings.db)
     deep_sites = [parse_seed(site).url for site in like] or topic.seeds
     if not has_engines(settings):
         raise InputError(

@@ -24,7 +24,7 @@ from crawler.operations.crawl import Order, begin, spawn_crawl
 from crawler.operations.cron import Cron, read_cron
 from crawler.seeding.seed_lists import Seed
 from crawler.settings import Settings
-from crawler.spiders.lifecycle import is_alive
+from crawler.spiders.lifecycle import can_discover, is_alive
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,8 @@ def add_schedule(
         "queued": queued,
     }
     with catalog.writing() as connection:
-        if not (order.seeds or topic.seeds or known_sites(connection, topic.name)):
+        seeded = order.seeds or topic.seeds or can_discover(order.settings)
+        if not (seeded or known_sites(connection, topic.name)):
             raise InputError(
                 f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
             )
@@ -155,7 +156,7 @@ def _begin(catalog: Catalog, schedule: Schedule, server: Settings, moment: datet
     text = schedule.topic_text
     topic = topic_from_text(text) if text else load_topic(schedule.topic)
     order = Order(topic, tuple(Seed(**seed) for seed in schedule.seeds), settings)
-    crawl_id = begin(catalog, order, queued=schedule.queued).crawl_id
+    crawl_id = begin(catalog, order, queued=schedule.queued, by_service=True).crawl_id
     with catalog.writing() as connection:
         outcome = {"last_run": moment, "last_crawl_id": crawl_id, "note": ""}
         schedules.update_schedule(connection, schedule.id, **outcome)

@@ -21,7 +21,7 @@ _DIGITS = re.compile(r"\d+")
 _PRAGMAS = etree.XPath("/html/head/meta[@http-equiv]")
 _REFRESH = re.compile(r"""\s*[\d.]+[\s;,]++(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _ROOTED = ("/", "http://", "https://", "mailto:", "javascript:", "tel:")
-_MEMO_SIZE = 20_000
+_MEMO_SIZE = 8000
 _PLACE_LENGTH = 160
 _PIECE = 400
 _NEAR = 100  # characters on each side of a link

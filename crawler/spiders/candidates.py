@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from crawler.catalog import sites
+from crawler.catalog import mentions, sites
 from crawler.catalog.sites import Origin, Site
 from crawler.net.guard import check_url
 from crawler.net.messages import RefusedError
@@ -76,7 +76,7 @@ class Candidates:
     def became_deep(self, connection: Connection) -> None:
         """This site has given a form: its links now count as frequency, its words as similarity."""
         best = sites.best_sites(connection, self._crawl.crawl_id, "waiting", _RANKED_AGAIN)
-        changed = {*sites.sites_mentioned_by(connection, self._site.id), *(s.id for s in best)}
+        changed = {*mentions.sites_mentioned_by(connection, self._site.id), *(s.id for s in best)}
         _rank(connection, self._crawl, changed)
 
 
@@ -94,12 +94,12 @@ def add_candidates(
     ids = sites.add_sites(
         connection, crawl.crawl_id, found, most, lambda s: crawl.count_error(s.urls[0], crowded)
     )
-    sites.add_mentions(connection, by_site_id, {i: named[site][0] for site, i in ids.items()})
+    mentions.add_mentions(connection, by_site_id, {i: named[site][0] for site, i in ids.items()})
     _rank(connection, crawl, ids.values())
     return len(ids)
 
 
 def _rank(connection: Connection, crawl: CrawlContext, site_ids: Collection[int]) -> None:
-    mentioned = sites.mentions_of(connection, site_ids)
+    mentioned = mentions.mentions_of(connection, site_ids)
     rank = crawl.learning.sites.rank
     sites.set_ranks(connection, {i: rank(site, said) for (i, site), said in mentioned.items()})

@@ -43,11 +43,13 @@ def begin(
     *,
     fresh: bool = False,
     queued: bool = False,
-    in_child: bool = False,
+    by_service: bool = False,
 ) -> Begun:
     """Continue the unfinished crawl that these seeds began, or record a new one.
 
-    A caller that runs it `in_child` may be asked again before that child holds the crawl's lock.
+    With no seeds, a person continues any unfinished crawl of the topic. The service does not, since
+    a schedule's settings must not pass to another caller's seeds. It may also be asked again
+    before its child holds the crawl's lock.
     """
     topic, seeds, settings = order.topic, order.seeds, order.settings
     if queued:
@@ -55,8 +57,8 @@ def begin(
     starts = _seed_sites(seeds or [parse_seed(url) for url in topic.seeds])
     with catalog.writing() as connection:
         lock(connection, "beginning a crawl")
-        seeded = set(starts) if seeds else None
-        if in_child:
+        seeded = set(starts) if seeds or by_service else None
+        if by_service:
             _refuse_second_start(connection, topic, seeded)
         crawl_id = _unfinished(catalog, connection, topic, seeded, fresh=fresh, queued=queued)
         continued = crawl_id is not None
@@ -68,6 +70,7 @@ def begin(
                 )
             crawl_id = crawls.add_crawl(connection, topic.name)
             sites.add_sites(connection, crawl_id, known)
+        crawls.get_crawl(connection, crawl_id, lock=True)
         if seeds or not continued:
             sites.add_sites(connection, crawl_id, starts.values())
             sites.make_seeds(connection, crawl_id, starts.values(), reopen=True)

@@ -5,7 +5,7 @@ import logging
 
 from crawler.catalog import crawls, sites
 from crawler.catalog.crawls import Trouble
-from crawler.catalog.sites import SEARCH_ENGINE
+from crawler.catalog.mentions import SEARCH_ENGINE
 from crawler.net.urls import site_of
 from crawler.ranking.model import Mention
 from crawler.seeding.discovery import discover

@@ -15,7 +15,7 @@ from crawler.ranking.link_ranking import LinkRanker
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.traps import page_key
 
-_HELD = 3000
+_HELD = 1500
 _SLACK = 1000
 
 

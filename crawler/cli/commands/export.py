@@ -9,7 +9,7 @@ from crawler.cli import filters
 from crawler.cli.exporting import Output, print_export
 from crawler.cli.options import with_settings
 from crawler.cli.output import say
-from crawler.exports.formats import FORMATS, format_for_suffix
+from crawler.exports.formats import FORMATS, format_for_name
 from crawler.settings import Settings
 
 app = typer.Typer()
@@ -38,7 +38,7 @@ def export(
     from crawler.operations.export import Export
 
     query = Query(" ".join(words or ()), topic, tuple(attributes or ()), site, status, queryable)
-    format_name = format_name or format_for_suffix(output.suffix if output else "").name
+    format_name = format_name or format_for_name(output.name if output else "").name
     with open_catalog(settings.db) as catalog:
         made = Export(catalog, query, format_name)
         if output and output != Path("-"):

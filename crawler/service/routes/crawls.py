@@ -46,6 +46,7 @@ class CrawlRow(BaseModel):
     new_forms: int
     sites: dict[str, int] = Field(description="How many are in each state.")
     errors: dict[str, Trouble] = Field(description="By kind.")
+    agreed_attributes: list[str] = Field(description="What sources ask beyond the topic's own.")
     why_empty: str = Field(description="For a crawl that ended with no form.")
 
 
