@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import BindParameter, Connection, bindparam, delete, func, select, update
 
 from crawler.catalog.tables.crawls import crawl_sites, crawls, leads, site_mentions
 from crawler.net.urls import registered_domain
@@ -48,7 +48,8 @@ class Site:
 _sites = crawl_sites.c
 _SELECT = select(*(_sites[column.name] for column in fields(Site)))
 _UPDATE = update(crawl_sites).where(_sites.id == bindparam("site_id"))
-_OF_CRAWL, _NAMES = _sites.crawl_id == bindparam("crawl_id"), bindparam("names", expanding=True)
+_OF_CRAWL = _sites.crawl_id == bindparam("crawl_id")
+_NAMES: BindParameter[str] = bindparam("names", expanding=True)
 _NAMED = select(_sites.site, _sites.id, _sites.state).where(_OF_CRAWL, _sites.site.in_(_NAMES))
 _CROWDS = (
     select(_sites.domain, func.count())
