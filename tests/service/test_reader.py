@@ -302,7 +302,7 @@ def test_in_chromium_the_bookmarklet_opens_a_page_that_loads_nothing_unasked(
 def test_in_chromium_over_plain_http_our_links_open_and_others_ask(
     start_service, bush_web, chromium, chromium_path
 ):
-    service = start_service(public_url="http://reader.test")
+    service = start_service(public_url="http://reader.test", token="the-operators-own-token")
     add_reader(service.catalog, "ada", PASSWORD)
     ours = service.url.replace("127.0.0.1", "reader.test")
     link = f"{ours}/read/page?url={bush_web.url}/hypertext/history"
