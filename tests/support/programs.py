@@ -7,8 +7,8 @@ import pytest
 
 
 def lacking(what):
-    """Skip the test and say why. CI installs everything, so there it is a failure."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+    """Skip the test and say why. `.ci/run` installs everything, so there it is a failure."""
+    (pytest.fail if os.environ.get("TESTS_NEED_ALL") else pytest.skip)(f"{what} is not installed")
 
 
 @pytest.fixture(scope="session")
