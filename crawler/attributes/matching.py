@@ -26,7 +26,6 @@ LEAST = 0.2
 _FIRM = 0.4  # the least that one of an attribute's words must score to settle the matter
 _DECISIVE = 1.8
 
-_JOURNEY = ("place", "date", "time")
 _ADDRESS = frozenset({"location", "postcode", "region", "country"})
 _LISTS = frozenset({"search_field", "match", "sort"})
 

@@ -9,8 +9,8 @@ from crawler.catalog.schema import now
 from crawler.operations.crawl import begin, read_order
 from crawler.service.plot import step_plot
 from crawler.settings import TABLE, Settings
-from tests.support.service import wait_for
 from tests.support.sites import bookshop
+from tests.support.waiting import wait_for
 
 BUDGETS = {"max_pages", "max_site_pages", "delay", "seed_sites_only"}
 ORDERS = {"/api/crawls": {}, "/api/schedules": {"cron": "0 3 1 1 *"}}

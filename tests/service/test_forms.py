@@ -11,8 +11,8 @@ from crawler.exports.rows import form_row
 from crawler.forms.model import Field, Option
 from crawler.operations.catalog import iter_forms
 from crawler.service.rows import FormRow
-from tests.support.service import wait_for
 from tests.support.sightings import sighting, store
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture

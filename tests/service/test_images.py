@@ -6,7 +6,7 @@ from crawler.images.reader import read_images
 from crawler.operations.images import keep_images
 from tests.support.forms import page_of
 from tests.support.pictures import HERON, OTTER, drawing, figure
-from tests.support.service import wait_for
+from tests.support.waiting import wait_for
 
 TYPED = {"Sec-Fetch-Site": "none"}
 MARKUP = "&lt;script&gt;alert(1)&lt;/script&gt;"

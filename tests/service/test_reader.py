@@ -11,8 +11,9 @@ from crawler.operations.readers.accounts import add_reader
 from crawler.service.reader_access import SIGN_INS_AT_ONCE
 from crawler.service.routes.reader_bookmarks import MAX_EXPORT_BYTES
 from tests.support.namesakes import PAGES, PASSWORD, SOURCES, mined, music, share
-from tests.support.service import TOKEN, wait_for
+from tests.support.service import TOKEN
 from tests.support.sightings import sighting, store
+from tests.support.waiting import wait_for
 from tests.support.web import Answer
 
 

@@ -1,5 +1,4 @@
 import json
-import time
 from datetime import timedelta
 
 from sqlalchemy import text
@@ -14,17 +13,11 @@ from crawler.operations.schedules import add_schedule, get_schedule
 from crawler.service.scheduler import Scheduler
 from crawler.settings import Settings
 from tests.support.sightings import sighting, store
+from tests.support.waiting import wait_for
 
 PAGE = """<title>Book search</title><form action="/find">
 <label>Author <input name="author"></label> <label>Title <input name="title"></label>
 <label>ISBN <input name="isbn"></label> <button>Search books</button></form>"""
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_an_overdue_schedule_crawls_and_the_webhook_hears_of_the_form(sqlite_url, serve):

@@ -14,8 +14,8 @@ from crawler.operations.crawl import stop_crawl
 from crawler.operations.crawl_status import crawl_status
 from crawler.spiders.lifecycle import AlreadyRunningError
 from tests.support.command import FORMSCOUT
-from tests.support.processes import wait_until
 from tests.support.sites import at, bookshop, chain, link, page
+from tests.support.waiting import wait_for
 
 HOSTS = [f"s{n}.test" for n in range(8)]
 COMMAND = ("crawl", "books", "--seed", "http://list.test/", "--delay", 0)
@@ -45,7 +45,7 @@ def test_after_random_kills_the_catalog_is_an_unbroken_runs(many_shops, start, c
     for number in signals:
         goal = len(many_shops.hits) + chance.randrange(5, 100)
         process = start(*COMMAND)
-        wait_until(lambda goal=goal: len(many_shops.hits) >= goal)
+        wait_for(lambda goal=goal: len(many_shops.hits) >= goal)
         process.send_signal(number)
         out, err = process.communicate(timeout=120)
         assert "Traceback" not in err
@@ -85,7 +85,7 @@ def test_a_running_crawl_shares_its_catalog_but_is_not_run_twice(paused, many_sh
 
 
 def test_fresh_abandons_an_unfinished_crawl_and_keeps_its_forms(paused, crawl):
-    before = wait_until(lambda: contents("formscout.db"))
+    before = wait_for(lambda: contents("formscout.db"))
     paused.kill()
     paused.wait()
     with open_catalog("formscout.db") as catalog:

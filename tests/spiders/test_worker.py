@@ -11,8 +11,8 @@ from crawler.errors import InputError
 from crawler.operations.crawl import begin, read_order, resume, run_worker, stop_crawl
 from crawler.operations.crawl_status import crawl_status
 from crawler.settings import Settings
-from tests.support.processes import wait_until
 from tests.support.sites import at, bookshop, chain, link, page
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture
@@ -60,10 +60,10 @@ def test_workers_share_the_budget_and_never_a_host(internet, start, postgresql_u
 
     internet.pages["*"] = slowly
     workers = [start("worker", "--db", postgresql_url, "--concurrency", 4) for _ in range(2)]
-    wait_until(lambda: registered_workers(shared) == 2)
+    wait_for(lambda: registered_workers(shared) == 2)
     seeds = [f"http://s{n}.test/" for n in range(6)]
     ids = [queue(shared, topic, *seeds, max_pages=90) for topic in ("any", "books")]
-    wait_until(lambda: all(crawl_status(shared, i).state == "finished" for i in ids))
+    wait_for(lambda: all(crawl_status(shared, i).state == "finished" for i in ids))
     assert [crawl_status(shared, i).pages for i in ids] == [90, 90]
     assert len([url for url in internet.fetched if "sitemap" not in url]) == 180
     assert overlaps == []

@@ -1,19 +1,10 @@
 """Commands that a test starts, watches and signals."""
 
 import subprocess
-import time
 
 import pytest
 
 from tests.support.command import FORMSCOUT
-
-
-def wait_until(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.01)
-    return result
 
 
 @pytest.fixture

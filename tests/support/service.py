@@ -1,7 +1,6 @@
 """The service on a free port of loopback, in a thread of the test's own process."""
 
 import threading
-import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import pytest
 
 from crawler.catalog.store import Catalog, open_catalog
 from crawler.settings import Settings
+from tests.support.waiting import wait_for
 
 TOKEN = "a-token-for-tests"
 
@@ -21,15 +21,6 @@ class Running:
     settings: Settings
     client: httpx.Client  # sends the token, if one is set, and follows no redirect
     stranger: httpx.Client  # sends none
-
-
-def wait_for(condition, seconds=120):
-    """The first true value that `condition` gives."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.02)
-    return value
 
 
 @contextmanager
