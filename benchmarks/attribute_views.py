@@ -23,7 +23,7 @@ from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.topics import Topic
 from crawler.forms.model import Form
 from crawler.forms.reader import read_forms
-from crawler.operations.sources import Sources
+from crawler.operations.page_loader import PageLoader
 from crawler.pages.page import Page
 from crawler.settings import Settings
 
@@ -58,7 +58,7 @@ LEFT_OUT = {
 
 
 def read_cases(data: Path) -> Iterator[Case]:
-    sources = Sources(Settings())
+    sources = PageLoader(Settings())
     for line in (data / "concepts.jsonl").read_text(encoding="utf-8").splitlines():
         row = json.loads(line)
         page = sources.load(str(data / "pages" / row["page"]))

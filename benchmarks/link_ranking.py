@@ -16,7 +16,7 @@ from benchmarks.recorded_sites import RecordedSite, load_sites
 from benchmarks.replay_visits import BUDGETS, Visit, found_within, replay
 from crawler.attributes.topics import ANY
 from crawler.ranking.explorer import SiteExplorer
-from crawler.ranking.link_ranking import Example, LinkRanker
+from crawler.ranking.link_ranking import LinkExample, LinkRanker
 from crawler.ranking.site_structure import KINDS
 from models.train_links import FIXED, GUESS, Choice, choices_of, fit
 
@@ -36,12 +36,12 @@ PLOTTED = ["Breadth-first", *(name for name, _, _ in SIGNALS[:5])]
 
 
 class FrozenRanker(LinkRanker):
-    def learn(self, example: Example) -> None:
+    def learn(self, example: LinkExample) -> None:
         """It keeps its prior."""
 
 
 class TirelessExplorer(SiteExplorer):
-    stopped_paying = False
+    exhausted = False
 
 
 def other_orders(sites: list[RecordedSite]) -> dict[str, list[Visit]]:

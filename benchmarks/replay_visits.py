@@ -52,7 +52,7 @@ def steps(visit: Visit, explorer: Explorer, pages: int) -> Iterator[None]:
             explorer.record(lead, Outcome(len(page.forms - forms), 0, len(fresh)))
             forms |= page.forms
             explorer.add([replace(new, depth=lead.depth + 1) for new in reversed(fresh.values())])
-        if getattr(explorer, "stopped_paying", False):
+        if getattr(explorer, "exhausted", False):
             return
         yield
 

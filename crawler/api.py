@@ -29,19 +29,19 @@ def read_forms(
     from crawler.attributes.rows import reading_row
     from crawler.attributes.topics import load_topic
     from crawler.operations.inspect import inspect_page, inspect_source
-    from crawler.operations.sources import Sources
+    from crawler.operations.page_loader import PageLoader
 
     if (source is None) == (html is None):
         raise TypeError("read_forms() takes either a source or html=.")
     builder = AttributeBuilder(load_topic(topic) if topic else None)
-    with Sources(Settings.load(**settings), url) as sources:
+    with PageLoader(Settings.load(**settings), url) as loader:
         if html is None:
-            readings = inspect_source(str(source), sources, builder).readings
+            readings = inspect_source(str(source), loader, builder).readings
         elif isinstance(html, str):
-            page = sources.parse(html.encode(errors="replace"), encoding="utf-8")
+            page = loader.parse(html.encode(errors="replace"), encoding="utf-8")
             readings = inspect_page(page, builder)
         else:
-            readings = inspect_page(sources.parse(html), builder)
+            readings = inspect_page(loader.parse(html), builder)
     return [reading_row(reading) for reading in readings]
 
 
@@ -59,15 +59,15 @@ def crawl(
     unfinished crawl.
     """
     from crawler.catalog.store import open_catalog
-    from crawler.operations.crawl import begin, read_order, spawn_crawl
+    from crawler.operations.crawl import begin, read_spec, spawn_crawl
     from crawler.operations.crawl_status import crawl_status
 
     listed = [seeds] if isinstance(seeds, str) else seeds
-    order = read_order(topic, listed, seed_file, Settings.load(**settings))
-    with open_catalog(order.settings.db, create=True) as catalog:
-        crawl_id = begin(catalog, order, fresh=fresh).crawl_id
+    spec = read_spec(topic, listed, seed_file, Settings.load(**settings))
+    with open_catalog(spec.settings.db, create=True) as catalog:
+        crawl_id = begin(catalog, spec, fresh=fresh).crawl_id
         child = spawn_crawl(
-            crawl_id, order.settings, hears_ctrl_c=False
+            crawl_id, spec.settings, hears_ctrl_c=False
         )  # two signals would kill it
         try:
             code = child.wait()

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-class _Handler(logging.Handler):
+class _LogHandler(logging.Handler):
     def __init__(self, as_json: bool) -> None:
         super().__init__()
         self._as_json = as_json
@@ -29,5 +29,5 @@ class _Handler(logging.Handler):
 
 def set_up_logs(*, as_json: bool = False, verbose: bool = False) -> None:
     """Warnings and worse, and with `verbose` our own notes too."""
-    logging.basicConfig(handlers=[_Handler(as_json)], format="%(message)s", force=True)
+    logging.basicConfig(handlers=[_LogHandler(as_json)], format="%(message)s", force=True)
     logging.getLogger("crawler").setLevel(logging.INFO if verbose else logging.WARNING)

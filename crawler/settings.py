@@ -25,7 +25,7 @@ class Settings:
         secret=True,
     )
 
-    # Manners
+    # Politeness
     contact: str = _setting(
         "",
         "Your e-mail address or URL, sent in the user agent so that sites can reach you.",

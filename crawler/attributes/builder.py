@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from crawler.attributes.clues import Evidence, is_lone_tick
+from crawler.attributes.clues import FieldEvidence, is_lone_tick
 from crawler.attributes.evidence import gather_evidence
 from crawler.attributes.grouping import group_fields
 from crawler.attributes.lexicon import common_attributes, lexicon_of, splitter_of
@@ -87,7 +87,7 @@ class AttributeBuilder:
         return {"pool": self.pool.state()}
 
     def _pool(
-        self, fields: Sequence[Evidence], namings: Sequence[Naming], topic: str, source: str
+        self, fields: Sequence[FieldEvidence], namings: Sequence[Naming], topic: str, source: str
     ) -> None:
         for evidence, naming in zip(fields, namings, strict=True):
             switch = is_lone_tick(evidence.field) and not evidence.field.group

@@ -45,7 +45,7 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FieldEvidence:
     field: Field
     programmer_view: tuple[Clue, ...]
     user_view: tuple[Clue, ...]

@@ -32,14 +32,14 @@ _UNSPLIT_LANGUAGES = frozenset({"ja", "ko", "zh"})
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleSite:
     """What was read of one example site."""
 
     pages: tuple[Page, ...]
     forms: tuple[tuple[Form, Page], ...]  # the searchable ones
 
 
-def draft_topic(name: str, words: Sequence[str], examples: Sequence[Example]) -> Topic:
+def draft_topic(name: str, words: Sequence[str], examples: Sequence[ExampleSite]) -> Topic:
     """The user's words lead the vocabulary. The examples add theirs, and the attributes."""
     vocabulary, related = _key_words(examples)
     vocabulary = _distinct([*words, *vocabulary]) or (name.replace("-", " "),)
@@ -66,7 +66,7 @@ def _attribute(pooled: Pooled, agreement: int) -> TopicAttribute:
     )
 
 
-def _key_words(examples: Sequence[Example]) -> tuple[Sequence[str], Sequence[str]]:
+def _key_words(examples: Sequence[ExampleSite]) -> tuple[Sequence[str], Sequence[str]]:
     """Words that stand out on the examples: first the surest, then the next best.
 
     A word on one site of several may be that site's own, so it is never among the surest.
@@ -94,7 +94,7 @@ def _key_words(examples: Sequence[Example]) -> tuple[Sequence[str], Sequence[str
     return [spelling[key] for key in sure], [spelling[key] for key in rest]
 
 
-def _standing_out(example: Example) -> dict[str, tuple[str, float, float]]:
+def _standing_out(example: ExampleSite) -> dict[str, tuple[str, float, float]]:
     """By stem: a word's spelling, how far it stands out, and its frequency at large."""
     counts: Counter[str] = Counter()
     for page in example.pages:

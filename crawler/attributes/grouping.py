@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from crawler.attributes.clues import Clue, Evidence
+from crawler.attributes.clues import Clue, FieldEvidence
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS, Attribute, ValueType
 from crawler.attributes.reconcile import Naming
@@ -10,10 +10,10 @@ from crawler.attributes.topics import Holds
 
 
 def group_fields(
-    fields: Sequence[Evidence], namings: Sequence[Naming], lexicon: Lexicon
+    fields: Sequence[FieldEvidence], namings: Sequence[Naming], lexicon: Lexicon
 ) -> tuple[Attribute, ...]:
     """No two attributes of a form have one name."""
-    groups: dict[str, list[tuple[Evidence, Naming]]] = {}
+    groups: dict[str, list[tuple[FieldEvidence, Naming]]] = {}
     for position, (evidence, naming) in enumerate(zip(fields, namings, strict=True), 1):
         if not naming.name:
             naming = Naming(f"field_{position}", "neither view has a word for it")
@@ -24,7 +24,7 @@ def group_fields(
     )
 
 
-def _attribute(name: str, members: list[Evidence], how: str, lexicon: Lexicon) -> Attribute:
+def _attribute(name: str, members: list[FieldEvidence], how: str, lexicon: Lexicon) -> Attribute:
     holds = lexicon.holds.get(name, "anything")
     one_end = bool(lexicon.pair(holds)) or holds == "place" or name == KEYWORDS
     if holds == "anything":
@@ -56,7 +56,7 @@ def _attribute(name: str, members: list[Evidence], how: str, lexicon: Lexicon) -
     )
 
 
-def _bounds(members: list[Evidence], holds: Holds) -> list[str]:
+def _bounds(members: list[FieldEvidence], holds: Holds) -> list[str]:
     shapes = [member.shape for member in members]
     said = [shape.bound for shape in shapes]
     measurable = holds in ("number", "date")
@@ -77,12 +77,12 @@ def _bounds(members: list[Evidence], holds: Holds) -> list[str]:
     return [shape.bound if shape.surely_bound or measurable else "" for shape in shapes]
 
 
-def _is_amount(members: list[Evidence]) -> bool:
+def _is_amount(members: list[FieldEvidence]) -> bool:
     """Two lists of prices are a range. Two lists that count adults, room by room, are not."""
     return not any({"1", "2"} <= set(member.choices) for member in members)
 
 
-def _value_type(members: list[Evidence], holds: Holds, bounds: list[str]) -> ValueType:
+def _value_type(members: list[FieldEvidence], holds: Holds, bounds: list[str]) -> ValueType:
     if members[0].field.type in ("checkbox", "radio"):
         return "choice"
     if holds == "date":
@@ -95,7 +95,7 @@ def _value_type(members: list[Evidence], holds: Holds, bounds: list[str]) -> Val
     return "choice" if members[0].field.options or members[0].field.type == "select" else "text"
 
 
-def _starred(evidence: Evidence) -> bool:
+def _starred(evidence: FieldEvidence) -> bool:
     label = evidence.field.label.strip(": ")
     return label.startswith("*") or label.endswith("*")
 

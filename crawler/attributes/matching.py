@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawler.attributes.clues import Clue, Evidence, Source, is_lone_tick
+from crawler.attributes.clues import Clue, FieldEvidence, Source, is_lone_tick
 from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT, VAGUE
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
@@ -31,7 +31,7 @@ _LISTS = frozenset({"search_field", "match", "sort"})
 
 
 @dataclass(frozen=True)
-class Match:
+class AttributeMatch:
     attribute: str
     score: float
     firm: bool  # it rests on more than hints
@@ -46,7 +46,7 @@ class _Sign(NamedTuple):
     word: str = ""
 
 
-def matches(evidence: Evidence, lexicon: Lexicon) -> list[Match]:
+def matches(evidence: FieldEvidence, lexicon: Lexicon) -> list[AttributeMatch]:
     """The attributes that the field may be, the likeliest first."""
     user = _view_signs(evidence.user_view, evidence, lexicon)
     programmer = _view_signs(evidence.programmer_view, evidence, lexicon)
@@ -58,11 +58,11 @@ def matches(evidence: Evidence, lexicon: Lexicon) -> list[Match]:
         score = (seen.weight + coded.weight + options.get(name, 0)) * factor
         if score >= LEAST:
             firm = (seen.firm or coded.firm or name in options) and score >= _FIRM
-            found.append(Match(name, score, firm, seen.word, coded.word, name in options))
+            found.append(AttributeMatch(name, score, firm, seen.word, coded.word, name in options))
     return sorted(found, key=lambda match: -match.score)
 
 
-def fitness(name: str, evidence: Evidence, lexicon: Lexicon) -> float:
+def fitness(name: str, evidence: FieldEvidence, lexicon: Lexicon) -> float:
     """How well the control suits the attribute: a list of months is no airport."""
     wanted, held, field = lexicon.holds[name], evidence.shape.holds, evidence.field
     if name in (KEYWORDS, "excluded_words"):
@@ -83,7 +83,9 @@ def fitness(name: str, evidence: Evidence, lexicon: Lexicon) -> float:
     return 0.7 if wanted == "number" or name == "postcode" else 0.15
 
 
-def _view_signs(clues: Sequence[Clue], evidence: Evidence, lexicon: Lexicon) -> dict[str, _Sign]:
+def _view_signs(
+    clues: Sequence[Clue], evidence: FieldEvidence, lexicon: Lexicon
+) -> dict[str, _Sign]:
     """A view's texts repeat each other, so only the best counts for each attribute."""
     best: dict[str, _Sign] = {}
     for clue in clues:
@@ -160,7 +162,7 @@ def _one_box_for_several(signs: dict[str, _Sign], clue: Clue, lexicon: Lexicon) 
     return {"location" if place else KEYWORDS: _Sign(_DECISIVE, True, words)}
 
 
-def _option_scores(evidence: Evidence, lexicon: Lexicon) -> dict[str, float]:
+def _option_scores(evidence: FieldEvidence, lexicon: Lexicon) -> dict[str, float]:
     choices = set(evidence.choice_stems)
     hits = Counter(name for choice in choices for name in lexicon.values.meanings.get(choice, ()))
     # A currency sign stands for whichever attribute the topic means by an amount.

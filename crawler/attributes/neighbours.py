@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from crawler.attributes.clues import Evidence, is_lone_tick
+from crawler.attributes.clues import FieldEvidence, is_lone_tick
 from crawler.attributes.field_words import ENDS, SIDES
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
@@ -14,7 +14,11 @@ _OWN = ("name", "id", "label")
 
 
 def name_by_position(
-    fields: Sequence[Evidence], namings: Sequence[Naming], lexicon: Lexicon, *, searchable: bool
+    fields: Sequence[FieldEvidence],
+    namings: Sequence[Naming],
+    lexicon: Lexicon,
+    *,
+    searchable: bool,
 ) -> list[Naming]:
     named = [
         Naming("date", "it takes a date") if not n.name and e.shape.holds == "date" else n
@@ -35,7 +39,7 @@ def name_by_position(
 
 
 def _continues(
-    before: Evidence, this: Evidence, last: Naming, own: Naming, lexicon: Lexicon
+    before: FieldEvidence, this: FieldEvidence, last: Naming, own: Naming, lexicon: Lexicon
 ) -> bool:
     """Whether it is the next part of a date, or the upper end of a range."""
     one, other = before.shape, this.shape
@@ -55,7 +59,7 @@ def _continues(
 
 
 def _start_then_end(
-    fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon, holds: Holds
+    fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon, holds: Holds
 ) -> None:
     """A journey's or a stay's start is asked before its end, and the two are never one."""
     if not (pair := lexicon.pair(holds)):
@@ -82,13 +86,15 @@ def _start_then_end(
             named[at] = Naming(name, f"it is the {'second' if at >= end else 'first'} {holds}")
 
 
-def _side(evidence: Evidence) -> str:
+def _side(evidence: FieldEvidence) -> str:
     """Which end its own label or identifier says that it is. Position never overrules that."""
     own = [c for c in (*evidence.user_view, *evidence.programmer_view) if c.source in _OWN]
     return next((sides[0] for c in own if len(sides := SIDES.meant(c.stems)) == 1), "")
 
 
-def _keep_ends_apart(fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon) -> None:
+def _keep_ends_apart(
+    fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon
+) -> None:
     """`From city` and `To city` are not one location, nor `From language` and `To` one language."""
     sides: defaultdict[str, dict[int, str]] = defaultdict(dict)
     for at, evidence in enumerate(fields):
@@ -106,7 +112,7 @@ def _keep_ends_apart(fields: Sequence[Evidence], named: list[Naming], lexicon: L
                 named[at] = Naming(ends[side == "back"], "it is one end of two", firm=True)
 
 
-def _first_repeat(fields: Sequence[Evidence], members: list[int]) -> int | None:
+def _first_repeat(fields: Sequence[FieldEvidence], members: list[int]) -> int | None:
     """Where a second day, a second month or a second whole value is asked for."""
     seen = set()
     for at in members:
@@ -116,7 +122,7 @@ def _first_repeat(fields: Sequence[Evidence], members: list[int]) -> int | None:
     return None
 
 
-def _switches(fields: Sequence[Evidence], named: list[Naming]) -> None:
+def _switches(fields: Sequence[FieldEvidence], named: list[Naming]) -> None:
     """`Include jobs with no salary` is a switch beside the salary, and not a part of it."""
     asked = {n.name for n, e in zip(named, fields, strict=True) if not is_lone_tick(e.field)}
     for at, evidence in enumerate(fields):
@@ -126,7 +132,7 @@ def _switches(fields: Sequence[Evidence], named: list[Naming]) -> None:
             named[at] = Naming(f"{own.name}_option", own.how) if clashes else own
 
 
-def _free_text(fields: Sequence[Evidence], named: list[Naming], lexicon: Lexicon) -> None:
+def _free_text(fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon) -> None:
     """A search form's box takes keywords, unless something says that it takes another thing."""
     boxes = [at for at, e in enumerate(fields) if e.is_text_box and e.shape.holds == "anything"]
     has_keywords = any(naming.name == KEYWORDS for naming in named)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crawler.attributes.clues import Clue, Evidence, is_lone_tick
+from crawler.attributes.clues import Clue, FieldEvidence, is_lone_tick
 from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, HOLDS, SIDES, SLIGHT, VAGUE
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.matching import Match, fitness, matches
+from crawler.attributes.matching import AttributeMatch, fitness, matches
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.pool import Pool
 from crawler.attributes.synonyms import everyday_synonyms
@@ -26,7 +26,7 @@ class Naming:
 
 
 def reconcile(
-    fields: Sequence[Evidence], lexicon: Lexicon, pool: Pool | None = None, topic: str = ""
+    fields: Sequence[FieldEvidence], lexicon: Lexicon, pool: Pool | None = None, topic: str = ""
 ) -> list[Naming]:
     """Name each field by a known attribute, by a synonym of one, or else in its own words.
 
@@ -55,7 +55,9 @@ def reconcile(
     return namings
 
 
-def _label_allows(match: Match, evidence: Evidence, lexicon: Lexicon, seen_as: set[str]) -> bool:
+def _label_allows(
+    match: AttributeMatch, evidence: FieldEvidence, lexicon: Lexicon, seen_as: set[str]
+) -> bool:
     """A label that plainly says something else overrules a hint, or a name that is in use."""
     if match.firm and (match.user_word or match.by_options or match.attribute not in seen_as):
         return True
@@ -69,7 +71,7 @@ def _label_allows(match: Match, evidence: Evidence, lexicon: Lexicon, seen_as: s
     return not set(label).difference(SLIGHT, ENDS.words, kind, stems(match.user_word), *its_own)
 
 
-def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | None]:
+def best_matches(fields: Sequence[FieldEvidence], lexicon: Lexicon) -> list[AttributeMatch | None]:
     """Each field's attribute. The surest choose first, so a second `Depart` becomes the date."""
     ranked = [matches(evidence, lexicon) for evidence in fields]
 
@@ -77,7 +79,7 @@ def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | N
         first, second = [*(match.score for match in ranked[at][:2]), 0.0, 0.0][:2]
         return round(first - second, 1)
 
-    chosen: list[Match | None] = [None] * len(fields)
+    chosen: list[AttributeMatch | None] = [None] * len(fields)
     taken: dict[tuple[str, object], object] = {}
     for at in sorted(range(len(fields)), key=lambda at: -lead(at)):
         if options := ranked[at]:
@@ -92,7 +94,7 @@ def best_matches(fields: Sequence[Evidence], lexicon: Lexicon) -> list[Match | N
     return chosen
 
 
-def label_words(evidence: Evidence) -> str:
+def label_words(evidence: FieldEvidence) -> str:
     """The words of a short label or prompt that say what is asked for."""
     for clue in evidence.user_view:
         if clue.source != "group" and 0 < len(words := _subject(clue, evidence)) <= _LONGEST_NAME:
@@ -100,7 +102,7 @@ def label_words(evidence: Evidence) -> str:
     return ""
 
 
-def identifier_words(evidence: Evidence) -> str:
+def identifier_words(evidence: FieldEvidence) -> str:
     """The last words of the first identifier that has any but padding."""
     subjects = (_subject(clue, evidence) for clue in evidence.programmer_view)
     return " ".join(next(filter(None, subjects), [])[-_LONGEST_NAME:])
@@ -111,7 +113,7 @@ def is_specific(words: str) -> bool:
     return len(words) > 3 and not VAGUE.issuperset(stems(words))
 
 
-def _subject(clue: Clue, evidence: Evidence) -> list[str]:
+def _subject(clue: Clue, evidence: FieldEvidence) -> list[str]:
     """A clue's words, without those that only say which part of the whole a field is."""
     shape, words = evidence.shape, list(clue.content)
     dropped = BOUNDS.words | (CALENDAR.words if shape.calendar in ("day", "month") else frozenset())
@@ -121,7 +123,7 @@ def _subject(clue: Clue, evidence: Evidence) -> list[str]:
     return [word[:30] for word in words if stem(word) not in dropped]
 
 
-def _explain(match: Match) -> str:
+def _explain(match: AttributeMatch) -> str:
     said = [
         *([f'the user sees "{match.user_word}"'] if match.user_word else []),
         *([f'the programmer wrote "{match.programmer_word}"'] if match.programmer_word else []),
@@ -130,7 +132,7 @@ def _explain(match: Match) -> str:
     return " and ".join(said)
 
 
-def _by_synonym(evidence: Evidence, lexicon: Lexicon) -> Naming | None:
+def _by_synonym(evidence: FieldEvidence, lexicon: Lexicon) -> Naming | None:
     for words in filter(is_specific, (label_words(evidence), identifier_words(evidence))):
         for synonym in filter(is_specific, everyday_synonyms(words)):
             for name in lexicon.firmly_meant(synonym):
@@ -141,7 +143,7 @@ def _by_synonym(evidence: Evidence, lexicon: Lexicon) -> Naming | None:
     return None
 
 
-def _by_other_sources(evidence: Evidence, pool: Pool, topic: str) -> Naming | None:
+def _by_other_sources(evidence: FieldEvidence, pool: Pool, topic: str) -> Naming | None:
     label, identifier = label_words(evidence), identifier_words(evidence)
     for words in filter(is_specific, (label, identifier)):
         for other in (words, *filter(is_specific, everyday_synonyms(words))):
@@ -160,7 +162,7 @@ def _opposed(words: str, name: str) -> bool:
     return bool(one) and one != other
 
 
-def in_own_words(evidence: Evidence) -> Naming:
+def in_own_words(evidence: FieldEvidence) -> Naming:
     label, identifier = label_words(evidence), identifier_words(evidence)
     seen = {word for clue in evidence.user_view for word in clue.stems}
     shared = " ".join(word for word in identifier.split() if stem(word) in seen)

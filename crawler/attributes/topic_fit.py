@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from itertools import islice
 from weakref import WeakKeyDictionary
 
-from crawler.attributes.clues import Clue, Evidence
+from crawler.attributes.clues import Clue, FieldEvidence
 from crawler.attributes.field_words import SLIGHT, VAGUE
 from crawler.attributes.lexicon import lexicon_of
-from crawler.attributes.matching import Match
+from crawler.attributes.matching import AttributeMatch
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.prose import prose_of
 from crawler.attributes.reconcile import best_matches
@@ -59,7 +59,7 @@ class TopicJudge:
         self._in_hosts = sorted(w for w in words if w.isalpha() and len(w) + w.endswith("s") > 4)
         self._pages: WeakKeyDictionary[Page, Scores] = WeakKeyDictionary()
 
-    def topic_of(self, form: Form, fields: Sequence[Evidence], page: Page) -> Topic | None:
+    def topic_of(self, form: Form, fields: Sequence[FieldEvidence], page: Page) -> Topic | None:
         said, around = self._said(form, fields), self._around(page)
         asked = self._asked(fields, {n for n in self.topics if said[n] + around[n] >= _MENTIONED})
         scores = {
@@ -75,7 +75,7 @@ class TopicJudge:
         ahead = scores[best] >= ENOUGH and second < _AHEAD * scores[best]
         return self.topics[best] if ahead or scores[best] >= PLENTY else None
 
-    def _asked(self, fields: Sequence[Evidence], mentioned: set[str]) -> Scores:
+    def _asked(self, fields: Sequence[FieldEvidence], mentioned: set[str]) -> Scores:
         """The topic's attributes that the form has. Ordinary ones only back up a mention."""
         texts = [c.stems for e in fields for c in (*e.user_view, *e.programmer_view)]
         texts += [choice for evidence in fields for choice in evidence.choice_stems[:6]]
@@ -95,7 +95,7 @@ class TopicJudge:
                 scores[name] = (1.4 * len(telling) + 0.5 * min(4, len(ordinary))) * share
         return scores
 
-    def _said(self, form: Form, fields: Sequence[Evidence]) -> Scores:
+    def _said(self, form: Form, fields: Sequence[FieldEvidence]) -> Scores:
         """The topic's words in the form's own text and address."""
         buttons = [f"{f.label} {f.value}" for f in form.fields if f.type in BUTTON_TYPES]
         texts: list[Sequence[str]] = [_stems(text[:200]) for text in (form.heading, *buttons)]
@@ -158,7 +158,7 @@ class TopicJudge:
         return scores
 
 
-def _was_typed(clue: Clue, evidence: Evidence) -> bool:
+def _was_typed(clue: Clue, evidence: FieldEvidence) -> bool:
     """A page of results keeps the query in its box. A prompt has words like `search` or `your`."""
     filled = clue.source == "prompt" and evidence.is_text_box and not evidence.field.placeholder
     return filled and clue.words == clue.content
@@ -174,7 +174,7 @@ def _allowance(topic: Topic) -> float:
     return 1.4 if len(topic.vocabulary) < _FEW_WORDS else 1.0
 
 
-def _is_plain(match: Match) -> bool:
+def _is_plain(match: AttributeMatch) -> bool:
     """Whether the field names the attribute in words that other topics would not use."""
     everyones = lexicon_of(ANY)
     return match.by_options or any(

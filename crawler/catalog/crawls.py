@@ -38,7 +38,7 @@ class Crawl:
 
 
 @dataclass(frozen=True)
-class Trouble:
+class ErrorCount:
     """How often one kind of error came."""
 
     number: int
@@ -88,7 +88,7 @@ def update_crawl(connection: Connection, crawl_id: int, **values: Any) -> None:
     )
 
 
-def add_errors(connection: Connection, crawl_id: int, errors: Mapping[str, Trouble]) -> None:
+def add_errors(connection: Connection, crawl_id: int, errors: Mapping[str, ErrorCount]) -> None:
     for kind, trouble in errors.items():
         row = {"crawl_id": crawl_id, "kind": kind, "example": trouble.example}
         connection.execute(
@@ -101,8 +101,8 @@ def add_errors(connection: Connection, crawl_id: int, errors: Mapping[str, Troub
         )
 
 
-def errors_of(connection: Connection, crawl_id: int) -> dict[str, Trouble]:
+def errors_of(connection: Connection, crawl_id: int) -> dict[str, ErrorCount]:
     """The commonest kind first."""
     query = select(crawl_errors).where(crawl_errors.c.crawl_id == crawl_id)
     rows = connection.execute(query.order_by(crawl_errors.c.number.desc(), crawl_errors.c.kind))
-    return {row.kind: Trouble(row.number, row.example) for row in rows}
+    return {row.kind: ErrorCount(row.number, row.example) for row in rows}

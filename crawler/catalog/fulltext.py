@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from crawler.catalog.schema import storable
 from crawler.catalog.tables.forms import WORDS_TABLE
-from crawler.catalog.terms import Document
+from crawler.catalog.terms import IndexEntry
 
 Match = sa.Row[int, str, str]  # a document's ID, and its `main` and `facets`
 
@@ -49,7 +49,7 @@ _DIALECTS = {
 
 
 def write_document(
-    connection: sa.Connection, row_id: int, document: Document, index: str = WORDS_TABLE
+    connection: sa.Connection, row_id: int, document: IndexEntry, index: str = WORDS_TABLE
 ) -> None:
     forget_document(connection, row_id, index)
     words = _DIALECTS[connection.dialect.name].words

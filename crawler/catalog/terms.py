@@ -23,7 +23,7 @@ _UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+)")
 
 
 @dataclass(frozen=True)
-class Document:
+class IndexEntry:
     terms: list[str]
     main: str  # the words that say most about the form, with repeats, for ranking
     facets: str  # what the form counts under: "facet value", one to a line
@@ -52,7 +52,7 @@ def filter_term(facet: str, value: object) -> str:
     return "__" + blake2b(ascii((facet, name)).encode(), digest_size=8).hexdigest()
 
 
-def document_of(entry: Entry) -> Document:
+def document_of(entry: Entry) -> IndexEntry:
     attributes = dict.fromkeys(attribute.name for attribute in entry.reading.attributes)
     about = [*entry.topics, entry.site, *attributes, entry.reading.form.heading, entry.title]
     leading = words_of(" ".join(about))
@@ -70,7 +70,7 @@ def document_of(entry: Entry) -> Document:
         ("queryable", entry.obstacle is None),
         ("form", True),  # a search with no condition still needs a term
     ]
-    return Document(
+    return IndexEntry(
         terms=sorted({*words, *map(main_term, main), *(filter_term(*each) for each in filters)}),
         main=" ".join(main),
         facets="\n".join(f"{facet} {' '.join(value.split())}" for facet, value in facets),

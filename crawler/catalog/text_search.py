@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from crawler.catalog.conditions import read_words, site_named
 from crawler.catalog.fulltext import write_document
 from crawler.catalog.search import ranked
-from crawler.catalog.terms import Document, filter_term, main_term, words_of
+from crawler.catalog.terms import IndexEntry, filter_term, main_term, words_of
 
 _MAX_MAIN_WORDS = 80
 _MAX_WORDS = 10_000  # different ones; a tsvector must stay under a megabyte
@@ -29,7 +29,7 @@ class TextIndex:
         for word in list(dict.fromkeys([*leading, *words_of(rest)]))[:_MAX_WORDS]:
             if (size := size + len(word.encode())) <= _MAX_BYTES:
                 terms.add(word)
-        document = Document(sorted(terms), " ".join(ranking), facets="")
+        document = IndexEntry(sorted(terms), " ".join(ranking), facets="")
         write_document(connection, row_id, document, index=self.table)
 
     def find(self, connection: sa.Connection, words: str, site: str = "") -> Iterator[int]:

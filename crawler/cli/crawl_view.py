@@ -7,7 +7,7 @@ from typing import Self
 from rich import progress
 
 from crawler.cli.output import err, inert, say, show, show_table
-from crawler.operations.crawl import Found, Progress
+from crawler.operations.crawl import FoundForm, Progress
 from crawler.operations.crawl_status import CrawlStatus, SiteStatus
 
 _SECONDS_BETWEEN_LINES = 10.0
@@ -51,7 +51,7 @@ class LiveProgress:
             self._said_at = time.monotonic()
             say(line)
 
-    def found(self, form: Found) -> None:
+    def found(self, form: FoundForm) -> None:
         self._forms += 1
         line = inert(f"{'Found' if form.is_new else 'Known'} form {form.id}", "green")
         line += inert(f" {form.page_url}") + inert(f"  {', '.join(form.attributes)}", "dim")

@@ -30,7 +30,7 @@ _STANDARD_NAMES = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class FormEntry:
     name: str
     value: str
     is_file: bool = False
@@ -53,10 +53,10 @@ def percent_encode(text: str, charset: str) -> str:
 
 
 def encode_request(
-    method: str, action: str, enctype: str, entries: Sequence[Entry], charset: str
+    method: str, action: str, enctype: str, entries: Sequence[FormEntry], charset: str
 ) -> Request:
     """A multipart or plain body is text that `charset` can encode, and is to be sent in it."""
-    entries = [Entry(_crlf(each.name), _crlf(each.value), each.is_file) for each in entries]
+    entries = [FormEntry(_crlf(each.name), _crlf(each.value), each.is_file) for each in entries]
     if method == "GET":
         return Request(method, f"{action.partition('?')[0]}?{_urlencoded(entries, charset)}")
     if enctype == MULTIPART:
@@ -73,14 +73,14 @@ def _crlf(text: str) -> str:
     return _LINE_END.sub("\r\n", text)
 
 
-def _urlencoded(entries: Sequence[Entry], charset: str) -> str:
+def _urlencoded(entries: Sequence[FormEntry], charset: str) -> str:
     return "&".join(
         f"{percent_encode(entry.name, charset)}={percent_encode(entry.value, charset)}"
         for entry in entries
     )
 
 
-def _multipart(entries: Sequence[Entry]) -> tuple[str, str]:
+def _multipart(entries: Sequence[FormEntry]) -> tuple[str, str]:
     parts = []
     for entry in entries:
         head = f'Content-Disposition: form-data; name="{entry.name.translate(_QUOTED_NAME)}"'

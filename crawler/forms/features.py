@@ -23,7 +23,7 @@ _PERSONAL = frozenset({"account", "mail", "message", "person"})
 
 
 @dataclass(frozen=True)
-class Evidence:
+class FormEvidence:
     fields: Sequence[Field]
     controls: Sequence[Element]  # no hidden ones
     form: Element | None  # none for a box, or for a part of a page-wide form
@@ -31,7 +31,7 @@ class Evidence:
     text: str  # the words among the controls
 
 
-def features(evidence: Evidence) -> dict[str, float]:
+def features(evidence: FormEvidence) -> dict[str, float]:
     found = dict.fromkeys(_shape(evidence), 1.0)
     for place, texts in _texts(evidence).items():
         if ONLY_ARRANGES in found and place in _SURROUNDINGS:
@@ -47,7 +47,7 @@ def features(evidence: Evidence) -> dict[str, float]:
     return found
 
 
-def _texts(evidence: Evidence) -> dict[str, list[str]]:
+def _texts(evidence: FormEvidence) -> dict[str, list[str]]:
     asked = [field for field in evidence.fields if field.asks]
     buttons = [field for field in evidence.fields if field.type in BUTTON_TYPES]
     controls = evidence.controls[:_MOST_FIELDS]
@@ -82,7 +82,7 @@ def _texts(evidence: Evidence) -> dict[str, list[str]]:
     }
 
 
-def _shape(evidence: Evidence) -> Iterator[str]:
+def _shape(evidence: FormEvidence) -> Iterator[str]:
     asked = [field for field in evidence.fields if field.asks][:_MOST_FIELDS]
     counts = Counter(field.type for field in evidence.fields if field.type != "hidden")
     boxes = counts["text"] + counts["search"]

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from crawler.forms.boxes import read_boxes
-from crawler.forms.features import Evidence
+from crawler.forms.features import FormEvidence
 from crawler.forms.fields import merge_ticks
 from crawler.forms.fingerprint import form_fingerprints
 from crawler.forms.model import SUBMIT_TYPES, TEXT_TYPES, Field, Form
@@ -83,7 +83,7 @@ def _read_form(
     )
 
 
-def _merit(evidence: Evidence, chance: float) -> tuple[int, float]:
+def _merit(evidence: FormEvidence, chance: float) -> tuple[int, float]:
     """Of two search parts, the larger is the page's own, and the smaller is on every page."""
     return sum(field.asks for field in evidence.fields) * (chance >= SEARCHABLE_FROM), chance
 

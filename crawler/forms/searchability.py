@@ -4,14 +4,14 @@ import json
 import math
 from functools import cache
 
-from crawler.forms.features import Evidence, features
+from crawler.forms.features import FormEvidence, features
 from crawler.resources import MODELS
 
 SEARCHABLE_FROM = 0.5
 MODEL_FILE = MODELS / "searchability.json"
 
 
-def search_probability(evidence: Evidence) -> float:
+def search_probability(evidence: FormEvidence) -> float:
     if not any(field.asks for field in evidence.fields):
         return 0.0
     bias, weights = _model()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from crawler.errors import InputError
 from crawler.forms.encoding import (
     URLENCODED,
-    Entry,
+    FormEntry,
     choose_charset,
     encode_request,
     percent_encode,
@@ -83,20 +83,20 @@ def submit(target: Target, fields: Sequence[Field], button: Field | None) -> Req
     return encode_request(target.method, target.action, target.enctype, entries, target.charset)
 
 
-def _entries(field: Field, charset: str) -> Iterator[Entry]:
+def _entries(field: Field, charset: str) -> Iterator[FormEntry]:
     name = field.name
     if field.type == "image":
-        yield from (Entry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+        yield from (FormEntry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
     elif name is None:
         return
     elif field.type == "select" or field.type in TICK_TYPES:
-        yield from (Entry(name, option.value) for option in field.options if option.selected)
+        yield from (FormEntry(name, option.value) for option in field.options if option.selected)
     elif field.type == "hidden" and name.lower() == "_charset_":
-        yield Entry(name, standard_name(charset))
+        yield FormEntry(name, standard_name(charset))
     else:
-        yield Entry(name, field.value, is_file=field.type == "file")
+        yield FormEntry(name, field.value, is_file=field.type == "file")
         if field.dirname:
-            yield Entry(field.dirname, "ltr")
+            yield FormEntry(field.dirname, "ltr")
 
 
 def search_button(fields: Sequence[Field]) -> Field | None:

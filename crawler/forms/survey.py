@@ -6,7 +6,7 @@ from functools import cached_property
 
 from crawler.forms.captions import Captions
 from crawler.forms.controls import disabled_by_fieldsets, read_control
-from crawler.forms.features import Evidence
+from crawler.forms.features import FormEvidence
 from crawler.forms.fields import merge_ticks, uncheck_overruled
 from crawler.forms.labels import Labeller
 from crawler.forms.layout import HEADINGS, text_of
@@ -23,7 +23,7 @@ _FURTHEST_HEADING = 8  # in edges of blocks
 @dataclass(frozen=True)
 class Survey:
     fields: dict[Element, Field]  # one for each control, in the page's order
-    evidence: list[Evidence]  # for each part, or for the whole if it has none
+    evidence: list[FormEvidence]  # for each part, or for the whole if it has none
 
 
 class Surveyor:
@@ -60,7 +60,7 @@ class Surveyor:
 
 def _evidence(
     part: Part, fields: dict[Element, Field], labeller: Labeller, form: Element | None
-) -> Evidence:
+) -> FormEvidence:
     """`form` is None for a part: what a page-wide form's tag says is no news of any one part."""
     own = [fields[control] for control in part.controls]
     if part.trigger is not None:
@@ -70,7 +70,7 @@ def _evidence(
     after = [p for spot in spots[-1:] for p in spot.after.phrases if p.breaks <= 2]
     headings = (p.text for p in before if p.within(*HEADINGS) is not None)
     named = "" if form is None else squeeze(form.get("aria-label") or form.get("title", ""))
-    return Evidence(
+    return FormEvidence(
         fields=merge_ticks(own),
         controls=[control for control in part.controls if fields[control].type != "hidden"],
         form=form,

@@ -17,8 +17,8 @@ import httpx
 from crawler.net.bodies import check_size, gunzip
 from crawler.net.connections import open_pool, time_limit
 from crawler.net.guard import check_url, proxy_for
-from crawler.net.manners import LONGEST_BACK_OFF, Pace, retry_after, user_agent
 from crawler.net.messages import FetchError, RefusedError, Reply, Request
+from crawler.net.politeness import LONGEST_BACK_OFF, Pace, retry_after, user_agent
 from crawler.net.robots import MAX_ROBOTS_BYTES, ROBOTS_LIFETIME, Robots
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.settings import Settings, variable

@@ -11,10 +11,10 @@ from playwright.async_api import Browser, BrowserContext, Error, Locator, Route
 from w3lib.encoding import resolve_encoding
 
 from crawler.net.bodies import check_size
-from crawler.net.manners import user_agent
 from crawler.net.measuring import BOX, LOAD_ALL_IMAGES, MARK_BOXES
 from crawler.net.messages import FetchError, Reply
 from crawler.net.page_requests import PageRequests, post_refusal
+from crawler.net.politeness import user_agent
 from crawler.net.urls import resolve
 from crawler.settings import Settings, variable
 

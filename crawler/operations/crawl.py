@@ -16,9 +16,9 @@ from crawler.errors import InputError
 from crawler.operations.saved_topics import read_topic
 from crawler.settings import Settings, variable
 from crawler.spiders.lifecycle import AlreadyRunningError, begin, is_alive, restart
-from crawler.spiders.order import Order, make_order
+from crawler.spiders.spec import CrawlSpec, make_spec
 
-__all__ = ["Order", "begin"]
+__all__ = ["CrawlSpec", "begin"]
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,17 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundForm:
     id: int
     is_new: bool
     page_url: str
     attributes: list[str]
 
 
-def read_order(
+def read_spec(
     topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
-) -> Order:
-    return make_order(read_topic(str(topic), settings.db), seeds, seed_file, settings)
+) -> CrawlSpec:
+    return make_spec(read_topic(str(topic), settings.db), seeds, seed_file, settings)
 
 
 def run_crawl(
@@ -46,7 +46,7 @@ def run_crawl(
     crawl_id: int,
     settings: Settings,
     on_progress: Callable[[Progress], None] = lambda _: None,
-    on_found: Callable[[Found], None] = lambda _: None,
+    on_found: Callable[[FoundForm], None] = lambda _: None,
 ) -> None:
     """Run a begun crawl here, until it ends or is stopped."""
     with running(catalog, crawl_id):
@@ -58,7 +58,7 @@ def run_crawl(
 
         def on_kept(kept: Kept) -> None:
             names = [attribute.name for attribute in kept.reading.attributes]
-            on_found(Found(kept.id, kept.is_new, kept.reading.form.page_url, names))
+            on_found(FoundForm(kept.id, kept.is_new, kept.reading.form.page_url, names))
 
         def on_tick(run: CrawlRun) -> None:
             on_progress(Progress(run.context.pages, [visit.site.site for visit in run.visits]))
@@ -79,12 +79,12 @@ def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> Non
     run_engine(lambda download, _: Worker(catalog, settings, download).work(until_idle=until_idle))
 
 
-def launch(catalog: Catalog, order: Order, *, fresh: bool = False) -> int:
+def launch(catalog: Catalog, spec: CrawlSpec, *, fresh: bool = False) -> int:
     """Begin a crawl and return: a child runs it on SQLite, and workers do on PostgreSQL."""
     queued = catalog.engine.name == "postgresql"
-    crawl_id = begin(catalog, order, fresh=fresh, queued=queued, by_service=True).crawl_id
+    crawl_id = begin(catalog, spec, fresh=fresh, queued=queued, by_service=True).crawl_id
     if not queued:
-        spawn_crawl(crawl_id, order.settings)
+        spawn_crawl(crawl_id, spec.settings)
     return crawl_id
 
 

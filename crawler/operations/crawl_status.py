@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from crawler.catalog import crawls, sites
-from crawler.catalog.crawls import Crawl, State, Trouble
+from crawler.catalog.crawls import Crawl, ErrorCount, State
 from crawler.catalog.finds import finds_of
 from crawler.catalog.sites import Origin, Site, SiteState, SiteTotals
 from crawler.catalog.store import Catalog
@@ -31,7 +31,7 @@ class CrawlStatus:
     forms: int
     new_forms: int
     sites: dict[str, int]  # how many are in each state
-    errors: dict[str, Trouble]
+    errors: dict[str, ErrorCount]
     agreed_attributes: list[str]  # what the sources ask for, beyond the topic's own
     why_empty: str  # for an ended crawl that kept no form
 
@@ -115,7 +115,7 @@ def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStat
     )
 
 
-def _why_empty(crawl: Crawl, totals: SiteTotals, errors: dict[str, Trouble]) -> str:
+def _why_empty(crawl: Crawl, totals: SiteTotals, errors: dict[str, ErrorCount]) -> str:
     if not totals.answered:
         cause = next((trouble.example for trouble in errors.values()), "The seeds only redirect.")
         return f"No site gave a page. {cause}"

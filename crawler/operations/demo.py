@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from crawler.attributes.topics import load_topic
 from crawler.operations.demo_web import demo_web
 from crawler.settings import Settings
-from crawler.spiders.order import Order, make_order
+from crawler.spiders.spec import CrawlSpec, make_spec
 
 
 @contextmanager
-def demo_order(db: str) -> Iterator[Order]:
+def demo_spec(db: str) -> Iterator[CrawlSpec]:
     """Serve the bundled web, and give a crawl that no setting or proxy can lead elsewhere."""
     os.environ["no_proxy"] = "*"
     settings = Settings(db=db, delay=0.1, allow_private=True, allow_hosts=("127.0.0.1",))
     with demo_web() as directory:
-        yield make_order(load_topic("books"), [directory], None, settings)
+        yield make_spec(load_topic("books"), [directory], None, settings)

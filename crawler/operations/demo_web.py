@@ -25,15 +25,15 @@ Book = Mapping[str, str]  # a row of books.csv, for the templates
 
 
 @dataclass(frozen=True)
-class _Site:
+class _DemoSite:
     folder: str
     results_path: str = ""
     criteria: Mapping[str, str] = field(default_factory=dict)  # a control's name: what it asks for
 
 
 _SITES = (
-    _Site("directory"),
-    _Site(
+    _DemoSite("directory"),
+    _DemoSite(
         "harbour",
         "/search",
         {
@@ -44,19 +44,19 @@ _SITES = (
             "max_price": "price",
         },
     ),
-    _Site(
+    _DemoSite(
         "library",
         "/opac/results",
         {"ti": "title", "au": "author", "su": "subject", "yr_from": "since", "yr_to": "until"},
     ),
-    _Site(
+    _DemoSite(
         "quill",
         "/stock/matches",
         {"txtWriter": "author", "txtBookName": "title", "ddlBinding": "format"},
     ),
-    _Site("lantern", "/find", {"s": "any"}),
-    _Site("eule", "/treffer", {"verfasser": "author", "titel": "title", "jahr": "year"}),
-    _Site("cycles"),
+    _DemoSite("lantern", "/find", {"s": "any"}),
+    _DemoSite("eule", "/treffer", {"verfasser": "author", "titel": "title", "jahr": "year"}),
+    _DemoSite("cycles"),
 )
 
 
@@ -78,8 +78,8 @@ def demo_web() -> Iterator[str]:
 
 
 class _Server(ThreadingHTTPServer):
-    def __init__(self, site: _Site, port: int, addresses: Mapping[str, str]) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
+    def __init__(self, site: _DemoSite, port: int, addresses: Mapping[str, str]) -> None:
+        super().__init__(("127.0.0.1", port), _DemoHandler)
         self.site = site
         self.addresses = addresses
         folder = _FILES / site.folder
@@ -138,7 +138,7 @@ def _fits(book: Book, kind: str, value: str) -> bool:
     return number >= bound if kind == "since" else number <= bound
 
 
-class _Handler(BaseHTTPRequestHandler):
+class _DemoHandler(BaseHTTPRequestHandler):
     server: _Server
 
     def handle(self) -> None:

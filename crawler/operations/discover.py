@@ -8,7 +8,7 @@ from crawler.errors import FormscoutError, InputError
 from crawler.net.urls import site_of
 from crawler.operations.saved_topics import read_topic
 from crawler.seeding.discovery import Discovery, discover, has_engines
-from crawler.seeding.engines.base import Found
+from crawler.seeding.engines.base import SearchHit
 from crawler.seeding.seed_lists import parse_seed
 from crawler.settings import Settings, variable
 
@@ -29,7 +29,7 @@ def discover_seeds(topic_name: str, settings: Settings, like: Sequence[str] = ()
     discovery = discover(topic, settings, deep_sites=deep_sites)
     if not discovery.asked:
         raise FormscoutError("\n".join(["No search engine answered.", *discovery.warnings]))
-    first: dict[str, Found] = {}
+    first: dict[str, SearchHit] = {}
     for found in discovery.found:
         first.setdefault(site_of(found.url), found)
     times = Counter(site_of(found.url) for found in discovery.found)

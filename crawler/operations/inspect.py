@@ -11,7 +11,7 @@ from crawler.forms.reader import read_forms
 from crawler.forms.scripted import looks_script_built
 from crawler.net.messages import FetchError
 from crawler.net.urls import resolve
-from crawler.operations.sources import Sources, address_of
+from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.page import Page
 
 MAX_FRAMES = 10  # of one page, with the frames inside them
@@ -32,10 +32,10 @@ class Findings:
     notes: list[str] = field(default_factory=list)
 
 
-def inspect_source(source: str, sources: Sources, builder: AttributeBuilder) -> Inspection:
+def inspect_source(source: str, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
     """The forms of a file or a URL. One builder for several sources pools their identifiers."""
-    page = sources.load(source)
-    found = find_forms(page, sources) if address_of(source) else _saved_forms(page)
+    page = loader.load(source)
+    found = find_forms(page, loader) if address_of(source) else _saved_forms(page)
     readings = tuple(builder.read(form, its_page) for form, its_page in found.forms)
     return Inspection(source, readings, tuple(found.notes))
 
@@ -45,16 +45,16 @@ def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:
     return tuple(builder.read(form, page) for form in read_forms(page))
 
 
-def find_forms(page: Page, sources: Sources) -> Findings:
+def find_forms(page: Page, loader: PageLoader) -> Findings:
     """A fetched page's forms, those in its frames, and those of its OpenSearch descriptions."""
     found = Findings()
-    for each in _with_frames(page, sources, found.notes):
+    for each in _with_frames(page, loader, found.notes):
         found.forms += [(form, each) for form in read_forms(each)]
-        if not sources.settings.browser and looks_script_built(each):
+        if not loader.settings.browser and looks_script_built(each):
             found.notes.append(f"{each.url} looks script-built. --browser would render it.")
     for url in description_links(page):
         try:
-            reply = sources.fetch(url)
+            reply = loader.fetch(url)
         except FetchError as error:
             found.notes.append(f"An OpenSearch description was not read: {error}")
             continue
@@ -74,7 +74,7 @@ def _saved_forms(page: Page) -> Findings:
     return found
 
 
-def _with_frames(page: Page, sources: Sources, notes: list[str]) -> Iterator[Page]:
+def _with_frames(page: Page, loader: PageLoader, notes: list[str]) -> Iterator[Page]:
     yield page
     urls = [page.url, *(url for url in _frames(page) if url != page.url)]
     for count, url in enumerate(urls):  # which grows, as frames hold frames
@@ -83,7 +83,7 @@ def _with_frames(page: Page, sources: Sources, notes: list[str]) -> Iterator[Pag
             return
         if count:
             try:
-                frame = sources.fetch_page(url)
+                frame = loader.fetch_page(url)
             except FetchError as error:
                 notes.append(f"A frame was not read: {error}")
                 continue

@@ -5,11 +5,11 @@ from typing import Any
 
 from crawler.images.model import Image
 from crawler.net.messages import Reply
-from crawler.operations.sources import Sources
+from crawler.operations.page_loader import PageLoader
 from crawler.settings import Settings
 
 
-class DrawnSources(Sources):
+class DrawnSources(PageLoader):
     """With the browser on, every fetched page is drawn and measured, script-built or not."""
 
     def __init__(self, settings: Settings, base_url: str | None = None) -> None:

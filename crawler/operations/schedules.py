@@ -20,7 +20,7 @@ from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.exports.rows import timestamp
-from crawler.operations.crawl import Order, begin, spawn_crawl
+from crawler.operations.crawl import CrawlSpec, begin, spawn_crawl
 from crawler.operations.cron import Cron, read_cron
 from crawler.seeding.seed_lists import Seed
 from crawler.settings import Settings
@@ -34,18 +34,18 @@ _SAME_TURN = timedelta(seconds=30)
 
 def add_schedule(
     catalog: Catalog,
-    order: Order,
+    spec: CrawlSpec,
     cron: str,
     timezone: str = "UTC",
     *,
     queued: bool = False,
     base: Settings | None = None,
 ) -> Schedule:
-    """Keep the order's topic and seeds, and those of its settings that differ from `base`.
+    """Keep the spec's topic and seeds, and those of its settings that differ from `base`.
 
     Adding the same schedule again returns the first.
     """
-    times, topic = read_cron(cron, timezone), order.topic
+    times, topic = read_cron(cron, timezone), spec.topic
     if queued and catalog.engine.name != "postgresql":
         raise InputError("Workers need a PostgreSQL catalog. Give one with --db, or drop --queue.")
     usual = (base or Settings()).shareable()
@@ -54,16 +54,16 @@ def add_schedule(
         "topic_text": None if topic in (ANY, *builtin_topics()) else topic_to_text(topic),
         "cron": times.expression,
         "timezone": times.timezone,
-        "seeds": [asdict(seed) for seed in order.seeds],
+        "seeds": [asdict(seed) for seed in spec.seeds],
         "settings": {
             name: list(value) if isinstance(value, tuple) else value
-            for name, value in order.settings.shareable().items()
+            for name, value in spec.settings.shareable().items()
             if value != usual[name]
         },
         "queued": queued,
     }
     with catalog.writing() as connection:
-        seeded = order.seeds or topic.seeds or can_discover(order.settings)
+        seeded = spec.seeds or topic.seeds or can_discover(spec.settings)
         if not (seeded or known_sites(connection, topic.name)):
             raise InputError(
                 f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
@@ -155,8 +155,8 @@ def _begin(catalog: Catalog, schedule: Schedule, server: Settings, moment: datet
     settings = Settings.load(**asdict(server) | schedule.settings | {"deny_hosts": sorted(denied)})
     text = schedule.topic_text
     topic = topic_from_text(text) if text else load_topic(schedule.topic)
-    order = Order(topic, tuple(Seed(**seed) for seed in schedule.seeds), settings)
-    crawl_id = begin(catalog, order, queued=schedule.queued, by_service=True).crawl_id
+    spec = CrawlSpec(topic, tuple(Seed(**seed) for seed in schedule.seeds), settings)
+    crawl_id = begin(catalog, spec, queued=schedule.queued, by_service=True).crawl_id
     with catalog.writing() as connection:
         outcome = {"last_run": moment, "last_crawl_id": crawl_id, "note": ""}
         schedules.update_schedule(connection, schedule.id, **outcome)

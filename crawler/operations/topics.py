@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from crawler.attributes.drafting import Example, draft_topic
+from crawler.attributes.drafting import ExampleSite, draft_topic
 from crawler.attributes.topics import (
     ANY,
     Topic,
@@ -18,7 +18,7 @@ from crawler.forms.model import Form
 from crawler.forms.reader import read_forms
 from crawler.net.messages import FetchError
 from crawler.net.urls import site_of
-from crawler.operations.sources import Sources, address_of
+from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.links import read_links
 from crawler.pages.page import Page
 from crawler.ranking.explorer import SiteExplorer
@@ -61,15 +61,15 @@ def make_topic(
     seeds = {each: (address_of if allow_files else parse_seed)(each) for each in examples}
     ranker = LinkRanker(draft_topic(name, words, ()))
     read, urls, notes = [], [], []
-    with Sources(settings) as sources:
+    with PageLoader(settings) as loader:
         for source, seed in seeds.items():
             progress(f"Reading {source}")
             try:
-                home = sources.load_address(seed) if seed else sources.load(source)
+                home = loader.load_address(seed) if seed else loader.load(source)
             except FetchError as error:
                 notes.append(f"{source} was not read: {error}")
                 continue
-            read.append(_explore(home, sources, ranker, PAGES_PER_EXAMPLE if seed else 1))
+            read.append(_explore(home, loader, ranker, PAGES_PER_EXAMPLE if seed else 1))
             urls += [home.url] if seed else []
             if not read[-1].forms:
                 notes.append(f"{source} showed no search form. Try its search page's address.")
@@ -112,7 +112,7 @@ def _check(name: str, words: Sequence[str], examples: Sequence[str]) -> None:
         )
 
 
-def _explore(home: Page, sources: Sources, ranker: LinkRanker, most: int) -> Example:
+def _explore(home: Page, loader: PageLoader, ranker: LinkRanker, most: int) -> ExampleSite:
     """Read the pages of a site that a crawl would read first."""
     explorer, seen = SiteExplorer(ranker), {home.url}
     pages: list[Page] = []
@@ -135,7 +135,7 @@ def _explore(home: Page, sources: Sources, ranker: LinkRanker, most: int) -> Exa
         if (lead := explorer.pop()) is None:
             break
         try:
-            read(lead, sources.fetch_page(lead.url))
+            read(lead, loader.fetch_page(lead.url))
         except FetchError:
             explorer.record(lead, Outcome(failed=True))
-    return Example(tuple(pages), tuple(forms.values()))
+    return ExampleSite(tuple(pages), tuple(forms.values()))

@@ -24,11 +24,11 @@ from crawler.querying.filling import Filling, fill
 from crawler.querying.in_browser import submit_in
 from crawler.querying.model import Criteria, ReplyError, ResultPage
 from crawler.querying.refresh import find_again, has_token
-from crawler.querying.results.data import read_data
-from crawler.querying.results.notices import read_notices
-from crawler.querying.results.outline import NONSENSE, Outline
-from crawler.querying.results.reader import Asked, outline_blank, read_results
 from crawler.querying.safety import NotAllowedError, check_search, check_submission
+from crawler.records.data import read_data
+from crawler.records.notices import read_notices
+from crawler.records.outline import NONSENSE, Outline
+from crawler.records.reader import Asked, outline_blank, read_results
 from crawler.settings import Settings, flag
 
 

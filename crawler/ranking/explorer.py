@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from crawler.ranking.lead_queue import Candidate, LeadQueue
-from crawler.ranking.link_ranking import Example, LinkRanker
+from crawler.ranking.lead_queue import LeadQueue, ScoredLead
+from crawler.ranking.link_ranking import LinkExample, LinkRanker
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.site_structure import SiteStructure
 from crawler.ranking.url_shape import shape_of
@@ -22,7 +22,7 @@ _TIE_BREAK = 1e-4
 
 
 class _Fetched(NamedTuple):
-    example: Example
+    example: LinkExample
     parent: str
     credit: float  # the most that it has been given
 
@@ -34,7 +34,7 @@ class SiteExplorer:
         self._ranker = ranker
         self._structure = SiteStructure(ranker.weight)
         self._queue = LeadQueue()
-        self._popped: dict[str, Candidate] = {}
+        self._popped: dict[str, ScoredLead] = {}
         self._fetched: dict[str, _Fetched] = {}
         self._dry = 0.0
         self._patience = PATIENCE
@@ -45,7 +45,7 @@ class SiteExplorer:
         return len(self._queue)
 
     @property
-    def stopped_paying(self) -> bool:
+    def exhausted(self) -> bool:
         if self._dry < self._patience:
             return False
         best = self._queue.best_score(self._structure.bonuses())
@@ -81,16 +81,16 @@ class SiteExplorer:
         if outcome.new_forms:
             self._credit_path(lead.parent)
 
-    def _candidate(self, lead: Lead, rank: int = 0) -> Candidate:
+    def _candidate(self, lead: Lead, rank: int = 0) -> ScoredLead:
         shape = shape_of(lead.url)
         features = self._ranker.features.of(lead, shape)
         if (parent := self._fetched.get(lead.parent)) and parent.example.paid:
             features = (*features, "siblings:parent-paid")
         score = self._ranker.score(features) - _TIE_BREAK * min(rank, 500)
         groups = self._structure.join(lead, shape, in_menu="place:menu" in features)
-        return Candidate(lead, features, groups, score)
+        return ScoredLead(lead, features, groups, score)
 
-    def _note(self, candidate: Candidate, outcome: Outcome) -> Example | None:
+    def _note(self, candidate: ScoredLead, outcome: Outcome) -> LinkExample | None:
         """What the fetch can teach the link ranker, if the ranker chose it and a page came."""
         cost = _FAILURE_COST if outcome.failed else 1 - outcome.new_sites / _SITES_FOR_A_FETCH
         self._dry = 0.0 if outcome.new_forms else max(0.0, self._dry + cost)
@@ -103,7 +103,7 @@ class SiteExplorer:
             self._structure.note(groups, outcome)
         if not teaches:
             return None
-        example = Example(candidate.features, offset, outcome.new_forms > 0)
+        example = LinkExample(candidate.features, offset, outcome.new_forms > 0)
         self._fetched[lead.url] = _Fetched(example, lead.parent, float(example.paid))
         _keep_recent(self._fetched)
         return example
@@ -119,6 +119,6 @@ class SiteExplorer:
             url = step.parent
 
 
-def _keep_recent(by_url: dict[str, Candidate] | dict[str, _Fetched]) -> None:
+def _keep_recent(by_url: dict[str, ScoredLead] | dict[str, _Fetched]) -> None:
     if len(by_url) > _REMEMBERED:
         del by_url[next(iter(by_url))]

@@ -16,7 +16,7 @@ _SWAPS = 8  # between the window and the reserve, at each pop
 _OF_A_KIND = 6  # leads that stand for all those like them
 
 
-class Candidate(NamedTuple):
+class ScoredLead(NamedTuple):
     lead: Lead
     features: tuple[str, ...]
     groups: Groups
@@ -26,7 +26,7 @@ class Candidate(NamedTuple):
         return float(sum(map(bonuses.item, self.groups), self.score))
 
 
-_Heap = list[tuple[float, int, Candidate]]
+_Heap = list[tuple[float, int, ScoredLead]]
 
 
 @dataclass(slots=True)
@@ -51,12 +51,12 @@ class LeadQueue:
     def __len__(self) -> int:
         return self._size
 
-    def __iter__(self) -> Iterator[Candidate]:
+    def __iter__(self) -> Iterator[ScoredLead]:
         yield from filter(None, self._window)
         for heap in (self._reserve, *(alike.behind for alike in self._alike.values())):
             yield from (candidate for _, _, candidate in heap)
 
-    def add(self, candidate: Candidate, bonuses: np.ndarray) -> None:
+    def add(self, candidate: ScoredLead, bonuses: np.ndarray) -> None:
         self._size += 1
         if key := likeness(candidate.groups):
             alike = self._alike.get(key) or self._alike.setdefault(key, _Alike())
@@ -69,7 +69,7 @@ class LeadQueue:
     def best_score(self, bonuses: np.ndarray) -> float:
         return float(self._refreshed(bonuses).max())
 
-    def pop(self, bonuses: np.ndarray) -> Candidate | None:
+    def pop(self, bonuses: np.ndarray) -> ScoredLead | None:
         seat = int(self._refreshed(bonuses).argmax())
         if (best := self._window[seat]) is None:
             return None
@@ -87,7 +87,7 @@ class LeadQueue:
                 del self._alike[key]
         return best
 
-    def shed(self, keep: int, bonuses: np.ndarray) -> list[Candidate]:
+    def shed(self, keep: int, bonuses: np.ndarray) -> list[ScoredLead]:
         """Drop all but the `keep` best, and give those dropped."""
         waiting = sorted(self, key=lambda candidate: -candidate.total(bonuses))
         self._clear()
@@ -97,7 +97,7 @@ class LeadQueue:
 
     def _clear(self) -> None:
         self._size = 0
-        self._window: list[Candidate | None] = [None] * WINDOW
+        self._window: list[ScoredLead | None] = [None] * WINDOW
         self._free = list(reversed(range(WINDOW)))
         self._scores = np.full(WINDOW, -np.inf, np.float32)
         self._reserve: _Heap = []
@@ -118,16 +118,16 @@ class LeadQueue:
             totals[worst] = coming.total(bonuses)
         return totals
 
-    def _admit(self, candidate: Candidate, bonuses: np.ndarray) -> None:
+    def _admit(self, candidate: ScoredLead, bonuses: np.ndarray) -> None:
         if self._free:
             self._seat(candidate, self._free.pop())
         else:
             self._push(self._reserve, candidate, candidate.total(bonuses))
 
-    def _seat(self, candidate: Candidate, seat: int) -> None:
+    def _seat(self, candidate: ScoredLead, seat: int) -> None:
         self._window[seat] = candidate
         self._scores[seat] = candidate.score
         self._groups[:, seat] = candidate.groups
 
-    def _push(self, heap: _Heap, candidate: Candidate, score: float) -> None:
+    def _push(self, heap: _Heap, candidate: ScoredLead, score: float) -> None:
         heapq.heappush(heap, (-score, next(self._order), candidate))

@@ -21,7 +21,7 @@ _WORD_SCALE = 2.0  # a word starts from nothing, so it moves faster than what th
 _FIXED = 1e-4  # scikit-learn takes no offset; a column this small, with a weight to match, is one
 
 
-class Example(NamedTuple):
+class LinkExample(NamedTuple):
     features: tuple[str, ...]
     offset: float  # what the site's structure added to the link's log odds
     paid: bool
@@ -49,7 +49,7 @@ class LinkRanker:
         self.features = link_features(topic)
         self._prior = shipped_prior() if prior is None else prior
         self.load(state or {})
-        self._batch: list[Example] = []
+        self._batch: list[LinkExample] = []
         self._model = SGDClassifier(
             "log_loss", penalty=None, fit_intercept=False, shuffle=False,
             learning_rate="constant", eta0=_RATE, random_state=0,
@@ -71,7 +71,7 @@ class LinkRanker:
         """The log odds that a link with these features leads to a new form."""
         return sum(filter(None, map(self._weights.get, features)))
 
-    def learn(self, example: Example) -> None:
+    def learn(self, example: LinkExample) -> None:
         """One call to scikit-learn costs as much as a page, so examples wait for a batch."""
         self._batch.append(example)
         if len(self._batch) >= BATCH:
@@ -82,7 +82,7 @@ class LinkRanker:
         changes = ((name, round(self._change(name), 3)) for name in self._weights)
         return {"learned": {name: change for name, change in changes if change}}
 
-    def _fit(self, batch: list[Example]) -> None:
+    def _fit(self, batch: list[LinkExample]) -> None:
         names = list(dict.fromkeys(name for example in batch for name in example.features))
         columns = {name: at for at, name in enumerate(names)}
         scales = np.array([_WORD_SCALE if name.startswith("word:") else 1.0 for name in names])

@@ -73,7 +73,7 @@ class SiteRanker:
         """Note the `site_terms` of a site that gave a form, or that was visited and gave none."""
         self._deep_sites.learn(home, deep)
 
-    def paying_terms(self) -> list[str]:
+    def deep_site_terms(self) -> list[str]:
         """The words that best tell deep sites from the rest, to refine a search engine's query."""
         profile = self._deep_sites.profile()
         # A word that no dictionary has is a site's own name, and would only find that site again.

@@ -10,11 +10,11 @@ from crawler.net.guard import check_url
 from crawler.net.messages import RefusedError
 from crawler.net.urls import resolve, site_of
 from crawler.pages.text import squeeze
-from crawler.seeding.engines.base import Engine, EngineError, Found, OutOfRequests
+from crawler.seeding.engines.base import Engine, EngineError, OutOfRequests, SearchHit
 from crawler.seeding.engines.brave import Brave
 from crawler.seeding.engines.searxng import SearXNG
 from crawler.seeding.engines.wikipedia import Wikipedia
-from crawler.seeding.queries import Query, plan_queries
+from crawler.seeding.queries import EngineQuery, plan_queries
 from crawler.settings import Settings
 
 PAGES_A_QUERY = 3
@@ -23,7 +23,7 @@ _LONGEST_TEXT = 300
 
 @dataclass(frozen=True)
 class Discovery:
-    found: tuple[Found, ...] = ()  # each URL once, in the order found
+    found: tuple[SearchHit, ...] = ()  # each URL once, in the order found
     asked: tuple[str, ...] = ()  # the queries answered in this round, each with its engine's name
     warnings: tuple[str, ...] = ()
 
@@ -36,7 +36,7 @@ def discover(
     topic: Topic,
     settings: Settings,
     *,
-    paying_terms: Iterable[str] = (),
+    deep_site_terms: Iterable[str] = (),
     deep_sites: Iterable[str] = (),
     asked: Iterable[str] = (),
 ) -> Discovery:
@@ -44,7 +44,7 @@ def discover(
 
     `deep_sites` are hosts or URLs, the best first. An engine that fails gives a warning.
     """
-    queries = plan_queries(topic, paying_terms, deep_sites)
+    queries = plan_queries(topic, deep_site_terms, deep_sites)
     progress = _Round(settings, frozenset(asked))
     # The operator chose these addresses, so they may be private. Nobody chose a redirect's.
     trusted = replace(settings, allow_private=True, allow_hosts=(), deny_hosts=(), max_redirects=0)
@@ -67,14 +67,14 @@ def _engines(settings: Settings) -> list[type[Engine]]:
 
 class _Round:
     def __init__(self, settings: Settings, asked_before: Container[str]) -> None:
-        self.found: dict[str, Found] = {}
+        self.found: dict[str, SearchHit] = {}
         self.asked: list[str] = []
         self.warnings: list[str] = []
         self._settings = settings
         self._asked_before = asked_before
         self._sites: set[str] = set()
 
-    def ask(self, engine: Engine, queries: Iterable[Query]) -> None:
+    def ask(self, engine: Engine, queries: Iterable[EngineQuery]) -> None:
         try:
             for query in queries:
                 if (label := f"{engine.name}: {query}") not in self._asked_before:
@@ -84,7 +84,7 @@ class _Round:
         except EngineError as error:
             self.warnings.append(f"{engine.name}: {error}")
 
-    def _run(self, engine: Engine, query: Query, label: str) -> None:
+    def _run(self, engine: Engine, query: EngineQuery, label: str) -> None:
         search = engine.reverse_search if query.reverse else engine.search
         pages = islice(search(query.words), PAGES_A_QUERY)
         page = next(pages, None)
@@ -98,7 +98,7 @@ class _Round:
                 return  # the next request is better spent on another query
             page = next(pages, None)
 
-    def _usable(self, page: list[Found], query: Query) -> Iterator[Found]:
+    def _usable(self, page: list[SearchHit], query: EngineQuery) -> Iterator[SearchHit]:
         for found in page:
             url = resolve(found.url) or ""
             try:
@@ -107,4 +107,4 @@ class _Round:
                 continue
             if not (query.reverse and f".{site_of(url)}".endswith(f".{query.words}")):
                 title, snippet = (squeeze(t)[:_LONGEST_TEXT] for t in (found.title, found.snippet))
-                yield Found(url, title, snippet)
+                yield SearchHit(url, title, snippet)

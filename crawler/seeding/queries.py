@@ -13,7 +13,7 @@ _PUBLIC_HOST = re.compile(r"([a-z0-9_-]+\.)+(?!(localhost|local|internal|lan)$)[
 
 
 @dataclass(frozen=True)
-class Query:
+class EngineQuery:
     words: str
     reverse: bool = False  # `words` is a deep site's host, and pages that mention it are wanted
 
@@ -22,33 +22,33 @@ class Query:
 
 
 def plan_queries(
-    topic: Topic, paying_terms: Iterable[str], deep_sites: Iterable[str]
-) -> list[Query]:
+    topic: Topic, deep_site_terms: Iterable[str], deep_sites: Iterable[str]
+) -> list[EngineQuery]:
     """The best first. The three kinds take turns, so that a small budget tries each."""
     subject = "" if topic.is_any else _plain(topic.name)
-    kinds = (_from_topic(subject, topic), _refined(subject, paying_terms), _reverse(deep_sites))
+    kinds = (_from_topic(subject, topic), _refined(subject, deep_site_terms), _reverse(deep_sites))
     return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*kinds)))))
 
 
-def _from_topic(subject: str, topic: Topic) -> Iterator[Query]:
+def _from_topic(subject: str, topic: Topic) -> Iterator[EngineQuery]:
     # A topic's name may be any label, so its own words soon get their turn.
     subjects = list(dict.fromkeys([subject, *map(_plain, topic.vocabulary)]))
     for turn in range(len(_PATTERNS)):
         for number, words in enumerate(subjects):
-            yield Query(_plain(_PATTERNS[(number + turn) % len(_PATTERNS)].format(words)))
+            yield EngineQuery(_plain(_PATTERNS[(number + turn) % len(_PATTERNS)].format(words)))
 
 
-def _refined(subject: str, paying_terms: Iterable[str]) -> Iterator[Query]:
-    for term in map(_plain, paying_terms):
+def _refined(subject: str, deep_site_terms: Iterable[str]) -> Iterator[EngineQuery]:
+    for term in map(_plain, deep_site_terms):
         if term and term not in subject:
-            yield Query(_plain(f"{subject} {term} search"))
+            yield EngineQuery(_plain(f"{subject} {term} search"))
 
 
-def _reverse(deep_sites: Iterable[str]) -> Iterator[Query]:
+def _reverse(deep_sites: Iterable[str]) -> Iterator[EngineQuery]:
     for site in deep_sites:
         host = re.split("[:/]", site.split("://")[-1].lower())[0].removeprefix("www.")
         if _PUBLIC_HOST.fullmatch(host):  # no engine knows the others, or should learn of them
-            yield Query(host, reverse=True)
+            yield EngineQuery(host, reverse=True)
 
 
 def _plain(text: str) -> str:

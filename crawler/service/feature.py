@@ -17,7 +17,7 @@ Subject = TypeVar("Subject")
 
 
 @dataclass(frozen=True)
-class Link:
+class NavLink:
     """An entry of the navigation. Lower places come first."""
 
     text: str
@@ -39,7 +39,7 @@ class Feature:
     routers: tuple[APIRouter, ...] = ()
     open_routers: tuple[APIRouter, ...] = ()  # need no token, so they must guard themselves
     open_files: tuple[str, ...] = ()  # in static/, for the pages of `open_routers`
-    navigation: tuple[Link, ...] = ()
+    navigation: tuple[NavLink, ...] = ()
     stylesheets: tuple[str, ...] = ()  # in static/, for all of the operator's pages
     form_sections: tuple[Section[Entry], ...] = ()
     topic_sections: tuple[Section[Topic], ...] = ()

@@ -26,7 +26,7 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
-class Page(BaseModel, Generic[Item]):
+class Paged(BaseModel, Generic[Item]):
     items: list[Item]
     next: str | None = Field(description="The path of the next page, if there is one.")
 
@@ -40,11 +40,11 @@ class _Paging:
     def next(self, more: bool) -> str | None:
         return changed_url(self.request, offset=self.offset + self.limit) if more else None
 
-    def page(self, items: Sequence[Any]) -> Page[Any]:
+    def page(self, items: Sequence[Any]) -> Paged[Any]:
         """From up to `limit + 1` items: the last only shows that another page follows."""
-        return Page(items=list(items[: self.limit]), next=self.next(len(items) > self.limit))
+        return Paged(items=list(items[: self.limit]), next=self.next(len(items) > self.limit))
 
-    def cut(self, everything: Sequence[Any]) -> Page[Any]:
+    def cut(self, everything: Sequence[Any]) -> Paged[Any]:
         """From a whole list, where that is short."""
         return self.page(everything[self.offset :])
 

@@ -9,7 +9,7 @@ import uvicorn
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.net.urls import resolve
-from crawler.operations.crawl import read_order
+from crawler.operations.crawl import read_spec
 from crawler.service.access import is_loopback, public_origin
 from crawler.service.app import create_app
 from crawler.service.scheduler import Scheduler
@@ -52,7 +52,7 @@ def address_of(listener: socket.socket) -> str:
 def make_server(catalog: Catalog, settings: Settings, host: str) -> uvicorn.Server:
     """Run it with `.run([listener])`."""
     Scheduler(catalog, settings)  # to refuse a wrong webhook now, and not in a traceback later
-    read_order("any", (), None, settings)  # and so for a wrong proxy or list of hosts
+    read_spec("any", (), None, settings)  # and so for a wrong proxy or list of hosts
     config = uvicorn.Config(
         create_app(catalog, settings, host),
         log_config=None,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from crawler.attributes.model import Reading
 from crawler.attributes.topics import Topic
-from crawler.catalog.crawls import Trouble
+from crawler.catalog.crawls import ErrorCount
 from crawler.catalog.store import Catalog
 from crawler.net.messages import FetchError
 from crawler.settings import Settings
@@ -43,7 +43,7 @@ class CrawlContext:
     browser: "Browser | None" = None
     heard_at: float = 0.0  # when a site last answered, by the monotonic clock
     unsaved_pages: int = 0
-    unsaved_errors: dict[str, Trouble] = field(default_factory=dict)
+    unsaved_errors: dict[str, ErrorCount] = field(default_factory=dict)
 
     def count_page(self) -> None:
         self.pages += 1
@@ -57,5 +57,5 @@ class CrawlContext:
             kind, message = "reader-error", f"{type(error).__name__}: {error}"
             logger.warning("Skipped %s, which broke a reader (%s)", url, message)
         example = message if url in message else f"{url[:200]}: {message}"
-        so_far = self.unsaved_errors.get(kind, Trouble(0, example[:500]))
-        self.unsaved_errors[kind] = Trouble(so_far.number + 1, so_far.example)
+        so_far = self.unsaved_errors.get(kind, ErrorCount(0, example[:500]))
+        self.unsaved_errors[kind] = ErrorCount(so_far.number + 1, so_far.example)

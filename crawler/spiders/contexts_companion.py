@@ -7,11 +7,11 @@ from crawler.catalog.linkbase.model import SHARED
 from crawler.contexts.content import read_content
 from crawler.contexts.mining import MAX_URL, MinedPage, mine
 from crawler.pages.page import Page
-from crawler.spiders.companions import Companion, Host
+from crawler.spiders.hooks import PageHook, VisitContext
 
 
 class ContextsCompanion:
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: VisitContext) -> None:
         self._catalog = host.crawl.catalog
         self._unsaved: list[MinedPage] = []
         self._should_fade = False
@@ -37,5 +37,5 @@ class ContextsCompanion:
         self._unsaved, self._should_fade = [], False
 
 
-def companion(host: Host) -> Companion:
+def companion(host: VisitContext) -> PageHook:
     return ContextsCompanion(host)

@@ -11,8 +11,8 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
 from crawler.net.guard import check_url, proxy_for
-from crawler.net.manners import Pace, retry_after, user_agent
 from crawler.net.messages import FetchError, RefusedError, Reply
+from crawler.net.politeness import Pace, retry_after, user_agent
 from crawler.net.robots import MAX_ROBOTS_BYTES, ROBOTS_LIFETIME, Robots
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.settings import Settings

@@ -8,7 +8,7 @@ from crawler.catalog.images import store_image
 from crawler.images.model import Image
 from crawler.images.reader import best_of_each, may_be_indexed, read_images
 from crawler.pages.page import Page
-from crawler.spiders.companions import Companion, Host
+from crawler.spiders.hooks import PageHook, VisitContext
 
 _REMEMBERED = 5000
 
@@ -37,5 +37,5 @@ class ImagesCompanion:
         self._unsaved = []
 
 
-def companion(_: Host) -> Companion:
+def companion(_: VisitContext) -> PageHook:
     return ImagesCompanion()

@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.topics import Topic
 from crawler.catalog.corrections import corrected_forms
-from crawler.catalog.lessons import load_lessons, save_lessons
+from crawler.catalog.ranker_state import load_ranker_state, save_ranker_state
 from crawler.forms.model import Form
 from crawler.ranking.link_ranking import LinkRanker
 from crawler.ranking.site_ranking import SiteRanker
@@ -16,7 +16,7 @@ _TWIN_FIELDS = 4  # fewer names than this are alike by chance, not because one p
 class Learning:
     def __init__(self, connection: Connection, topic: Topic) -> None:
         self._topic = topic
-        self._stored = load_lessons(connection, topic.name)
+        self._stored = load_ranker_state(connection, topic.name)
         self.links = LinkRanker(topic, self._stored.states.get("links"))
         self.sites = SiteRanker(topic, self._stored.states.get("sites"))
         self.attributes = AttributeBuilder(topic, self._stored.states.get("attributes"))
@@ -35,7 +35,7 @@ class Learning:
             "sites": self.sites.state(),
             "attributes": self.attributes.state(),
         }
-        stored = save_lessons(connection, self._topic.name, self._stored, states)
+        stored = save_ranker_state(connection, self._topic.name, self._stored, states)
         if stored.version != self._stored.version + 1:
             self.links.load(stored.states["links"])  # in place: running explorers hold it
             self.sites.load(stored.states["sites"])

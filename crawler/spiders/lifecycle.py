@@ -20,7 +20,7 @@ from crawler.net.urls import site_of
 from crawler.seeding.discovery import has_engines
 from crawler.seeding.seed_lists import Seed, parse_seed
 from crawler.settings import TABLE, Settings
-from crawler.spiders.order import Order
+from crawler.spiders.spec import CrawlSpec
 
 SEED_SCORE = 2.0  # above any score that site ranking gives
 KNOWN_SCORE = 3.0  # until the site's known forms have been checked
@@ -39,7 +39,7 @@ class Begun:
 
 def begin(
     catalog: Catalog,
-    order: Order,
+    spec: CrawlSpec,
     *,
     fresh: bool = False,
     queued: bool = False,
@@ -51,7 +51,7 @@ def begin(
     a schedule's settings must not pass to another caller's seeds. It may also be asked again
     before its child holds the crawl's lock.
     """
-    topic, seeds, settings = order.topic, order.seeds, order.settings
+    topic, seeds, settings = spec.topic, spec.seeds, spec.settings
     if queued:
         prepare_queue(catalog)
     starts = _seed_sites(seeds or [parse_seed(url) for url in topic.seeds])
@@ -63,7 +63,7 @@ def begin(
         crawl_id = _unfinished(catalog, connection, topic, seeded, fresh=fresh, queued=queued)
         continued = crawl_id is not None
         if crawl_id is None:
-            known = _known_sites(connection, order, starts)
+            known = _known_sites(connection, spec, starts)
             if not (starts or known or can_discover(settings)):
                 raise InputError(
                     f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
@@ -168,12 +168,12 @@ def _unfinished(
     return None
 
 
-def _known_sites(connection: Connection, order: Order, seeded: dict[str, Site]) -> list[Site]:
+def _known_sites(connection: Connection, spec: CrawlSpec, seeded: dict[str, Site]) -> list[Site]:
     """The sites whose forms the catalog holds for the topic, which are checked before all else."""
-    verdicts = sites.verdicts(connection, order.topic.name)
+    verdicts = sites.verdicts(connection, spec.topic.name)
     known = []
-    for name, page_url in known_sites(connection, order.topic.name):
-        if name in seeded or not order.settings.seed_sites_only:
+    for name, page_url in known_sites(connection, spec.topic.name):
+        if name in seeded or not spec.settings.seed_sites_only:
             site = seeded.get(name) or Site(name, "known", [page_url])
             why = "the catalog holds its forms"
             known.append(

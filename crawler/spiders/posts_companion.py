@@ -16,14 +16,14 @@ from crawler.posts.feeds import feed_links, read_feed
 from crawler.posts.model import Feed, Post
 from crawler.ranking.leads import mention_from
 from crawler.ranking.site_classifier import judge_site
-from crawler.spiders.companions import Companion, Host
+from crawler.spiders.hooks import PageHook, VisitContext
 
 _FEEDS_TRIED = 2  # many sites name another on each page: of its comments, or its category
 _FAILURES_IN_A_ROW = 5  # a fetch that the budget refuses is one, too
 
 
 class PostsCompanion:
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: VisitContext) -> None:
         self._host = host
         self._feeds_tried: set[str] = set()
         self._blog: Blog | None = None
@@ -105,5 +105,5 @@ class PostsCompanion:
         return site_of(url) == self._host.site.site
 
 
-def companion(host: Host) -> Companion:
+def companion(host: VisitContext) -> PageHook:
     return PostsCompanion(host)

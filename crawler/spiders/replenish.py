@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from crawler.catalog import crawls, sites
-from crawler.catalog.crawls import Trouble
+from crawler.catalog.crawls import ErrorCount
 from crawler.catalog.mentions import SEARCH_ENGINE
 from crawler.net.urls import site_of
 from crawler.ranking.model import Mention
@@ -32,7 +32,7 @@ async def replenish(context: CrawlContext) -> bool:
         discover,
         context.topic,
         settings,
-        paying_terms=context.learning.sites.paying_terms(),
+        deep_site_terms=context.learning.sites.deep_site_terms(),
         deep_sites=[site.site for site in best if site.forms],
         asked=crawl.searches,
     )
@@ -44,5 +44,5 @@ async def replenish(context: CrawlContext) -> bool:
         crawls.update_crawl(connection, crawl.id, searches=[*crawl.searches, *discovery.asked])
         for warning in discovery.warnings:
             logger.warning("%s", warning)
-            crawls.add_errors(connection, crawl.id, {"search-engine": Trouble(1, warning)})
+            crawls.add_errors(connection, crawl.id, {"search-engine": ErrorCount(1, warning)})
         return add_candidates(connection, context, SEARCH_ENGINE, named, "search") > 0

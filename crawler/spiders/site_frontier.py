@@ -48,8 +48,8 @@ class SiteFrontier:
         self._reload()
 
     @property
-    def stopped_paying(self) -> bool:
-        return self._explorer.stopped_paying
+    def exhausted(self) -> bool:
+        return self._explorer.exhausted
 
     def is_taken(self, url: str) -> bool:
         return key_of(url) in self._taken

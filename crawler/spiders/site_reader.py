@@ -21,10 +21,10 @@ from crawler.ranking.site_classifier import judge_site
 from crawler.ranking.site_ranking import site_terms
 from crawler.ranking.traps import page_signature
 from crawler.spiders.candidates import Candidates
-from crawler.spiders.companions import Companion
 from crawler.spiders.context import CrawlContext, Kept
 from crawler.spiders.fetcher import MovedError, SiteFetcher
-from crawler.spiders.harvest import Harvest
+from crawler.spiders.hooks import PageHook
+from crawler.spiders.site_forms import SiteForms
 from crawler.spiders.site_frontier import SiteFrontier
 
 if TYPE_CHECKING:
@@ -45,8 +45,8 @@ class SiteReader:
         self._idle_renders = 0
         self._memo = LinkMemo()
         self._descriptions: set[str] = set()
-        self.companions: list[Companion] = []
-        self.harvest = Harvest(crawl, site, fetcher)
+        self.companions: list[PageHook] = []
+        self.harvest = SiteForms(crawl, site, fetcher)
         self.candidates = Candidates(crawl, site)
 
     async def read(self, lead: Lead, reply: Reply) -> None:

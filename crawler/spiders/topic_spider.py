@@ -15,8 +15,8 @@ from crawler.spiders.context import Kept
 from crawler.spiders.dispatch import dispatch
 from crawler.spiders.fetcher import Download
 from crawler.spiders.lifecycle import begin
-from crawler.spiders.order import make_order
 from crawler.spiders.run import CrawlRun
+from crawler.spiders.spec import make_spec
 
 
 class TopicSpider(engine.WorkSpider):
@@ -32,7 +32,7 @@ class TopicSpider(engine.WorkSpider):
             raise UsageError("Name a topic: scrapy crawl topic -a topic=books", print_help=False)
         try:
             settings = Settings.load(**{k.replace("-", "_"): v for k, v in flags.items()})
-            self._order = make_order(load_topic(topic), seed.split(), seeds or None, settings)
+            self._spec = make_spec(load_topic(topic), seed.split(), seeds or None, settings)
         except InputError as error:
             raise UsageError(str(error), print_help=False) from None
         self._fresh = fresh.lower() in ("1", "true", "yes")
@@ -41,8 +41,8 @@ class TopicSpider(engine.WorkSpider):
         def on_kept(kept: Kept) -> None:
             emit({"id": kept.id, **reading_row(kept.reading), "reason": kept.reason})
 
-        settings = self._order.settings
+        settings = self._spec.settings
         with open_catalog(settings.db, create=True) as catalog:
-            crawl_id = begin(catalog, self._order, fresh=self._fresh).crawl_id
+            crawl_id = begin(catalog, self._spec, fresh=self._fresh).crawl_id
             with running(catalog, crawl_id):
                 await dispatch(CrawlRun(catalog, crawl_id, settings, download, on_kept))

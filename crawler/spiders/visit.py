@@ -11,9 +11,9 @@ from crawler.catalog.store import CatalogError
 from crawler.net.messages import FetchError, Reply
 from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
-from crawler.spiders.companions import Host, companions_of
 from crawler.spiders.context import CrawlContext, Kept
 from crawler.spiders.fetcher import MovedError, SiteClosedError, SiteFetcher, status_error
+from crawler.spiders.hooks import VisitContext, hooks_of
 from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
 from crawler.spiders.outage import check_network
 from crawler.spiders.site_frontier import SiteFrontier, key_of
@@ -50,8 +50,10 @@ class Visit:
         self._last_error = "It has no page to read."
         self._judge_missing = False
         self._saved = dict(vars(site))
-        host = Host(crawl, site, self._fetch_for_companion, self._reader.candidates.vouch_for)
-        self._reader.companions = companions_of(host)
+        host = VisitContext(
+            crawl, site, self._fetch_for_companion, self._reader.candidates.vouch_for
+        )
+        self._reader.companions = hooks_of(host)
 
     async def run(self) -> None:
         """Visit until the site is done with, or the crawl has no pages left to give it."""
@@ -127,7 +129,7 @@ class Visit:
 
     async def _explore(self) -> None:
         sitemaps_read = False
-        while not self._frontier.stopped_paying:
+        while not self._frontier.exhausted:
             due = self.site.pages >= _SITEMAPS_AFTER and not sitemaps_read
             if not due and (lead := self._frontier.pop()):
                 await self._fetch(lead)

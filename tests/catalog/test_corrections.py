@@ -20,7 +20,7 @@ def rejected_by_recrawl(catalog, topic="books"):
         return store_form(connection, sighting("author", "isbn", crawl_id=2, topic=topic)).rejected
 
 
-def lessons(catalog, topic):
+def corrections_of(catalog, topic):
     with catalog.reading() as connection:
         return [(each.entry.id, each.relevant) for each in corrected_forms(connection, topic)]
 
@@ -35,11 +35,14 @@ def test_not_relevant_lasts_through_a_recrawl_until_it_is_undone(catalog):
     assert rejected_by_recrawl(catalog)
     assert (total(catalog), total(catalog, status="not-relevant")) == (0, 1)
     assert list_changes(catalog) == []
-    assert (lessons(catalog, "books"), lessons(catalog, "music")) == ([(1, False)], [])
+    assert (corrections_of(catalog, "books"), corrections_of(catalog, "music")) == (
+        [(1, False)],
+        [],
+    )
 
     assert correct_form(catalog, 1, None).correction is None
     assert not rejected_by_recrawl(catalog)
-    assert (total(catalog, topic="books"), lessons(catalog, "books")) == (1, [])
+    assert (total(catalog, topic="books"), corrections_of(catalog, "books")) == (1, [])
 
 
 def test_wrong_topic_moves_a_form_and_teaches_both_topics(catalog):
@@ -49,7 +52,10 @@ def test_wrong_topic_moves_a_form_and_teaches_both_topics(catalog):
     assert not rejected_by_recrawl(catalog, "any")
     assert get_form(catalog, 1).topics == ("scholarly",)
     assert (total(catalog, topic="books"), total(catalog, topic="scholarly")) == (0, 1)
-    assert (lessons(catalog, "books"), lessons(catalog, "scholarly")) == ([(1, False)], [(1, True)])
+    assert (corrections_of(catalog, "books"), corrections_of(catalog, "scholarly")) == (
+        [(1, False)],
+        [(1, True)],
+    )
     assert correct_form(catalog, 1, None).topics == ("books",)
 
 

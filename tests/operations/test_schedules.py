@@ -12,7 +12,7 @@ from crawler.catalog import crawls
 from crawler.catalog.schedules import update_schedule
 from crawler.catalog.store import open_catalog
 from crawler.errors import InputError, NotFoundError
-from crawler.operations.crawl import begin, read_order
+from crawler.operations.crawl import begin, read_spec
 from crawler.operations.schedules import (
     add_schedule,
     begin_due_crawls,
@@ -26,12 +26,12 @@ from crawler.settings import Settings
 HOUR = timedelta(hours=1)
 
 
-def order(seed="http://books.test/", **settings):
-    return read_order("books", [seed], None, Settings(**settings))
+def spec(seed="http://books.test/", **settings):
+    return read_spec("books", [seed], None, Settings(**settings))
 
 
 def hourly(catalog, made=None):
-    return add_schedule(catalog, made or order(), "@hourly").next_run
+    return add_schedule(catalog, made or spec(), "@hourly").next_run
 
 
 def tick(catalog, moment, **server):
@@ -44,7 +44,7 @@ def finish(catalog, crawl_id):
 
 
 def test_schedules_are_kept_once_and_removed(catalog, db_url):
-    made = order(max_pages=5, deny_hosts=("x.test",), brave_key="secret")
+    made = spec(max_pages=5, deny_hosts=("x.test",), brave_key="secret")
     added = [add_schedule(catalog, made, "0 3 * * *", "Asia/Tokyo") for _ in "12"]
     with open_catalog(db_url) as reopened:
         assert list_schedules(reopened) == added[:1] == added[1:]
@@ -59,14 +59,14 @@ def test_schedules_are_kept_once_and_removed(catalog, db_url):
 def test_a_schedule_that_could_never_run_is_refused(sqlite_url):
     with open_catalog(sqlite_url, create=True) as catalog:
         with pytest.raises(InputError, match="no seed sites"):
-            add_schedule(catalog, read_order("any", [], None, Settings()), "@daily")
+            add_schedule(catalog, read_spec("any", [], None, Settings()), "@daily")
         with pytest.raises(InputError, match="PostgreSQL"):
-            add_schedule(catalog, order(), "@daily", queued=True)
+            add_schedule(catalog, spec(), "@daily", queued=True)
 
 
 def test_a_queued_schedule_leaves_its_crawl_to_workers(postgresql_url):
     with open_catalog(postgresql_url, create=True) as catalog:
-        due = add_schedule(catalog, order(), "@hourly", queued=True).next_run
+        due = add_schedule(catalog, spec(), "@hourly", queued=True).next_run
         assert start_due_crawls(catalog, Settings(db=postgresql_url), due) == [1]
         with catalog.reading() as connection:
             assert crawls.get_crawl(connection, 1).queued
@@ -92,7 +92,7 @@ def test_a_turn_is_skipped_while_the_last_crawl_runs(catalog):
 
 def test_a_turn_waits_for_another_crawl_of_its_topic(catalog):
     due = hourly(catalog)
-    begin(catalog, order("http://other.test/"))
+    begin(catalog, spec("http://other.test/"))
     assert tick(catalog, due) == []
     finish(catalog, 1)
     assert tick(catalog, due + 0.1 * HOUR) == [2]
@@ -112,7 +112,7 @@ def test_servers_that_share_a_catalog_fire_once(catalog, db_url):
 
 def test_a_crawl_has_the_schedules_topic_and_settings_over_the_servers(catalog):
     comics = replace(load_topic("books"), name="comics")
-    due = hourly(catalog, replace(order(max_pages=5, deny_hosts=("a.test",)), topic=comics))
+    due = hourly(catalog, replace(spec(max_pages=5, deny_hosts=("a.test",)), topic=comics))
     tick(catalog, due, max_pages=9, contact="me@example.org", deny_hosts=("b.test",))
     with catalog.reading() as connection:
         crawl = crawls.get_crawl(connection, 1)
@@ -123,7 +123,7 @@ def test_a_crawl_has_the_schedules_topic_and_settings_over_the_servers(catalog):
 
 def test_a_schedule_that_fails_says_why_and_stops_no_other(catalog):
     hourly(catalog)
-    due = hourly(catalog, order("http://other.test/"))
+    due = hourly(catalog, spec("http://other.test/"))
     with catalog.writing() as connection:
         update_schedule(connection, 1, topic="withdrawn")
     assert tick(catalog, due) == [1]

@@ -5,7 +5,7 @@ import pytest
 from crawler.attributes.topics import ANY, load_topic
 from crawler.ranking.explorer import EARNED_PATIENCE, MAX_PATIENCE, PATIENCE, SiteExplorer
 from crawler.ranking.lead_queue import WINDOW
-from crawler.ranking.link_ranking import BATCH, MAX_LEARNED, Example, LinkRanker
+from crawler.ranking.link_ranking import BATCH, MAX_LEARNED, LinkExample, LinkRanker
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.url_shape import shape_of
 
@@ -143,7 +143,7 @@ def test_dead_links_teach_the_model_nothing():
 def test_what_is_learned_is_bounded():
     ranker = LinkRanker(ANY, {"learned": {f"word:w{n}": n for n in range(3 * MAX_LEARNED)}})
     for n in range(2 * MAX_LEARNED):
-        ranker.learn(Example((f"word:x{n}",), 0.0, True))
+        ranker.learn(LinkExample((f"word:x{n}",), 0.0, True))
     learned = ranker.state()["learned"]
     assert 0 < len(learned) <= MAX_LEARNED
     assert max(learned.values()) < 10
@@ -154,20 +154,20 @@ def test_history_restores_a_visit_and_teaches_nothing():
     history = [(link, NOTHING) for link in TRAPS["folder"][: 2 * BATCH]]
     explorer = SiteExplorer(ranker, history)
     explorer.add([lead("news/one-more-story"), lead("shed/one-more-story")])
-    assert explorer.stopped_paying
+    assert explorer.exhausted
     assert explorer.pop().url == HOME + "shed/one-more-story"
     assert ranker.state() == {"learned": {}}
 
 
 def fetches_until_left(outcome_of, leads=TRAPS["folder"]):
     explorer, count = explorer_of(leads), 0
-    while not explorer.stopped_paying and (best := explorer.pop()):
+    while not explorer.exhausted and (best := explorer.pop()):
         count += 1
         explorer.record(best, outcome_of(count))
     return count
 
 
-def test_a_site_is_left_when_it_has_stopped_paying():
+def test_a_site_is_left_when_it_has_exhausted():
     assert fetches_until_left(lambda _: NOTHING) == PATIENCE
     assert fetches_until_left(lambda n: FORM if n == 30 else NOTHING) == 30 + EARNED_PATIENCE
     assert fetches_until_left(lambda _: Outcome(new_sites=1)) < 2 * PATIENCE
@@ -184,8 +184,8 @@ def test_a_promising_lead_holds_a_dry_visit_but_not_for_ever():
         explorer.add([lead("search", "Advanced search", "/nav")])
         return explorer
 
-    assert not explorer_after(PATIENCE).stopped_paying
-    assert explorer_after(MAX_PATIENCE).stopped_paying
+    assert not explorer_after(PATIENCE).exhausted
+    assert explorer_after(MAX_PATIENCE).exhausted
 
 
 def many_leads():

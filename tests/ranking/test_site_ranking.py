@@ -110,9 +110,9 @@ def test_a_site_like_known_deep_sites_rises_and_that_outlives_the_crawl():
     assert later.rank("x.test", [mention("Welcome")]) == rank(BOOKS, text="Welcome")
 
 
-def test_paying_terms_are_common_to_deep_sites_alone():
-    assert SiteRanker(BOOKS).paying_terms() == []
-    assert taught().paying_terms() == ["bookshop", "nautical"]
+def test_deep_site_terms_are_common_to_deep_sites_alone():
+    assert SiteRanker(BOOKS).deep_site_terms() == []
+    assert taught().deep_site_terms() == ["bookshop", "nautical"]
 
 
 def test_what_is_learned_is_bounded():

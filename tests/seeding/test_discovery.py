@@ -7,7 +7,7 @@ import pytest
 
 from crawler.attributes.topics import ANY, Topic
 from crawler.seeding.discovery import Discovery, discover, has_engines
-from crawler.seeding.engines.base import Found
+from crawler.seeding.engines.base import SearchHit
 from crawler.seeding.queries import plan_queries
 from crawler.seeding.seed_lists import read_seed_file
 from crawler.settings import Settings
@@ -89,7 +89,7 @@ def test_searxng_is_paged_until_a_page_is_empty_or_brings_no_new_site(serve):
         ("wine online database", "1"),
     ]
     assert asked(web.hits[0])["format"] == "json"
-    assert discovery.found[0] == Found("http://a.test/", "Red wine", "A cellar")
+    assert discovery.found[0] == SearchHit("http://a.test/", "Red wine", "A cellar")
     assert urls(discovery) == ["http://a.test/", "http://b.test/", "http://a.test/2"]
     assert len(discovery.asked) == 3 and discovery.warnings == ()
 
@@ -160,7 +160,7 @@ def test_brave_is_paged_while_it_has_more(serve):
     assert (
         asked(web.hits[0])["count"] == "20" and web.hits[0].headers["X-Subscription-Token"] == KEY
     )
-    assert discovery.found == tuple(Found(f"http://{n}.test/", "A & B", "C") for n in "ab")
+    assert discovery.found == tuple(SearchHit(f"http://{n}.test/", "A & B", "C") for n in "ab")
     assert discovery.warnings == ()
 
 
@@ -200,8 +200,8 @@ def test_wikipedia_is_paged_by_continue_and_citations_are_left_out(serve):
     known = {"deep_sites": ["cellar.test"]}
     discovery = run(wikipedia_url=web.url, contact="me@example.org", known=known)
     assert discovery.found == (
-        Found("http://a.test/", "", "Wine"),
-        Found("http://b.test/en/", "", "Wine"),
+        SearchHit("http://a.test/", "", "Wine"),
+        SearchHit("http://b.test/en/", "", "Wine"),
     )
     first, second, third, reverse = map(asked, web.hits)
     assert second == first | {"elcontinue": "1|2"} and third == first | {"gsroffset": "10"}
@@ -223,7 +223,7 @@ def test_a_real_mediawiki(mediawiki):
     discovery = run(wikipedia_url=mediawiki + "api.php", contact="me@example.org", known=known)
     assert discovery.warnings == ()
     assert set(urls(discovery)[:-1]) == {f"http://vineyard{n}.test/" for n in range(600)}
-    assert discovery.found[-1] == Found("https://corks.test/", snippet="Cellars")
+    assert discovery.found[-1] == SearchHit("https://corks.test/", snippet="Cellars")
 
 
 def test_wikipedia_is_not_asked_without_a_contact(serve):

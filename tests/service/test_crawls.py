@@ -6,14 +6,14 @@ from crawler.attributes.topics import load_topic, topic_to_text
 from crawler.catalog import crawls
 from crawler.catalog.schedules import update_schedule
 from crawler.catalog.schema import now
-from crawler.operations.crawl import begin, read_order
+from crawler.operations.crawl import begin, read_spec
 from crawler.service.plot import step_plot
 from crawler.settings import TABLE, Settings
 from tests.support.sites import bookshop
 from tests.support.waiting import wait_for
 
 BUDGETS = {"max_pages", "max_site_pages", "delay", "seed_sites_only"}
-ORDERS = {"/api/crawls": {}, "/api/schedules": {"cron": "0 3 1 1 *"}}
+SPECS = {"/api/crawls": {}, "/api/schedules": {"cron": "0 3 1 1 *"}}
 
 
 def test_a_stored_topic_is_crawled_by_name_in_a_child(service, serve):
@@ -36,23 +36,23 @@ def test_a_stored_topic_is_crawled_by_name_in_a_child(service, serve):
 
 def test_on_postgresql_crawls_and_schedules_are_left_to_workers(start_service, postgresql_url):
     client = start_service(db=postgresql_url).client
-    order = {"topic": "books", "seeds": ["http://127.0.0.1:1/"]}
-    assert client.post("/api/crawls", json=order).json()["queued"]
+    spec = {"topic": "books", "seeds": ["http://127.0.0.1:1/"]}
+    assert client.post("/api/crawls", json=spec).json()["queued"]
     assert "waits for a worker" in client.get("/crawls/1").text
     assert client.post("/api/crawls/1/resume").status_code == 409
     assert client.post("/api/crawls/1/stop").json()["state"] == "stopped"
     assert client.post("/api/crawls/1/resume").json()["state"] == "running"
-    assert client.post("/api/schedules", json=order | ORDERS["/api/schedules"]).json()["queued"]
+    assert client.post("/api/schedules", json=spec | SPECS["/api/schedules"]).json()["queued"]
 
 
-@pytest.mark.parametrize("path", ORDERS)
+@pytest.mark.parametrize("path", SPECS)
 def test_a_caller_names_no_file_and_no_setting_but_budgets(start_service, serve, tmp_path, path):
     service, web = start_service(allow_private=False, delay=2), serve()
     (tmp_path / "mine.toml").write_text(f'vocabulary = "wine"\nseeds = ["{web.url}"]')
     (tmp_path / "seeds.txt").write_text(web.url)
 
     def refusal(**body):
-        reply = service.client.post(path, json={"topic": "any"} | ORDERS[path] | body)
+        reply = service.client.post(path, json={"topic": "any"} | SPECS[path] | body)
         assert reply.status_code in (400, 422), body
         return reply.json()["detail"]
 
@@ -65,7 +65,7 @@ def test_a_caller_names_no_file_and_no_setting_but_budgets(start_service, serve,
     assert "the service's own, 2 s" in refusal(delay=1.9)
     for name in (TABLE.keys() | {"seed_file", "settings", "queued"}) - BUDGETS:
         assert f"{name}: Extra inputs" in refusal(**{name: True})
-    typed = {"topic": "any", "seeds": web.url, "allow_private": "on"} | ORDERS[path]
+    typed = {"topic": "any", "seeds": web.url, "allow_private": "on"} | SPECS[path]
     page = service.client.post(path.removeprefix("/api"), data=typed)
     assert page.status_code == 400 and f">{web.url}</textarea>" in page.text
     assert (service.client.get(path).json()["items"], web.hits) == ([], [])
@@ -73,7 +73,7 @@ def test_a_caller_names_no_file_and_no_setting_but_budgets(start_service, serve,
 
 def test_resuming_does_not_lift_the_guard(start_service, serve):
     service = start_service(allow_private=False)
-    begin(service.catalog, read_order("any", [serve().url], None, Settings(allow_private=True)))
+    begin(service.catalog, read_spec("any", [serve().url], None, Settings(allow_private=True)))
     with service.catalog.writing() as connection:
         crawls.update_crawl(connection, 1, state="stopped")
     assert service.client.post("/api/crawls/1/resume").status_code == 403

@@ -10,7 +10,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from crawler.catalog import crawls
-from crawler.operations.crawl import begin, read_order
+from crawler.operations.crawl import begin, read_spec
 from crawler.operations.schedules import add_schedule
 from tests.support.service import TOKEN
 from tests.support.sightings import sighting, store
@@ -29,9 +29,9 @@ def test_replies_keep_to_the_schema(start_service, internet, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     service = start_service(token=TOKEN, allow_private=False, allow_hosts=("allowed.test",))
     store(service.catalog, sighting("author", "title"))
-    order = read_order("music", ["http://allowed.test/"], None, service.settings)
-    add_schedule(service.catalog, order, "0 3 29 2 *")
-    begin(service.catalog, order)
+    spec = read_spec("music", ["http://allowed.test/"], None, service.settings)
+    add_schedule(service.catalog, spec, "0 3 29 2 *")
+    begin(service.catalog, spec)
     with service.catalog.writing() as connection:
         crawls.update_crawl(connection, 1, state="finished")
     headers = {"Authorization": f"Bearer {TOKEN}"}

@@ -7,7 +7,7 @@ from crawler.catalog.crawls import ACTIVE
 from crawler.catalog.schedules import update_schedule
 from crawler.catalog.schema import now
 from crawler.catalog.store import open_catalog
-from crawler.operations.crawl import read_order
+from crawler.operations.crawl import read_spec
 from crawler.operations.crawl_status import crawl_status
 from crawler.operations.schedules import add_schedule, get_schedule
 from crawler.service.scheduler import Scheduler
@@ -25,7 +25,7 @@ def test_an_overdue_schedule_crawls_and_the_webhook_hears_of_the_form(sqlite_url
     server = Settings(db=sqlite_url, webhook_url=receiver.url, webhook_secret="key")
     own = Settings(allow_private=True, delay=0, seed_sites_only=True)
     with open_catalog(sqlite_url, create=True) as catalog:
-        add_schedule(catalog, read_order("books", [site.url], None, own), "@yearly")
+        add_schedule(catalog, read_spec("books", [site.url], None, own), "@yearly")
         with catalog.writing() as connection:
             update_schedule(connection, 1, next_run=now() - timedelta(days=900))
         with Scheduler(catalog, server, interval=0.1):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from crawler.errors import InputError
-from crawler.operations.crawl import Order
+from crawler.operations.crawl import CrawlSpec
 from crawler.operations.saved_topics import read_topic
 from crawler.operations.schedules import add_schedule, get_schedule
 from tests.support.sightings import sighting, store
@@ -55,7 +55,7 @@ def test_only_a_service_that_may_reach_private_addresses_can_aim_a_schedule_that
     client, text = service.client, f'vocabulary = "wine"\nseeds = ["{web.url}/{{}}"]'
     client.put("/api/topics/wine", json={"text": text.format("shop")})
     lax = replace(service.settings, allow_private=True)
-    add_schedule(service.catalog, Order(read_topic("wine", lax.db), (), lax), "0 3 1 1 *")
+    add_schedule(service.catalog, CrawlSpec(read_topic("wine", lax.db), (), lax), "0 3 1 1 *")
     assert client.put("/api/topics/wine", json={"text": text.format("shop")}).status_code == 200
     replies = [
         client.put("/api/topics/wine", json={"text": text.format("admin")}),

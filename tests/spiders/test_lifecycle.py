@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import crawler
-from crawler.catalog.lessons import load_lessons
+from crawler.catalog.ranker_state import load_ranker_state
 from crawler.catalog.store import open_catalog
 from crawler.operations.crawl import stop_crawl
 from crawler.operations.crawl_status import crawl_status
@@ -98,8 +98,8 @@ def test_fresh_abandons_an_unfinished_crawl_and_keeps_its_forms(paused, crawl):
 def test_what_a_crawl_learns_is_there_for_the_next(serve, crawl):
     crawl("books", serve(bookshop()).url)
     with open_catalog("formscout.db") as catalog, catalog.reading() as connection:
-        lessons = load_lessons(connection, "books")
-    assert all(lessons.states[part] for part in ("links", "sites", "attributes"))
+        learned = load_ranker_state(connection, "books")
+    assert all(learned.states[part] for part in ("links", "sites", "attributes"))
 
 
 def test_a_full_disk_stops_the_crawl_clearly_and_loses_nothing(many_shops, crawl):

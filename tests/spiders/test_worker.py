@@ -8,7 +8,7 @@ from sqlalchemy import text
 
 from crawler.catalog.store import open_catalog
 from crawler.errors import InputError
-from crawler.operations.crawl import begin, read_order, resume, run_worker, stop_crawl
+from crawler.operations.crawl import begin, read_spec, resume, run_worker, stop_crawl
 from crawler.operations.crawl_status import crawl_status
 from crawler.settings import Settings
 from tests.support.sites import at, bookshop, chain, link, page
@@ -22,8 +22,8 @@ def shared(postgresql_url):
 
 
 def queue(catalog, topic, *seeds, **flags):
-    order = read_order(topic, seeds, None, Settings.load(delay=0, **flags))
-    return begin(catalog, order, queued=True).crawl_id
+    spec = read_spec(topic, seeds, None, Settings.load(delay=0, **flags))
+    return begin(catalog, spec, queued=True).crawl_id
 
 
 def work(catalog):

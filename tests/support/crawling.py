@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 
 from crawler.catalog.store import open_catalog
-from crawler.operations.crawl import begin, read_order, run_crawl
+from crawler.operations.crawl import begin, read_spec, run_crawl
 from crawler.operations.crawl_status import CrawlStatus, crawl_status, site_statuses
 from crawler.settings import Settings
 
@@ -33,8 +33,8 @@ def crawl():
         settings = Settings.load(**({"delay": 0, "allow_private": True} | flags))
         found = []
         with open_catalog(settings.db, create=True) as catalog:
-            order = read_order(topic, seeds, None, settings)
-            crawl_id = begin(catalog, order, fresh=fresh).crawl_id
+            spec = read_spec(topic, seeds, None, settings)
+            crawl_id = begin(catalog, spec, fresh=fresh).crawl_id
             run_crawl(catalog, crawl_id, settings, on_found=found.append)
             sites = {site.site: site for site in site_statuses(catalog, crawl_id, limit=1000)}
             return Crawled(crawl_status(catalog, crawl_id), sites, found)

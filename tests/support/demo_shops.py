@@ -8,7 +8,7 @@ import pytest
 from crawler.catalog.model import Query
 from crawler.catalog.store import open_catalog
 from crawler.operations.catalog import iter_forms
-from crawler.operations.crawl import begin, read_order, run_crawl
+from crawler.operations.crawl import begin, read_spec, run_crawl
 from crawler.operations.demo_web import demo_web
 from crawler.settings import Settings
 
@@ -31,8 +31,8 @@ def _crawled_shops(tmp_path_factory):
     with demo_web() as directory:
         with pytest.MonkeyPatch.context() as patch, open_catalog(str(path), create=True) as catalog:
             patch.setenv("no_proxy", "*")
-            order = read_order("books", [directory], None, settings)
-            run_crawl(catalog, begin(catalog, order).crawl_id, settings)
+            spec = read_spec("books", [directory], None, settings)
+            run_crawl(catalog, begin(catalog, spec).crawl_id, settings)
         yield path
 
 

@@ -1,8 +1,8 @@
 """Replies to a search, in the many layouts that sites use."""
 
 from crawler.pages.parse import parse_page
-from crawler.querying.results.outline import NONSENSE
-from crawler.querying.results.reader import Asked, outline_blank, read_results
+from crawler.records.outline import NONSENSE
+from crawler.records.reader import Asked, outline_blank, read_results
 
 SITE = "http://shop.test"
 TITLES = [

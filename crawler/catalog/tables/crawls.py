@@ -116,7 +116,7 @@ crawl_finds = Table(
     Column("at_page", BigInteger, nullable=False),
 )
 
-lessons = Table(
+ranker_states = Table(
     "lessons",
     metadata,
     Column("topic", Text, primary_key=True),

@@ -41,15 +41,15 @@ def crawl(
     """Find a topic's search forms and catalog them. Run it again to continue after a stop."""
     from crawler.catalog.store import open_catalog
     from crawler.cli.crawl_view import LiveProgress, show_summary
-    from crawler.operations.crawl import begin, read_order, run_crawl
+    from crawler.operations.crawl import begin, read_spec, run_crawl
     from crawler.operations.crawl_status import crawl_status
 
     set_up_logs(as_json=settings.json_logs, verbose=verbose)
-    order = read_order(topic, seed or (), seeds, settings)
+    spec = read_spec(topic, seed or (), seeds, settings)
     with open_catalog(settings.db, create=True) as catalog:
-        begun = begin(catalog, order, fresh=fresh, queued=queue)
+        begun = begin(catalog, spec, fresh=fresh, queued=queue)
         verb = "Continuing" if begun.continued else "Starting"
-        say(f"{verb} crawl {begun.crawl_id} of {order.topic.name}, into {catalog.url}")
+        say(f"{verb} crawl {begun.crawl_id} of {spec.topic.name}, into {catalog.url}")
         if not settings.contact:
             say("Give --contact, so that a site's owner can reach you.", "yellow")
         if queue:

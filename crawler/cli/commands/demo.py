@@ -28,14 +28,14 @@ def demo(
     from crawler.operations.catalog import iter_forms
     from crawler.operations.crawl import begin, run_crawl
     from crawler.operations.crawl_status import crawl_status
-    from crawler.operations.demo import demo_order
+    from crawler.operations.demo import demo_spec
 
     set_up_logs()
-    with demo_order(db) as order, open_catalog(db, create=True) as catalog:
-        say(f"Crawling for books, from a directory of invented sites at {order.seeds[0].url}")
-        crawl_id = begin(catalog, order, fresh=True).crawl_id
+    with demo_spec(db) as spec, open_catalog(db, create=True) as catalog:
+        say(f"Crawling for books, from a directory of invented sites at {spec.seeds[0].url}")
+        crawl_id = begin(catalog, spec, fresh=True).crawl_id
         with LiveProgress(crawl_status(catalog, crawl_id)) as live:
-            run_crawl(catalog, crawl_id, order.settings, live.update, live.found)
+            run_crawl(catalog, crawl_id, spec.settings, live.update, live.found)
         show()
         show_summary(crawl_status(catalog, crawl_id))
         entries = sorted(iter_forms(catalog, Query(topic="books")), key=lambda entry: entry.id)

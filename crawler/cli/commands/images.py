@@ -46,8 +46,8 @@ def inspect_images(
 ) -> None:
     """Show the content images of some pages, with each one's context and keywords."""
     from crawler.images.reader import read_images
+    from crawler.operations.page_loader import address_of
     from crawler.operations.read_images import DrawnSources, image_row
-    from crawler.operations.sources import address_of
 
     code = 0
     with ExitStack() as stack:

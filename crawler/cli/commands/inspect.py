@@ -36,11 +36,11 @@ def inspect(
     from crawler.attributes.topics import load_topic
     from crawler.cli.reading_view import show_inspection
     from crawler.operations.inspect import inspect_source
-    from crawler.operations.sources import Sources
+    from crawler.operations.page_loader import PageLoader
 
     builder = AttributeBuilder(load_topic(topic) if topic else None)
     failures: list[FormscoutError] = []
-    with Sources(settings, url) as loader:
+    with PageLoader(settings, url) as loader:
         for source in sources:
             try:
                 inspection = inspect_source(source, loader, builder)

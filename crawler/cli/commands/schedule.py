@@ -36,12 +36,12 @@ def add(
 ) -> None:
     """Crawl a topic again and again. It takes the options of `crawl`."""
     from crawler.catalog.store import open_catalog
-    from crawler.operations.crawl import read_order
+    from crawler.operations.crawl import read_spec
     from crawler.operations.schedules import add_schedule, schedule_row
 
-    order = read_order(topic, seed or (), seeds, settings)
+    spec = read_spec(topic, seed or (), seeds, settings)
     with open_catalog(settings.db, create=True) as catalog:
-        row = schedule_row(add_schedule(catalog, order, cron, timezone, queued=queue))
+        row = schedule_row(add_schedule(catalog, spec, cron, timezone, queued=queue))
     if as_json:
         show_json([row])
     else:

@@ -91,7 +91,7 @@ def new_topic(
 
     from crawler.attributes.topics import topic_name
     from crawler.cli.topic_view import describe_topic
-    from crawler.operations.sources import address_of
+    from crawler.operations.page_loader import address_of
     from crawler.operations.topics import check_writable, make_topic, write_topic
 
     path = output or Path(f"{topic_name(name)}.toml")

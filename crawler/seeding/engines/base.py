@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from crawler.errors import FormscoutError
 from crawler.net.client import Client
-from crawler.net.manners import COME_BACK_LATER
 from crawler.net.messages import FetchError, Reply
+from crawler.net.politeness import COME_BACK_LATER
 from crawler.net.urls import resolve
 from crawler.settings import variable
 
@@ -22,7 +22,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchHit:
     url: str
     title: str = ""
     snippet: str = ""
@@ -48,9 +48,9 @@ class Engine(ABC):
         self._requests_left = client.settings.max_searches
 
     @abstractmethod
-    def search(self, words: str) -> Iterator[list[Found]]: ...
+    def search(self, words: str) -> Iterator[list[SearchHit]]: ...
 
-    def reverse_search(self, host: str) -> Iterator[list[Found]]:
+    def reverse_search(self, host: str) -> Iterator[list[SearchHit]]:
         """Pages that mention a known deep site tend to list more like it."""
         return self.search(f'"{host}" -site:{host}')
 

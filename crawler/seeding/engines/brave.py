@@ -7,7 +7,7 @@ from html import unescape
 from pydantic import BaseModel, ValidationError
 
 from crawler.net.messages import Reply
-from crawler.seeding.engines.base import Engine, EngineError, Found
+from crawler.seeding.engines.base import Engine, EngineError, SearchHit
 from crawler.settings import variable
 
 _PATH = "/res/v1/web/search"
@@ -15,38 +15,38 @@ _RESULTS_A_PAGE = 20  # the most that it gives
 _PAGES = 10  # `offset` counts pages, from 0 to 9
 
 
-class _Result(BaseModel):
+class _BraveResult(BaseModel):
     url: str
     title: str = ""
     description: str | None = None
 
 
 class _Web(BaseModel):
-    results: list[_Result] = []
+    results: list[_BraveResult] = []
 
 
 class _Query(BaseModel):
     more_results_available: bool | None = None
 
 
-class _Results(BaseModel):
+class _BraveResults(BaseModel):
     query: _Query | None
     web: _Web | None = None  # left out when nothing was found
 
 
-class _Error(BaseModel):
+class _BraveError(BaseModel):
     code: str
 
 
 class _Failure(BaseModel):
-    error: _Error
+    error: _BraveError
 
 
 class Brave(Engine):
     name = "Brave"
     url_setting = "brave_url"
 
-    def search(self, words: str) -> Iterator[list[Found]]:
+    def search(self, words: str) -> Iterator[list[SearchHit]]:
         url = self._base_url().removesuffix(_PATH) + _PATH
         key = {"x-subscription-token": self._settings.brave_key}
         options = {"count": _RESULTS_A_PAGE, "text_decorations": "false", "spellcheck": "false"}
@@ -56,11 +56,11 @@ class Brave(Engine):
                 raise EngineError("The plan's quota is used up.")
             if reply.status in (401, 403) or "TOKEN" in _error_code(reply):
                 raise EngineError(f"It does not accept the key in {variable('brave_key')}.")
-            answer = self._read(reply, _Results)
+            answer = self._read(reply, _BraveResults)
             if not (answer.web and answer.web.results):
                 return
             yield [
-                Found(result.url, unescape(result.title), unescape(result.description or ""))
+                SearchHit(result.url, unescape(result.title), unescape(result.description or ""))
                 for result in answer.web.results
             ]
             if not (answer.query and answer.query.more_results_available):

@@ -8,17 +8,17 @@ from urllib.parse import unquote
 from ada_url import URL
 from pydantic import BaseModel
 
-from crawler.seeding.engines.base import Engine, EngineError, Found
+from crawler.seeding.engines.base import Engine, EngineError, SearchHit
 
 
-class _Result(BaseModel):
+class _SearxResult(BaseModel):
     url: str | None = None
     title: str | None = None
     content: str | None = None
 
 
-class _Results(BaseModel):
-    results: list[_Result]
+class _SearxResults(BaseModel):
+    results: list[_SearxResult]
     unresponsive_engines: list[list[str]] = []  # a name and a reason
 
 
@@ -27,7 +27,7 @@ class SearXNG(Engine):
     url_setting = "searxng_url"
     _blanks = 0  # queries in a row that found nothing
 
-    def search(self, words: str) -> Iterator[list[Found]]:
+    def search(self, words: str) -> Iterator[list[SearchHit]]:
         url = self._base_url().removesuffix("/search") + "/search"
         for page in count(1):
             reply = self._get(url, {"q": words, "format": "json", "pageno": page}, _login(url))
@@ -35,13 +35,15 @@ class SearXNG(Engine):
                 raise EngineError(
                     "It refuses JSON. Add json to search.formats in its settings.yml."
                 )
-            answer = self._read(reply, _Results)
+            answer = self._read(reply, _SearxResults)
             if not answer.results:
                 if page == 1:
                     self._note_blank(answer.unresponsive_engines)
                 return
             self._blanks = 0
-            yield [Found(r.url, r.title or "", r.content or "") for r in answer.results if r.url]
+            yield [
+                SearchHit(r.url, r.title or "", r.content or "") for r in answer.results if r.url
+            ]
 
     def _note_blank(self, failures: list[list[str]]) -> None:
         """One of its engines is nearly always down, so a single blank does not show a fault."""

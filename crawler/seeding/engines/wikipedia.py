@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 
 from pydantic import BaseModel, Field
 
-from crawler.net.manners import LONGEST_BACK_OFF, retry_after
 from crawler.net.messages import Reply
-from crawler.seeding.engines.base import Engine, EngineError, Found
+from crawler.net.politeness import LONGEST_BACK_OFF, retry_after
+from crawler.seeding.engines.base import Engine, EngineError, SearchHit
 from crawler.settings import variable
 
 _ARTICLES_A_PAGE = 10
@@ -39,14 +39,14 @@ class _Articles(BaseModel):
     pages: list[_Article] = []
 
 
-class _Error(BaseModel):
+class _WikipediaError(BaseModel):
     code: str
     info: str = ""
 
 
 class _Answer(BaseModel):
     query: _Articles = _Articles()  # left out when nothing was found
-    error: _Error | None = None
+    error: _WikipediaError | None = None
     more: dict[str, str | int] | None = Field(None, alias="continue")
 
 
@@ -54,15 +54,15 @@ class Wikipedia(Engine):
     name = "Wikipedia"
     url_setting = "wikipedia_url"
 
-    def search(self, words: str) -> Iterator[list[Found]]:
+    def search(self, words: str) -> Iterator[list[SearchHit]]:
         articles = {"gsrsearch": words, "gsrwhat": "text", "gsrlimit": _ARTICLES_A_PAGE}
         return self._links({"generator": "search", **articles})
 
-    def reverse_search(self, host: str) -> Iterator[list[Found]]:
+    def reverse_search(self, host: str) -> Iterator[list[SearchHit]]:
         articles = {"geuquery": f"*.{host}", "geunamespace": 0, "geulimit": _ARTICLES_A_PAGE}
         return self._links({"generator": "exturlusage", **articles})
 
-    def _links(self, articles: Mapping[str, object]) -> Iterator[list[Found]]:
+    def _links(self, articles: Mapping[str, object]) -> Iterator[list[SearchHit]]:
         if not self._settings.contact.strip():
             raise EngineError(
                 "It asks that each client name a contact. Give your e-mail address or URL in "
@@ -72,7 +72,7 @@ class Wikipedia(Engine):
         while more is not None:
             answer = self._ask({**_LINKS, **articles, **more})
             yield [
-                Found(link.url, snippet=article.title)
+                SearchHit(link.url, snippet=article.title)
                 for article in sorted(answer.query.pages, key=lambda article: article.index)
                 for link in article.extlinks
                 if _NEAR_THE_TOP.fullmatch(link.url)

@@ -6,9 +6,9 @@ from crawler.exports.atom import MEDIA_TYPE, atom_feed
 from crawler.exports.rows import change_row
 from crawler.operations.catalog import list_changes
 from crawler.service.access import public_origin
-from crawler.service.feature import Feature, Link, TheService
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import changed_url, render
-from crawler.service.rest import Offset, Page, Paging, api_router, page_router
+from crawler.service.rest import Offset, Paged, Paging, api_router, page_router
 from crawler.service.rows import ChangeRow
 
 api, pages = api_router("Forms"), page_router()
@@ -18,7 +18,7 @@ FEED_SIZE = 200
 
 
 @api.get("/changes")
-def list_all_changes(service: TheService, paging: Paging, topic: str = "") -> Page[ChangeRow]:
+def list_all_changes(service: TheService, paging: Paging, topic: str = "") -> Paged[ChangeRow]:
     """Forms that are new, changed, gone or back. Newest first."""
     changes = list_changes(service.catalog, topic or None, paging.limit + 1, paging.offset)
     return paging.page(list(map(change_row, changes)))
@@ -42,4 +42,4 @@ def changes_feed(request: Request, service: TheService, topic: str = "") -> Resp
     return Response(feed, media_type=MEDIA_TYPE)
 
 
-FEATURE = Feature(routers=(api, pages), navigation=(Link("Changes", "/changes", 40),))
+FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Changes", "/changes", 40),))

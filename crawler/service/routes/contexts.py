@@ -10,11 +10,11 @@ from crawler.operations import contexts
 from crawler.operations.contexts import context_row, link_row
 from crawler.operations.readers import accounts
 from crawler.service.failures import status_of
-from crawler.service.feature import Feature, Link, TheService
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.reader_access import own_origin
 from crawler.service.reader_rows import ContextLinkRow, ContextRow, FiledPageRow
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
 
 api, pages = api_router("Contexts"), page_router()
 
@@ -50,7 +50,7 @@ class ReaderInvitation(BaseModel):
 
 
 @api.get("/contexts")
-def list_contexts(service: TheService, paging: Paging) -> Page[ContextRow]:
+def list_contexts(service: TheService, paging: Paging) -> Paged[ContextRow]:
     """The shared linkbase's contexts, the largest first."""
     found = contexts.list_contexts(service.catalog, paging.limit + 1, paging.offset)
     return paging.page(list(map(context_row, found)))
@@ -77,7 +77,7 @@ def list_links(
     q: Annotated[str, Query(description="Keywords that a link must have.")] = "",
     context: Annotated[int | None, Query(description="Only in this context.")] = None,
     phrase: Annotated[str, Query(description="Only those that stand on this phrase.")] = "",
-) -> Page[ContextLinkRow]:
+) -> Paged[ContextLinkRow]:
     """The shared linkbase's links, the best first."""
     found = contexts.search_links(
         service.catalog, q, context, phrase, paging.limit + 1, paging.offset
@@ -86,7 +86,7 @@ def list_links(
 
 
 @api.get("/readers")
-def list_readers(service: TheService, paging: Paging) -> Page[ReaderRow]:
+def list_readers(service: TheService, paging: Paging) -> Paged[ReaderRow]:
     """The readers' accounts. Nothing of their profiles is shown."""
     found = accounts.list_readers(service.catalog)[paging.offset :]
     return paging.page(list(map(accounts.reader_row, found)))
@@ -159,4 +159,4 @@ def _readers(
     )
 
 
-FEATURE = Feature(routers=(api, pages), navigation=(Link("Contexts", "/contexts", 70),))
+FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Contexts", "/contexts", 70),))

@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
 
-from crawler.catalog.crawls import ACTIVE, State, Trouble
+from crawler.catalog.crawls import ACTIVE, ErrorCount, State
 from crawler.errors import FormscoutError
 from crawler.operations.crawl import launch, stop_crawl
 from crawler.operations.crawl_status import (
@@ -14,12 +14,12 @@ from crawler.operations.crawl_status import (
     site_statuses,
 )
 from crawler.operations.saved_topics import all_topics
+from crawler.service.crawl_specs import CrawlSpecBody, resume_for_caller, spec_from
 from crawler.service.failures import status_of
-from crawler.service.feature import Feature, Link, TheService
-from crawler.service.orders import OrderBody, order_from, resume_for_caller
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.plot import step_plot
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Offset, Page, Paging, Time, api_router, page_router
+from crawler.service.rest import Offset, Paged, Paging, Time, api_router, page_router
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Crawls"), page_router()
@@ -28,7 +28,7 @@ PAGE_SIZE = 20
 TOP_SITES = 25
 
 
-class CrawlBody(OrderBody):
+class CrawlBody(CrawlSpecBody):
     fresh: bool = Field(False, description="Abandon an unfinished crawl of the topic.")
 
 
@@ -45,13 +45,13 @@ class CrawlRow(BaseModel):
     forms: int
     new_forms: int
     sites: dict[str, int] = Field(description="How many are in each state.")
-    errors: dict[str, Trouble] = Field(description="By kind.")
+    errors: dict[str, ErrorCount] = Field(description="By kind.")
     agreed_attributes: list[str] = Field(description="What sources ask beyond the topic's own.")
     why_empty: str = Field(description="For a crawl that ended with no form.")
 
 
 @api.get("/crawls")
-def list_crawls(service: TheService, paging: Paging) -> Page[CrawlRow]:
+def list_crawls(service: TheService, paging: Paging) -> Paged[CrawlRow]:
     """Newest first."""
     listed = crawl_statuses(service.catalog, limit=paging.limit + 1, offset=paging.offset)
     return paging.page([crawl.row() for crawl in listed])
@@ -60,7 +60,7 @@ def list_crawls(service: TheService, paging: Paging) -> Page[CrawlRow]:
 @api.post("/crawls", status_code=201)
 def start_crawl(service: TheService, body: CrawlBody) -> CrawlRow:
     """Start a crawl, or continue the unfinished one that has this topic and these seeds."""
-    return show_crawl(service, launch(service.catalog, order_from(service, body), fresh=body.fresh))
+    return show_crawl(service, launch(service.catalog, spec_from(service, body), fresh=body.fresh))
 
 
 @api.get("/crawls/{crawl_id}")
@@ -82,14 +82,14 @@ def resume(service: TheService, crawl_id: int) -> CrawlRow:
 
 
 @api.get("/crawls/{crawl_id}/sites")
-def list_crawl_sites(service: TheService, crawl_id: int, paging: Paging) -> Page[SiteStatus]:
+def list_crawl_sites(service: TheService, crawl_id: int, paging: Paging) -> Paged[SiteStatus]:
     """The sites that gave most forms, then the best ranked, each with the reasons for its score."""
     reach = paging.offset + paging.limit + 1
     return paging.cut(site_statuses(service.catalog, crawl_id, limit=reach))
 
 
 @api.get("/crawls/{crawl_id}/harvest")
-def list_crawl_harvest(service: TheService, crawl_id: int, paging: Paging) -> Page[int]:
+def list_crawl_harvest(service: TheService, crawl_id: int, paging: Paging) -> Paged[int]:
     """For each form that the crawl kept, how many pages it had fetched by then."""
     crawl_status(service.catalog, crawl_id)
     return paging.cut(forms_by_fetch(service.catalog, crawl_id))
@@ -155,5 +155,7 @@ def _crawls_page(
 
 
 FEATURE = Feature(
-    routers=(api, pages), navigation=(Link("Crawls", "/crawls", 20),), stylesheets=("crawls.css",)
+    routers=(api, pages),
+    navigation=(NavLink("Crawls", "/crawls", 20),),
+    stylesheets=("crawls.css",),
 )

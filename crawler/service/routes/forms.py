@@ -11,14 +11,14 @@ from crawler.operations.saved_topics import all_topics
 from crawler.service.feature import Feature, TheService
 from crawler.service.filters import Filters
 from crawler.service.rendering import go_to, render, render_sections
-from crawler.service.rest import Body, Page, Paging, api_router, page_router
+from crawler.service.rest import Body, Paged, Paging, api_router, page_router
 from crawler.service.rows import ChangeRow, FormRow
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Forms"), page_router()
 
 
-class FormPage(Page[FormRow]):
+class FormPage(Paged[FormRow]):
     total: int
     exact: bool = Field(description="If false, `total` and the facets' counts mean 'at least'.")
     facets: dict[str, dict[str, int]] = Field(description="By topic, attribute, site and status.")
@@ -48,7 +48,7 @@ def show_form(service: TheService, form_id: int) -> FormRow:
 
 
 @api.get("/forms/{form_id}/history")
-def list_form_history(service: TheService, form_id: int, paging: Paging) -> Page[ChangeRow]:
+def list_form_history(service: TheService, form_id: int, paging: Paging) -> Paged[ChangeRow]:
     """Oldest first."""
     return paging.cut(list(map(change_row, form_history(service.catalog, form_id))))
 

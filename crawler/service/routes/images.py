@@ -16,9 +16,9 @@ from crawler.operations.read_images import DrawnSources
 from crawler.seeding.seed_lists import parse_seed
 from crawler.service import access, failures, gate
 from crawler.service.downloads import Download
-from crawler.service.feature import Feature, Link, TheService
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import changed_url, go_to, render
-from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
 
 api, pages = api_router("Images"), page_router()
 
@@ -58,7 +58,7 @@ class PageOfImages(Body):
 @api.get("/images")
 def list_images(
     service: TheService, paging: Paging, q: Words = "", site: Site = ""
-) -> Page[ImageRow]:
+) -> Paged[ImageRow]:
     """Matches of keywords first or, with no words, the latest finds."""
     found = images.search_images(service.catalog, q, site, paging.limit + 1, paging.offset)
     return paging.page(list(map(_row, found)))
@@ -139,4 +139,4 @@ def _row(stored: StoredImage) -> ImageRow:
     return ImageRow(**images.stored_image_row(stored))
 
 
-FEATURE = Feature(routers=(api, pages), navigation=(Link("Images", "/images", 65),))
+FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Images", "/images", 65),))

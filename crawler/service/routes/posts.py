@@ -16,9 +16,9 @@ from crawler.posts.model import Giver, Kind, Property
 from crawler.seeding.seed_lists import parse_seed
 from crawler.service import failures
 from crawler.service.downloads import Download
-from crawler.service.feature import Feature, Link, TheService
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Page, Paging, Time, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
 
 api, pages = api_router("Posts"), page_router()
 
@@ -75,7 +75,7 @@ class NewBlog(Body):
 @api.get("/posts")
 def list_posts(
     service: TheService, paging: Paging, q: Words = "", site: Site = ""
-) -> Page[PostRow]:
+) -> Paged[PostRow]:
     """The closest matches first or, with no words, the newest posts."""
     found = posts.search_posts(service.catalog, q, site, paging.limit + 1, paging.offset)
     return paging.page([PostRow(**posts.stored_post_row(each)) for each in found])
@@ -100,7 +100,7 @@ def get_post(service: TheService, post_id: int) -> PostRow:
 
 
 @api.get("/blogs")
-def list_blogs(service: TheService, paging: Paging, site: Site = "") -> Page[BlogRow]:
+def list_blogs(service: TheService, paging: Paging, site: Site = "") -> Paged[BlogRow]:
     """Each blog, with its rules and their scores."""
     found = posts.list_blogs(service.catalog, site, paging.limit + 1, paging.offset)
     return paging.page([BlogRow(**posts.blog_row(each)) for each in found])
@@ -179,4 +179,4 @@ def _blogs_page(
     )
 
 
-FEATURE = Feature(routers=(api, pages), navigation=(Link("Posts", "/posts", 60),))
+FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Posts", "/posts", 60),))

@@ -35,7 +35,7 @@ from crawler.service.reader_rows import (
     TrailRow,
     VisitRow,
 )
-from crawler.service.rest import Body, Page, Paging, api_router
+from crawler.service.rest import Body, Paged, Paging, api_router
 from crawler.service.rows import FormRow
 
 api = api_router("Reader")
@@ -144,7 +144,7 @@ def visit_page(desk: TheDesk, reader: Holder, body: PageToVisit) -> VisitRow:
 
 
 @api.get("/reader/interests")
-def list_interests(service: TheService, reader: Holder, paging: Paging) -> Page[InterestRow]:
+def list_interests(service: TheService, reader: Holder, paging: Paging) -> Paged[InterestRow]:
     """The latest to be used come first."""
     found = interests.list_interests(service.catalog, reader, paging.limit + 1, paging.offset)
     return paging.page(
@@ -184,7 +184,7 @@ def get_news(request: Request, service: TheService, reader: Holder, interest_id:
 @api.get("/reader/recommendations")
 def list_recommendations(
     service: TheService, reader: Holder, paging: Paging
-) -> Page[Recommendation]:
+) -> Paged[Recommendation]:
     """Other readers' public bookmarks that fit the active interests."""
     wanted = paging.offset + paging.limit + 1
     return paging.cut(interests.recommend(service.catalog, reader, wanted))
@@ -193,7 +193,7 @@ def list_recommendations(
 @api.get("/reader/bookmarks")
 def list_bookmarks(
     service: TheService, reader: Holder, paging: Paging, q: str = ""
-) -> Page[BookmarkRow]:
+) -> Paged[BookmarkRow]:
     """Those that have all the words of `q`, newest first."""
     found, _ = bookmarking.find_bookmarks(
         service.catalog, reader, q, paging.limit + 1, paging.offset
@@ -217,7 +217,7 @@ def remove_bookmark(service: TheService, reader: Holder, url: str) -> None:
 
 
 @api.get("/reader/ratings")
-def list_ratings(service: TheService, reader: Holder, paging: Paging) -> Page[RatingRow]:
+def list_ratings(service: TheService, reader: Holder, paging: Paging) -> Paged[RatingRow]:
     """Newest first."""
     found = liking.list_ratings(service.catalog, reader)
     return paging.cut([vars(each) | {"at": timestamp(each.at)} for each in found])
@@ -236,7 +236,7 @@ def remove_rating(desk: TheDesk, reader: Holder, url: str) -> None:
 
 
 @api.get("/reader/trails")
-def list_trails(service: TheService, reader: Holder, paging: Paging) -> Page[TrailRow]:
+def list_trails(service: TheService, reader: Holder, paging: Paging) -> Paged[TrailRow]:
     """The saved trails, newest first."""
     return paging.cut(list(map(TrailRow.of, trails.list_trails(service.catalog, reader))))
 

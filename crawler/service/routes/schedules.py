@@ -11,18 +11,18 @@ from crawler.errors import FormscoutError
 from crawler.operations import schedules
 from crawler.operations.saved_topics import all_topics
 from crawler.operations.schedules import schedule_row
+from crawler.service.crawl_specs import CrawlSpecBody, spec_from
 from crawler.service.failures import status_of
-from crawler.service.feature import Feature, Link, TheService
-from crawler.service.orders import OrderBody, order_from
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Page, Paging, Time, api_router, page_router
+from crawler.service.rest import Paged, Paging, Time, api_router, page_router
 from crawler.service.scheduler import Scheduler
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Schedules"), page_router()
 
 
-class ScheduleBody(OrderBody):
+class ScheduleBody(CrawlSpecBody):
     cron: str = Field(max_length=200, examples=["0 3 * * mon"])
     timezone: str = Field("UTC", max_length=100, examples=["Europe/Berlin"])
 
@@ -43,7 +43,7 @@ class ScheduleRow(BaseModel):
 
 
 @api.get("/schedules")
-def list_schedules(service: TheService, paging: Paging) -> Page[ScheduleRow]:
+def list_schedules(service: TheService, paging: Paging) -> Paged[ScheduleRow]:
     return paging.cut(list(map(schedule_row, schedules.list_schedules(service.catalog))))
 
 
@@ -52,7 +52,7 @@ def add_schedule(service: TheService, body: ScheduleBody) -> ScheduleRow:
     """Adding the same schedule again returns the first."""
     added = schedules.add_schedule(
         service.catalog,
-        order_from(service, body),
+        spec_from(service, body),
         body.cron,
         body.timezone,
         queued=service.catalog.engine.name == "postgresql",
@@ -117,6 +117,6 @@ def _zones() -> list[str]:
 
 FEATURE = Feature(
     routers=(api, pages),
-    navigation=(Link("Schedules", "/schedules", 30),),
+    navigation=(NavLink("Schedules", "/schedules", 30),),
     background=(lambda service: Scheduler(service.catalog, service.settings),),
 )

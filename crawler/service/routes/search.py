@@ -8,7 +8,7 @@ from crawler.catalog.model import Query
 from crawler.catalog.search import WINDOW, Results
 from crawler.exports.formats import FORMATS
 from crawler.operations.catalog import search_forms
-from crawler.service.feature import Feature, Link, TheService
+from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.filters import Filters
 from crawler.service.rendering import changed_url, render
 from crawler.service.rest import Offset, page_router
@@ -72,5 +72,5 @@ def _facets(request: Request, query: Query, results: Results) -> dict[str, list[
 
 
 FEATURE = Feature(
-    routers=(pages,), navigation=(Link("Search", "/", 0),), stylesheets=("search.css",)
+    routers=(pages,), navigation=(NavLink("Search", "/", 0),), stylesheets=("search.css",)
 )

@@ -19,11 +19,11 @@ from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.operations import saved_topics
 from crawler.operations.catalog import forms_by_topic, search_forms, topic_matrix
 from crawler.operations.saved_topics import find_topic, is_built_in, save_topic
+from crawler.service.crawl_specs import read_addresses
 from crawler.service.failures import status_of
-from crawler.service.feature import Feature, Link, Service, TheService
-from crawler.service.orders import read_addresses
+from crawler.service.feature import Feature, NavLink, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
-from crawler.service.rest import Body, Offset, Page, Paging, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Topics"), page_router()
@@ -57,7 +57,7 @@ class TopicText(Body):
     text: str = Field(description="What a topic file holds.")
 
 
-class SourceRow(BaseModel):
+class TopicSourceRow(BaseModel):
     form: int
     site: str
     title: str
@@ -65,14 +65,14 @@ class SourceRow(BaseModel):
     asks: list[str] = Field(description="Those of the matrix's attributes that it asks for.")
 
 
-class MatrixPage(Page[SourceRow]):
+class MatrixPage(Paged[TopicSourceRow]):
     attributes: dict[str, int] = Field(description="The commonest, with how many forms ask.")
     total: int
     exact: bool = Field(description="If false, the counts mean 'at least'.")
 
 
 @api.get("/topics")
-def list_topics(service: TheService, paging: Paging) -> Page[TopicRow]:
+def list_topics(service: TheService, paging: Paging) -> Paged[TopicRow]:
     """The stored topics, then the built-in ones."""
     return paging.cut(_rows(service, saved_topics.all_topics(service.catalog)))
 
@@ -118,7 +118,7 @@ def show_matrix(service: TheService, name: str, paging: Paging) -> MatrixPage:
     topic, _ = _topic_or_name(service, name)
     matrix = topic_matrix(service.catalog, topic.name, paging.limit, paging.offset)
     items = [
-        SourceRow(
+        TopicSourceRow(
             form=source.entry.id,
             site=source.entry.site,
             title=source.entry.title,
@@ -238,4 +238,4 @@ def _edit_page(
     return render(request, "topic_edit.html", status_of(error) if error else 200, **context)
 
 
-FEATURE = Feature(routers=(api, pages), navigation=(Link("Topics", "/topics", 10),))
+FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Topics", "/topics", 10),))

@@ -13,15 +13,15 @@ from crawler.settings import Settings
 
 
 @dataclass(frozen=True)
-class Order:
+class CrawlSpec:
     topic: Topic
     seeds: tuple[Seed, ...]  # none: the topic's own
     settings: Settings
 
 
-def make_order(
+def make_spec(
     topic: Topic, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
-) -> Order:
+) -> CrawlSpec:
     for url in ("http://example.org/", "https://example.org/"):
         with suppress(RefusedError):  # only to hear now of a malformed proxy or list of hosts
             proxy_for(url)
@@ -31,4 +31,4 @@ def make_order(
 
         find_chromium(settings)
     listed = read_seed_file(seed_file) if seed_file else []
-    return Order(topic, (*map(parse_seed, seeds), *listed), settings)
+    return CrawlSpec(topic, (*map(parse_seed, seeds), *listed), settings)

@@ -14,7 +14,7 @@ from lxml import etree
 from crawler.attributes.words import fold, split_words, stem
 from crawler.pages.page import Page
 from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
-from crawler.querying.results.words import (
+from crawler.records.words import (
     HIDDEN,
     LAYOUT,
     RESULTS,

@@ -3,7 +3,7 @@ import pytest
 from crawler.catalog.result_paths import Paging
 from crawler.forms.reader import read_forms
 from crawler.pages.parse import parse_page
-from crawler.querying.results.reader import Asked, read_results
+from crawler.records.reader import Asked, read_results
 from tests.support.replies import SITE, listing, read
 
 RESULTS = listing("list", 10)

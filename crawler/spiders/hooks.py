@@ -17,7 +17,7 @@ _SETTINGS = ("posts", "images", "contexts")  # each turns on the module NAME_com
 
 
 @dataclass(frozen=True)
-class Host:
+class VisitContext:
     """What a visit lends to its companions."""
 
     crawl: CrawlContext
@@ -26,7 +26,7 @@ class Host:
     vouch_for: Callable[[Mention, str], None]  # a link that counts as a deep site's, and its page
 
 
-class Companion(Protocol):
+class PageHook(Protocol):
     async def read(self, page: Page) -> None:
         """Called for each page of a site that was let in, but for noindex pages."""
 
@@ -37,6 +37,6 @@ class Companion(Protocol):
         """Write what was read since the last call."""
 
 
-def companions_of(host: Host) -> list[Companion]:
+def hooks_of(host: VisitContext) -> list[PageHook]:
     wanted = (name for name in _SETTINGS if getattr(host.crawl.settings, name))
     return [import_module(f"{__package__}.{name}_companion").companion(host) for name in wanted]

@@ -9,15 +9,15 @@ from urllib.parse import parse_qsl, unquote_plus
 from crawler.attributes.words import fold
 from crawler.net.urls import resolve, site_of
 from crawler.pages.text import Element, squeeze
-from crawler.querying.results.blocks import HEADINGS, Block, Group
-from crawler.querying.results.outline import Outline
-from crawler.querying.results.words import ACTIONS, SIDE_PATHS, TITLE, marks_of, plain, words_in
+from crawler.records.blocks import HEADINGS, Block, Group
+from crawler.records.outline import Outline
+from crawler.records.words import ACTIONS, SIDE_PATHS, TITLE, marks_of, plain, words_in
 
 _MOST_LINKS = 12
 
 
 @dataclass(frozen=True)
-class Link:
+class RecordLink:
     element: Element
     url: str
     text: str
@@ -25,10 +25,10 @@ class Link:
     is_title: bool
 
 
-def main_links(group: Group) -> list[Link | None]:
+def main_links(group: Group) -> list[RecordLink | None]:
     """One for each block."""
     links = [_links_of(block) for block in group]
-    by_place: dict[str, list[Link]] = {}
+    by_place: dict[str, list[RecordLink]] = {}
     merit: Counter[str] = Counter()
     for own in links:
         for link in own:
@@ -45,7 +45,7 @@ def main_links(group: Group) -> list[Link | None]:
     return [max(own, key=lambda link: worth[link.place], default=None) for own in links]
 
 
-def _merit(outline: Outline, link: Link, order: int, repeats: int) -> int:
+def _merit(outline: Outline, link: RecordLink, order: int, repeats: int) -> int:
     beside = words_in(link.url.split("/", 3)[3][:200]) | marks_of(link.element)
     return (
         4 * link.is_title
@@ -59,7 +59,7 @@ def _merit(outline: Outline, link: Link, order: int, repeats: int) -> int:
     )
 
 
-def _links_of(block: Block) -> list[Link]:
+def _links_of(block: Block) -> list[RecordLink]:
     found = []
     seen: Counter[str] = Counter()
     for element in block.links[:_MOST_LINKS]:
@@ -70,7 +70,7 @@ def _links_of(block: Block) -> list[Link]:
             around = (*above[:3], *islice(element.iterdescendants(), 6))
             is_title = any(each.tag in HEADINGS or marks_of(each) & TITLE for each in around)
             text = block.outline.text(element)
-            found.append(Link(element, url, text, f"{place} {seen[place]}", is_title))
+            found.append(RecordLink(element, url, text, f"{place} {seen[place]}", is_title))
     return found
 
 

@@ -8,11 +8,11 @@ from crawler.forms.fingerprint import action_template
 from crawler.forms.vocabulary import cues_in
 from crawler.pages.text import Element
 from crawler.querying.model import Record
-from crawler.querying.results.blocks import HEADINGS, groups_under
-from crawler.querying.results.outline import NONSENSE, Outline
-from crawler.querying.results.records import LONGEST_TEXT, LONGEST_TITLE
-from crawler.querying.results.tables import labelled_values
-from crawler.querying.results.words import RESULTS, plain
+from crawler.records.blocks import HEADINGS, groups_under
+from crawler.records.outline import NONSENSE, Outline
+from crawler.records.records import LONGEST_TEXT, LONGEST_TITLE
+from crawler.records.tables import labelled_values
+from crawler.records.words import RESULTS, plain
 
 _LETTERS_OF_A_RECORD = 40
 

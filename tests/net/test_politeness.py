@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.net.manners import Pace, retry_after, user_agent
+from crawler.net.politeness import Pace, retry_after, user_agent
 from crawler.settings import Settings
 
 

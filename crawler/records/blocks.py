@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import islice
 
 from crawler.pages.text import INLINE, Element, squeeze
-from crawler.querying.results.outline import Outline, Size, total
-from crawler.querying.results.words import RECORD, marks_of
+from crawler.records.outline import Outline, Size, total
+from crawler.records.words import RECORD, marks_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 

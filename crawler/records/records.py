@@ -8,11 +8,11 @@ from urllib.parse import unquote_plus
 from crawler.attributes.words import fold
 from crawler.pages.text import Element
 from crawler.querying.model import Record
-from crawler.querying.results.blocks import HEADINGS, Block, Group
-from crawler.querying.results.links import Link, address_of, main_links, searches_again
-from crawler.querying.results.outline import Outline
-from crawler.querying.results.tables import cells_of, column_names, named_cells
-from crawler.querying.results.words import ACTIONS, TITLE, VAGUE, marks_of, plain, words_in
+from crawler.records.blocks import HEADINGS, Block, Group
+from crawler.records.links import RecordLink, address_of, main_links, searches_again
+from crawler.records.outline import Outline
+from crawler.records.tables import cells_of, column_names, named_cells
+from crawler.records.words import ACTIONS, TITLE, VAGUE, marks_of, plain, words_in
 
 LONGEST_TITLE = 300
 LONGEST_TEXT = 5000
@@ -78,7 +78,7 @@ def _carries_query(outline: Outline, pair: str) -> bool:
     return "=" in value or any(value in (text, *text.split()) for text in outline.typed)
 
 
-def _title(block: Block, link: Link | None, cells: dict[str, Element]) -> Element:
+def _title(block: Block, link: RecordLink | None, cells: dict[str, Element]) -> Element:
     outline = block.outline
     if link:
         same = [each for each in block.links if address_of(outline, each) == link.url]

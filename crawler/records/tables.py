@@ -3,8 +3,8 @@
 from collections import Counter
 
 from crawler.pages.text import Element
-from crawler.querying.results.blocks import Block, Group
-from crawler.querying.results.outline import Outline
+from crawler.records.blocks import Block, Group
+from crawler.records.outline import Outline
 
 _SORT_MARKS = " ▲▼△▽↑↓⬆⬇⇅↕▴▾:"
 _WIDEST_CELL = 50

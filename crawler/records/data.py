@@ -11,8 +11,8 @@ from crawler.net.urls import resolve
 from crawler.pages.parse import parse_page
 from crawler.pages.text import squeeze
 from crawler.querying.model import Record, ReplyError, ResultPage
-from crawler.querying.results.records import LONGEST_TEXT, LONGEST_TITLE
-from crawler.querying.results.words import TITLE, words_in
+from crawler.records.records import LONGEST_TEXT, LONGEST_TITLE
+from crawler.records.words import TITLE, words_in
 
 _DEEPEST = 5
 _ADDRESS = frozenset({"url", "link", "href", "uri", "permalink"})

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from crawler.attributes.words import fold
 from crawler.pages.text import INLINE, Element
-from crawler.querying.results.outline import Outline
-from crawler.querying.results.words import ERROR, SAYS_EMPTY, SAYS_ERROR, marks_of
+from crawler.records.outline import Outline
+from crawler.records.words import ERROR, SAYS_EMPTY, SAYS_ERROR, marks_of
 
 _LONGEST_NOTICE = 400
 

@@ -1,8 +1,8 @@
 import pytest
 
 from crawler.querying.model import ReplyError
-from crawler.querying.results.outline import NONSENSE
-from crawler.querying.results.paths import select
+from crawler.records.outline import NONSENSE
+from crawler.records.paths import select
 from tests.support.replies import LAYOUTS, SHELLS, SITE, TITLES, listing, page_of, read
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from crawler.pages.text import INLINE, Element
-from crawler.querying.results.blocks import (
+from crawler.records.blocks import (
     HEADINGS,
     Block,
     Group,
@@ -18,9 +18,9 @@ from crawler.querying.results.blocks import (
     runs_from,
     usual_shape,
 )
-from crawler.querying.results.links import address_of, is_a_search, main_links, searches_again
-from crawler.querying.results.outline import Outline
-from crawler.querying.results.words import RECORD, SAYS_EMPTY, marks_of, plain
+from crawler.records.links import address_of, is_a_search, main_links, searches_again
+from crawler.records.outline import Outline
+from crawler.records.words import RECORD, SAYS_EMPTY, marks_of, plain
 
 _ITEMS = ("li", "tr", "dt", "article")
 _SHORTLIST = 60
@@ -32,7 +32,7 @@ _COUNTED = re.compile(r"\D{1,60}[\s(\[]\d[\d,.]{0,8}[)\]]?$")
 
 
 @dataclass(frozen=True)
-class Candidate:
+class ListCandidate:
     group: Group
     score: float
     mentions: float  # the share of its blocks that have a word of the query
@@ -41,7 +41,7 @@ class Candidate:
     on_query: bool  # several blocks that have the query's words, and are not facets
 
 
-def best_list(outline: Outline, expected: Iterable[Element] = ()) -> Candidate | None:
+def best_list(outline: Outline, expected: Iterable[Element] = ()) -> ListCandidate | None:
     """`expected` are the elements at which this form's records have begun before."""
     heads = set(expected)
     groups = [
@@ -67,7 +67,7 @@ def best_list(outline: Outline, expected: Iterable[Element] = ()) -> Candidate |
     return best if whole == best.group else _judge(whole, known=False)
 
 
-def _fills(inner: Candidate, wrapper: Block) -> bool:
+def _fills(inner: ListCandidate, wrapper: Block) -> bool:
     """Whether a block is only what stands round a table or a list of one."""
     head = inner.group[0].head
     if inner.doubtful or head.tag not in _ITEMS:
@@ -85,7 +85,7 @@ def _promise(group: Group) -> float:
     return mass * place * (1.5 if head in outline.among_results else 1.0)
 
 
-def _judge(group: Group, *, known: bool) -> Candidate:
+def _judge(group: Group, *, known: bool) -> ListCandidate:
     outline, head = group[0].outline, group[0].head
     half = _SAMPLE // 2  # neighbours, since a stride could fall on every other row
     sample = group[:half] + group[max(half, len(group) - half) :]
@@ -125,7 +125,7 @@ def _judge(group: Group, *, known: bool) -> Candidate:
     if doubtful:  # however long, such a list should lose to one real record
         score *= (0.3 if mentions >= 0.5 and len(group) > 2 else 0.05) / math.sqrt(len(group))
     on_query = mentions > 0.5 + 0.3 * remark and len(group) > 1 and not (refines or frames or asks)
-    return Candidate(group, score, mentions, linked, doubtful, on_query)
+    return ListCandidate(group, score, mentions, linked, doubtful, on_query)
 
 
 def _share(truths: Iterable[bool]) -> float:
@@ -317,7 +317,7 @@ def _with_cousins(group: Group, groups: list[Group]) -> Group:
     return tuple(sorted(blocks, key=lambda block: order[block.head]))
 
 
-def _belongs(cousin: Candidate, group: Group) -> bool:
+def _belongs(cousin: ListCandidate, group: Group) -> bool:
     if cousin.doubtful or not cousin.score:
         return False
     outline, head = group[0].outline, group[0].head

@@ -6,34 +6,38 @@ from typing import Any
 from sqlalchemy import Connection, select, update
 
 from crawler.catalog.store import insert
-from crawler.catalog.tables.crawls import lessons
+from crawler.catalog.tables.crawls import ranker_states
 
 
 @dataclass(frozen=True)
-class Lessons:
+class RankerState:
     version: int = 0
     states: dict[str, Any] = field(default_factory=dict)
 
 
-def load_lessons(connection: Connection, topic: str) -> Lessons:
-    query = select(lessons.c.version, lessons.c.states).where(lessons.c.topic == topic)
+def load_ranker_state(connection: Connection, topic: str) -> RankerState:
+    query = select(ranker_states.c.version, ranker_states.c.states).where(
+        ranker_states.c.topic == topic
+    )
     row = connection.execute(query).first()
-    return Lessons(*row) if row else Lessons()
+    return RankerState(*row) if row else RankerState()
 
 
-def save_lessons(
-    connection: Connection, topic: str, before: Lessons, states: dict[str, Any]
-) -> Lessons:
+def save_ranker_state(
+    connection: Connection, topic: str, before: RankerState, states: dict[str, Any]
+) -> RankerState:
     """Store what was learned since `before`, on top of what others have stored since then."""
-    of_topic = lessons.c.topic == topic
-    blank = insert(connection, lessons).values(topic=topic, version=0, states={})
+    of_topic = ranker_states.c.topic == topic
+    blank = insert(connection, ranker_states).values(topic=topic, version=0, states={})
     connection.execute(blank.on_conflict_do_nothing())
-    version = connection.execute(select(lessons.c.version).where(of_topic).with_for_update())
+    version = connection.execute(select(ranker_states.c.version).where(of_topic).with_for_update())
     stored = version.scalar_one()
     if stored != before.version:
-        states = _merge(before.states, states, load_lessons(connection, topic).states)
-    connection.execute(update(lessons).where(of_topic), {"version": stored + 1, "states": states})
-    return Lessons(stored + 1, states)
+        states = _merge(before.states, states, load_ranker_state(connection, topic).states)
+    connection.execute(
+        update(ranker_states).where(of_topic), {"version": stored + 1, "states": states}
+    )
+    return RankerState(stored + 1, states)
 
 
 def _merge(before: Any, mine: Any, theirs: Any) -> Any:

@@ -20,7 +20,7 @@ from crawler.spiders.fetcher import SiteFetcher
 _ANSWERS_FOR_SURE = frozenset({200, 301, 404, 410})
 
 
-class Harvest:
+class SiteForms:
     def __init__(self, crawl: CrawlContext, site: Site, fetcher: SiteFetcher) -> None:
         self._crawl = crawl
         self._site = site

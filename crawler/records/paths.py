@@ -8,8 +8,8 @@ from lxml import etree
 
 from crawler.catalog.result_paths import ResultPaths
 from crawler.pages.text import Element
-from crawler.querying.results.blocks import Block
-from crawler.querying.results.records import Located
+from crawler.records.blocks import Block
+from crawler.records.records import Located
 
 _LASTING_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # one with digits may be made anew
 _TAG = re.compile(r"[a-z][a-z0-9-]*")

@@ -8,14 +8,14 @@ from crawler.catalog.result_paths import ResultPaths
 from crawler.forms.model import Form
 from crawler.pages.page import Page
 from crawler.querying.model import ReplyError, ResultPage
-from crawler.querying.results import single
-from crawler.querying.results.choosing import Candidate, best_list
-from crawler.querying.results.notices import Notices, read_notices
-from crawler.querying.results.outline import NONSENSE, Outline
-from crawler.querying.results.paging import learn_paging, next_request
-from crawler.querying.results.paths import learn_paths, select
-from crawler.querying.results.records import read_records
-from crawler.querying.results.tables import labelled_values, without_heading_row
+from crawler.records import single
+from crawler.records.choosing import ListCandidate, best_list
+from crawler.records.notices import Notices, read_notices
+from crawler.records.outline import NONSENSE, Outline
+from crawler.records.paging import learn_paging, next_request
+from crawler.records.paths import learn_paths, select
+from crawler.records.records import read_records
+from crawler.records.tables import labelled_values, without_heading_row
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def read_results(page: Page, asked: Asked) -> ResultPage:
 
 
 def _holds_despite(
-    unaided: Candidate, rival: Candidate, aided: Candidate | None, asked: Asked
+    unaided: ListCandidate, rival: ListCandidate, aided: ListCandidate | None, asked: Asked
 ) -> bool:
     """Nonsense does not always find nothing: a form may ignore it, or exclude what matches it.
 
@@ -84,7 +84,7 @@ def _holds_despite(
 
 
 @lru_cache(maxsize=4)
-def _list_in(blank: Outline) -> Candidate | None:
+def _list_in(blank: Outline) -> ListCandidate | None:
     best = best_list(blank)
     return None if best is None or best.doubtful else best
 
@@ -94,7 +94,7 @@ def _is_empty(blank: Outline) -> bool:
     return read_notices(blank).empty
 
 
-def _convinces(best: Candidate, outline: Outline, notices: Notices) -> bool:
+def _convinces(best: ListCandidate, outline: Outline, notices: Notices) -> bool:
     if best.doubtful:
         return best.on_query and not notices.empty and not notices.error
     if notices.empty or notices.error:
@@ -105,12 +105,14 @@ def _convinces(best: Candidate, outline: Outline, notices: Notices) -> bool:
     return True
 
 
-def _is_most_of_page(best: Candidate, outline: Outline) -> bool:
+def _is_most_of_page(best: ListCandidate, outline: Outline) -> bool:
     new = sum(block.size.new for block in best.group)
     return best.linked > 0.5 and new > 0.75 * outline.sizes[outline.page.root].new
 
 
-def _is_the_hit(outline: Outline, asked: Asked, best: Candidate | None, notices: Notices) -> bool:
+def _is_the_hit(
+    outline: Outline, asked: Asked, best: ListCandidate | None, notices: Notices
+) -> bool:
     if asked.sent_to and single.jumped(outline, asked.sent_to):
         if single.is_named_by_query(outline):
             return True

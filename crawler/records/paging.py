@@ -14,9 +14,10 @@ from crawler.forms.submission import build_request, read_target
 from crawler.net.messages import Request
 from crawler.net.urls import resolve, site_of
 from crawler.pages.text import Element, visible_text
-from crawler.querying.results.links import searches_again
-from crawler.querying.results.outline import Outline
-from crawler.querying.results.words import (
+from crawler.querying.safety import is_personal
+from crawler.records.links import searches_again
+from crawler.records.outline import Outline
+from crawler.records.words import (
     ARROWS,
     BESIDE,
     COUNTERS,
@@ -27,7 +28,6 @@ from crawler.querying.results.words import (
     marks_of,
     words_in,
 )
-from crawler.querying.safety import is_personal
 
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
 _DIGITS = re.compile(r"\d+")

@@ -27,7 +27,7 @@ STANDARD_INPUT = "-"
 _FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|php|aspx?|jsp|xml|txt)(?:/|$)|[./~]", re.IGNORECASE)
 
 
-class Sources:
+class PageLoader:
     """A context manager. Reading a file fetches nothing, whatever the file refers to.
 
     `base_url` is the address that files are taken to have come from.

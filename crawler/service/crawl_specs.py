@@ -10,7 +10,7 @@ from crawler.catalog import crawls
 from crawler.errors import InputError, NotFoundError
 from crawler.net.guard import check_url
 from crawler.net.messages import RefusedError
-from crawler.operations.crawl import Order, resume
+from crawler.operations.crawl import CrawlSpec, resume
 from crawler.operations.saved_topics import find_topic
 from crawler.seeding.seed_lists import Seed, parse_seed
 from crawler.service.feature import Service
@@ -24,7 +24,7 @@ def _most(setting: str) -> int:
     return int(TABLE[setting].metadata["le"])
 
 
-class OrderBody(Body):
+class CrawlSpecBody(Body):
     """What is left out is as the service was started."""
 
     topic: str = Field(max_length=200, description="A built-in or stored topic's name, or `any`.")
@@ -39,7 +39,7 @@ class OrderBody(Body):
     seed_sites_only: bool = False
 
 
-def order_from(service: Service, body: OrderBody) -> Order:
+def spec_from(service: Service, body: CrawlSpecBody) -> CrawlSpec:
     own = service.settings
     if body.delay is not None and body.delay < own.delay:
         raise InputError(f"The delay cannot be less than the service's own, {own.delay:g} s.")
@@ -54,7 +54,7 @@ def order_from(service: Service, body: OrderBody) -> Order:
         delay=body.delay or own.delay,
         seed_sites_only=body.seed_sites_only or own.seed_sites_only,
     )
-    return Order(topic, read_addresses(body.seeds, own), settings)
+    return CrawlSpec(topic, read_addresses(body.seeds, own), settings)
 
 
 def read_addresses(texts: Iterable[str], settings: Settings) -> tuple[Seed, ...]:
