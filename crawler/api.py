@@ -23,18 +23,18 @@ def read_forms(
 ) -> list[Row]:
     """Every form of a file or a URL (`source`), or of `html`. Nothing is stored.
 
-    `url` is where a file or `html` came from. `topic` adds a topic file to the built-in topics.
+    `url` is where a file or `html` came from. `topic` is tried beside the built-in topics: a topic
+    file, or the name of a topic that is stored in the catalog.
     """
-    from crawler.attributes.builder import AttributeBuilder
     from crawler.attributes.rows import reading_row
-    from crawler.attributes.topics import load_topic
-    from crawler.operations.inspect import inspect_page, inspect_source
+    from crawler.operations.inspect import builder_for, inspect_page, inspect_source
     from crawler.operations.page_loader import PageLoader
 
     if (source is None) == (html is None):
         raise TypeError("read_forms() takes either a source or html=.")
-    builder = AttributeBuilder(load_topic(topic) if topic else None)
-    with PageLoader(Settings.load(**settings), url) as loader:
+    loaded = Settings.load(**settings)
+    builder = builder_for(topic, loaded.db)
+    with PageLoader(loaded, url) as loader:
         if html is None:
             readings = inspect_source(str(source), loader, builder).readings
         elif isinstance(html, str):

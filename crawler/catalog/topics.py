@@ -1,10 +1,31 @@
-"""Stored topics."""
+"""Topics that are stored in the catalog."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
 
 import sqlalchemy as sa
 
-from crawler.attributes.topics import Topic, topic_from_text, topic_to_text
-from crawler.catalog.store import insert
+from crawler.attributes.topics import Topic, load_topic, topic_from_text, topic_to_text
+from crawler.catalog.failures import NoCatalogError
+from crawler.catalog.store import insert, open_catalog
 from crawler.catalog.tables.topics import topics
+from crawler.errors import InputError
+
+
+def read_topic(name_or_path: str | Path, db: str) -> Topic:
+    """A built-in topic, a topic file, or else one stored in `db`, which is never created.
+
+    It opens files, so the name must come from the operator.
+    """
+    try:
+        return load_topic(name_or_path)
+    except InputError:
+        if not any(map(os.path.isfile, (name_or_path, f"{name_or_path}.toml"))):
+            with suppress(NoCatalogError), open_catalog(db) as catalog, catalog.reading() as stored:
+                if topic := get_topic(stored, "-".join(str(name_or_path).lower().split())):
+                    return topic
+        raise
 
 
 def get_topic(connection: sa.Connection, name: str) -> Topic | None:

@@ -12,8 +12,8 @@ from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
 from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.store import Catalog
+from crawler.catalog.topics import read_topic
 from crawler.errors import InputError
-from crawler.operations.saved_topics import read_topic
 from crawler.settings import Settings, variable
 from crawler.spiders.lifecycle import AlreadyRunningError, begin, is_alive, restart
 from crawler.spiders.spec import CrawlSpec, make_spec

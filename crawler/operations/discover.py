@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from crawler.catalog.topics import read_topic
 from crawler.errors import FormscoutError, InputError
 from crawler.net.urls import site_of
-from crawler.operations.saved_topics import read_topic
 from crawler.seeding.discovery import Discovery, discover, has_engines
 from crawler.seeding.engines.base import SearchHit
 from crawler.seeding.seed_lists import parse_seed

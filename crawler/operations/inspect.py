@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.model import Reading
@@ -30,6 +31,15 @@ class Findings:
 
     forms: list[tuple[Form, Page]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+
+def builder_for(topic: str | Path | None, db: str) -> AttributeBuilder:
+    """It knows the built-in topics, and `topic` too if one is named."""
+    if not topic:
+        return AttributeBuilder()
+    from crawler.catalog.topics import read_topic  # SQLAlchemy is slow to import
+
+    return AttributeBuilder(read_topic(topic, db))
 
 
 def inspect_source(source: str, loader: PageLoader, builder: AttributeBuilder) -> Inspection:

@@ -1,14 +1,11 @@
 """Topics by name: the built-in ones, and those that are kept in the catalog."""
 
-import os
 from contextlib import suppress
-from pathlib import Path
 
-from crawler.attributes.topics import ANY, Topic, builtin_topics, load_topic, topic_to_text
+from crawler.attributes.topics import ANY, Topic, builtin_topics, topic_to_text
 from crawler.catalog import schedules, topics
-from crawler.catalog.failures import NoCatalogError
-from crawler.catalog.store import Catalog, lock, open_catalog
-from crawler.errors import FormscoutError, InputError, NotFoundError
+from crawler.catalog.store import Catalog, lock
+from crawler.errors import FormscoutError, NotFoundError
 from crawler.net.messages import RefusedError
 
 
@@ -34,17 +31,6 @@ def find_topic(catalog: Catalog, name: str) -> Topic:
         if topic := _built_in().get(key) or topics.get_topic(connection, key):
             return topic
     raise NotFoundError(f"There is no topic named {name[:80]!r}.")
-
-
-def read_topic(name_or_path: str | Path, db: str) -> Topic:
-    """For the command line: a built-in topic, a topic file, or else one in the catalog."""
-    try:
-        return load_topic(name_or_path)
-    except InputError:
-        if not any(map(os.path.isfile, (name_or_path, f"{name_or_path}.toml"))):
-            with suppress(NoCatalogError, NotFoundError), open_catalog(db) as catalog:
-                return find_topic(catalog, str(name_or_path))
-        raise
 
 
 def check_name_is_free(catalog: Catalog, name: str) -> None:

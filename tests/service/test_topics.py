@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from crawler.catalog.topics import read_topic
 from crawler.errors import InputError
 from crawler.operations.crawl import CrawlSpec
-from crawler.operations.saved_topics import read_topic
 from crawler.operations.schedules import add_schedule, get_schedule
 from tests.support.sightings import sighting, store
 from tests.support.sites import page, search_form

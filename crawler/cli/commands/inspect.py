@@ -14,7 +14,9 @@ app = typer.Typer()
 
 
 @app.command(rich_help_panel="Read")
-@with_settings(*FETCHING, "browser", "max_body_bytes", "max_nesting", "max_links", "max_controls")
+@with_settings(
+    "db", *FETCHING, "browser", "max_body_bytes", "max_nesting", "max_links", "max_controls"
+)
 def inspect(
     settings: Settings,
     sources: Annotated[
@@ -26,19 +28,17 @@ def inspect(
     ] = None,
     topic: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="A topic to try as well: a file, or a built-in name."),
+        typer.Option(help="A topic to try as well: a file, or a built-in or stored topic's name."),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Read every form of some pages, and show how each was understood. Stores nothing."""
-    from crawler.attributes.builder import AttributeBuilder
     from crawler.attributes.rows import reading_row
-    from crawler.attributes.topics import load_topic
     from crawler.cli.reading_view import show_inspection
-    from crawler.operations.inspect import inspect_source
+    from crawler.operations.inspect import builder_for, inspect_source
     from crawler.operations.page_loader import PageLoader
 
-    builder = AttributeBuilder(load_topic(topic) if topic else None)
+    builder = builder_for(topic, settings.db)
     failures: list[FormscoutError] = []
     with PageLoader(settings, url) as loader:
         for source in sources:

@@ -49,8 +49,8 @@ def show_topic(
 ) -> None:
     """Show a topic's words, attributes and seed sites."""
     from crawler.attributes.topics import topic_to_text
+    from crawler.catalog.topics import read_topic
     from crawler.cli.topic_view import describe_topic
-    from crawler.operations.saved_topics import read_topic
 
     loaded = read_topic(topic, settings.db)
     if as_json:
