@@ -14,9 +14,9 @@ from copy import deepcopy
 
 from wordfreq import top_n_list
 
-from crawler.contexts.linking import link_phrases
-from crawler.contexts.terms import key_of
-from crawler.contexts.trie import PhraseTrie
+from crawler.addons.contexts.analysis.linking import link_phrases
+from crawler.addons.contexts.analysis.terms import key_of
+from crawler.addons.contexts.analysis.trie import PhraseTrie
 from crawler.pages.parse import parse_page
 
 SIZES = (1000, 100_000)

@@ -7,13 +7,24 @@ from typing import Annotated
 
 import typer
 
+from crawler.addon_loader import load_parts
 from crawler.cli import commands
 from crawler.cli.output import say
 from crawler.errors import FormscoutError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for _module in pkgutil.iter_modules(commands.__path__):
-    app.add_typer(import_module(f"{commands.__name__}.{_module.name}").app)
+
+
+def _add_commands() -> None:
+    """Help lists commands in the order of adding, so add-ons are sorted in among the core's."""
+    names = (module.name for module in pkgutil.iter_modules(commands.__path__))
+    core = {name: import_module(f"{commands.__name__}.{name}").app for name in names}
+    groups = {group.info.name: group for part in load_parts("commands") for group in part.GROUPS}
+    for name in sorted(core | groups):
+        if name in core:
+            app.add_typer(core[name])
+        else:
+            app.add_typer(groups[name], no_args_is_help=True, rich_help_panel="Read")
 
 
 def _show_version(asked: bool) -> None:
@@ -31,6 +42,9 @@ def _formscout(
     ] = False,
 ) -> None:
     """Find a topic's search forms, catalog them and call them. Try `formscout demo`."""
+
+
+_add_commands()
 
 
 def main() -> None:

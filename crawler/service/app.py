@@ -1,17 +1,17 @@
-"""The application, put together from the features in `routes`."""
+"""The application, put together from the features in `routes` and in the add-ons."""
 
 import pkgutil
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from crawler.addon_loader import addons_with, load_parts
 from crawler.catalog.store import Catalog
 from crawler.service import routes
 from crawler.service.failures import explain_failures
@@ -59,7 +59,8 @@ def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
     for feature in service.features:
         for router in feature.routers:
             app.include_router(router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    packages = ("crawler.service", *addons_with("static").values())
+    app.mount("/static", StaticFiles(packages=[(package, "static") for package in packages]))
     explain_failures(app)
     app.add_middleware(Gate, service=service, bound_to=bound_to)
     app.add_middleware(CountRequests, registry=service.metrics)
@@ -82,4 +83,5 @@ def _declare_token(app: FastAPI) -> None:
 
 def _features() -> tuple[Feature, ...]:
     names = (module.name for module in pkgutil.iter_modules(routes.__path__))
-    return tuple(import_module(f"{routes.__name__}.{name}").FEATURE for name in names)
+    core = (import_module(f"{routes.__name__}.{name}") for name in names)
+    return tuple(module.FEATURE for module in (*core, *load_parts("routes")))

@@ -1,4 +1,4 @@
-"""What a module of `routes` adds to the service, and what its routes are given."""
+"""What a module of `routes`, or an add-on, adds to the service, and what its routes are given."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager

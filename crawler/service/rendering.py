@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
@@ -12,6 +11,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup, escape
 
+from crawler.addon_loader import addons_with
 from crawler.logs import CONTROLS
 from crawler.net.urls import resolve
 from crawler.service.access import is_operator
@@ -92,8 +92,10 @@ def _inert(value: object) -> object:
     return "" if value is None else value
 
 
+_PACKAGES = ("crawler.service", *addons_with("templates").values())
+
 templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package) for package in _PACKAGES]),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     finalize=_inert,

@@ -1,29 +1,27 @@
-"""The optional readers that a visit shows its pages to. One that is off is not even imported."""
+"""Page hooks, through which add-ons see a visit's pages. One that is off is not imported."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Protocol
 
 from sqlalchemy import Connection
 
+from crawler.addon_loader import load_parts
 from crawler.catalog.sites import Site
 from crawler.net.messages import Reply
 from crawler.pages.page import Page
 from crawler.ranking.model import Mention
 from crawler.spiders.context import CrawlContext
 
-_SETTINGS = ("posts", "images", "contexts")  # each turns on the module NAME_companion
-
 
 @dataclass(frozen=True)
 class VisitContext:
-    """What a visit lends to its companions."""
+    """What a page hook may use of the visit that it runs in."""
 
     crawl: CrawlContext
     site: Site
     fetch: Callable[[str], Awaitable[Reply | None]]  # one page of the site, if the budget has it
-    vouch_for: Callable[[Mention, str], None]  # a link that counts as a deep site's, and its page
+    vouch_for: Callable[[Mention, str], None]  # rank a link on that page as if from a form's site
 
 
 class PageHook(Protocol):
@@ -37,6 +35,5 @@ class PageHook(Protocol):
         """Write what was read since the last call."""
 
 
-def hooks_of(host: VisitContext) -> list[PageHook]:
-    wanted = (name for name in _SETTINGS if getattr(host.crawl.settings, name))
-    return [import_module(f"{__package__}.{name}_companion").companion(host) for name in wanted]
+def hooks_of(visit: VisitContext) -> list[PageHook]:
+    return [part.hook(visit) for part in load_parts("hook", visit.crawl.settings)]

@@ -5,6 +5,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from crawler.addon_loader import load_parts
 from crawler.catalog import tables, versioning
 from crawler.catalog.schema import VERSION_TABLE, metadata
 
@@ -13,6 +14,7 @@ def test_the_migrations_make_exactly_the_declared_tables(catalog):
     def declared(name, kind, _):
         return kind != "table" or not ("_words" in name or name.startswith("procrastinate_"))
 
+    load_parts("tables")
     options = {"version_table": VERSION_TABLE, "include_name": declared, "compare_type": True}
     with catalog.reading() as connection:
         context = MigrationContext.configure(connection, opts=options)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from html import escape
 
+from crawler.addons.posts.extract.feeds import read_feed
+from crawler.addons.posts.extract.model import Example
 from crawler.net.messages import Reply
 from crawler.pages.parse import parse_page
-from crawler.posts.feeds import read_feed
-from crawler.posts.model import Example
 from tests.support.web import Answer
 
 SUBJECTS = "otters herons badgers swifts voles newts moths hares wrens toads stoats adders".split()

@@ -68,8 +68,8 @@ SOURCES = ("/hypertext/pioneers", "/hypertext/history", "/music/singers", "/musi
 
 
 def mined(path, html=None, site="http://bush.test"):
-    from crawler.contexts.content import read_content
-    from crawler.contexts.mining import mine
+    from crawler.addons.contexts.analysis.content import read_content
+    from crawler.addons.contexts.analysis.mining import mine
     from crawler.pages.parse import parse_page
 
     return mine(read_content(parse_page(site + path, (html or PAGES[path]).encode())))
@@ -77,7 +77,7 @@ def mined(path, html=None, site="http://bush.test"):
 
 def share(catalog, *pages):
     """As a crawl does."""
-    from crawler.catalog.linkbase import filing
+    from crawler.addons.contexts.linkbase import filing
 
     with catalog.writing() as connection:
         for each in pages:
@@ -93,7 +93,7 @@ def bush_web(serve):
 @pytest.fixture
 def join():
     """`join(service, "ada")` gives a client that is signed in as a new reader."""
-    from crawler.operations.readers.accounts import invite_reader
+    from crawler.addons.contexts.reader.accounts import invite_reader
 
     with ExitStack() as stack:
 

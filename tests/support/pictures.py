@@ -1,6 +1,6 @@
 """Markup and image files for the tests of images."""
 
-from crawler.images.reader import read_images
+from crawler.addons.images.extract.reader import read_images
 from tests.support.forms import page_of
 from tests.support.web import Answer
 

@@ -1,0 +1,1 @@
+"""Grouping pages, mining their links, and linking phrases. No I/O."""

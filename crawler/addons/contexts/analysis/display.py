@@ -1,0 +1,106 @@
+"""Another site's page as markup that is safe inside one of ours.
+
+nh3 cleans it first, so that the page keeps nothing that we give meaning to, and again last, so that
+what a browser gets is the sanitiser's own output.
+"""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import nh3
+from lxml import etree
+
+from crawler.addons.contexts.analysis.linking import ADDED, link_phrases
+from crawler.addons.contexts.analysis.trie import PhraseTrie
+from crawler.net.urls import resolve
+from crawler.pages.page import Page
+from crawler.pages.text import Element
+
+RATINGS = {1: "bad", 2: "poor", 3: "good", 4: "very good", 5: "excellent"}
+
+_ID_PREFIX = "page-"
+_TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside"} | {"section"}
+_ATTRIBUTES = {
+    "*": {"id", "lang", "dir"},
+    "a": {"href", "name"},
+    "img": {"src", "data-src", "alt"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Addresses:
+    """Where the parts of a page lead, once it is inside the service."""
+
+    of_page: Callable[[str], str]  # from a link's URL
+    of_phrase: Callable[[str], str]
+    allows_image: Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Display:
+    html: str
+    phrases: list[str]
+    hidden_images: int
+
+
+def display(
+    page: Page, tries: Sequence[PhraseTrie], ratings: Mapping[str, int], addresses: Addresses
+) -> Display:
+    """With the phrases of `tries` linked, and a mark on each link to a page in `ratings`."""
+    body = page.root.find("body")
+    source = "" if body is None else etree.tostring(body, method="html", encoding=str)
+    clean = nh3.clean(source, tags=_TAGS, attributes=_ATTRIBUTES, link_rel=None)
+    parser = etree.HTMLParser(huge_tree=True, collect_ids=False)
+    root = etree.fromstring(f"<body><div>{_NOT_XML.sub(' ', clean)}</div></body>", parser)[0]
+    for link in root.iter("a"):
+        _redirect(link, page, ratings, addresses)
+    hidden = sum(not _place_image(image, page, addresses) for image in list(root.iter("img")))
+    phrases = link_phrases(root, tries, addresses.of_phrase, page.url)
+    html = nh3.clean(
+        etree.tostring(root, method="html", encoding=str),
+        tags=_TAGS,
+        attributes=_ATTRIBUTES | {"a": {"href", "title"}, "img": {"src", "alt"}},
+        allowed_classes={"a": {ADDED, *(f"rated-{n}" for n in RATINGS)}, "span": {"picture"}},
+        set_tag_attribute_values={"img": {"referrerpolicy": "no-referrer", "loading": "lazy"}},
+        url_schemes={"http", "https"},
+        id_prefix=_ID_PREFIX,
+        link_rel=None,
+    )
+    return Display(html, phrases, hidden)
+
+
+def _redirect(link: Element, page: Page, ratings: Mapping[str, int], addresses: Addresses) -> None:
+    """No address of the page's is left as it was: it could name one of the service's own."""
+    if name := link.get("name"):
+        link.set("id", name)
+    reference = link.attrib.pop("href", "")
+    url = resolve(reference, page.base_url) if reference else None
+    fragment = unquote(reference.partition("#")[2])
+    if url == page.url and fragment and fragment.isprintable():
+        link.set("href", f"#{_ID_PREFIX}{fragment.removeprefix(_ID_PREFIX)}")
+    elif url:
+        link.set("href", addresses.of_page(url))
+        if rating := ratings.get(url):
+            link.set("class", f"rated-{rating}")
+            link.set("title", f"You rated this page {RATINGS[rating]}")
+
+
+def _place_image(image: Element, page: Page, addresses: Addresses) -> bool:
+    """An image that is not shown leaves its description."""
+    reference = image.get("data-src") or image.get("src")
+    url = resolve(reference, page.base_url) if reference else None
+    if url and addresses.allows_image(url):
+        image.set("src", url)
+        return True
+    description = image.get("alt", "").strip()
+    image.clear(keep_tail=True)
+    image.tag, image.text = "span", description
+    if description:
+        image.set("class", "picture")
+    return not url

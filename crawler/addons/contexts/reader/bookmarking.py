@@ -1,0 +1,139 @@
+"""Making, editing and importing bookmarks."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from crawler.addons.contexts.analysis.content import MAX_TITLE
+from crawler.addons.contexts.analysis.mining import MinedPage, mine
+from crawler.addons.contexts.linkbase import filing
+from crawler.addons.contexts.profiles import accounts, bookmarks
+from crawler.addons.contexts.profiles.model import Bookmark, Reader
+from crawler.addons.contexts.reader.fetcher import Desk, web_address
+from crawler.addons.contexts.reader.liking import settle, try_to_mine
+from crawler.catalog.store import Catalog
+from crawler.errors import InputError
+from crawler.net.messages import FetchError
+from crawler.seeding.bookmarks import is_bookmarks, read_bookmarks
+
+MAX_BOOKMARKS = 20_000
+MAX_COMMENT = 2000
+MAX_KEYWORDS = 50
+_LONGEST_KEYWORD = 100
+_SEARCHED_WORDS = 20
+
+
+def bookmark_to_edit(desk: Desk, reader: Reader, url: str) -> tuple[Bookmark, bool]:
+    """The reader's bookmark of a page, or else a draft; and whether it is stored."""
+    url = web_address(url)
+    with desk.catalog.reading() as connection:
+        if stored := bookmarks.get_bookmark(connection, reader.id, url):
+            return stored, True
+    mined = try_to_mine(desk, reader, url)
+    with desk.catalog.reading() as connection:
+        return _completed(connection, Bookmark(url), mined), False
+
+
+def save_bookmark(desk: Desk, reader: Reader, bookmark: Bookmark) -> Bookmark:
+    """Gives it as stored. One that is saved in private mode is private, whatever it asks."""
+    _check_lengths(bookmark)
+    url, public = web_address(bookmark.url), bookmark.public and not reader.private
+    mined = try_to_mine(desk, reader, url)
+    with desk.catalog.writing() as connection:
+        filing.lock_linkbases(connection)
+        if old := bookmarks.get_bookmark(connection, reader.id, url):
+            bookmark = replace(bookmark, created_at=old.created_at)
+        else:
+            _check_room(len(bookmarks.bookmarked_urls(connection, reader.id)) + 1)
+        bookmark = _completed(connection, replace(bookmark, url=url, public=public), mined)
+        bookmarks.put_bookmarks(connection, reader.id, [bookmark])
+        settle(connection, reader, url, mined)
+        return bookmarks.get_bookmark(connection, reader.id, url) or bookmark
+
+
+def remove_bookmark(catalog: Catalog, reader: Reader, url: str) -> None:
+    url = web_address(url)
+    with catalog.writing() as connection:
+        filing.lock_linkbases(connection)
+        bookmarks.delete_bookmark(connection, reader.id, url)
+        settle(connection, reader, url, None)
+
+
+def find_bookmarks(
+    catalog: Catalog, reader: Reader, words: str, limit: int, offset: int = 0
+) -> tuple[list[Bookmark], int]:
+    """Some of the reader's bookmarks, and how many imported ones are still to be read."""
+    wanted = words[:1000].replace("\0", " ").split()[:_SEARCHED_WORDS]
+    with catalog.reading() as connection:
+        found = bookmarks.list_bookmarks(connection, reader.id, wanted, limit, offset)
+        return found, len(bookmarks.bookmarked_urls(connection, reader.id, unread=True))
+
+
+def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, int]:
+    """Add a browser's export, all private. Gives how many were new, and how many were not."""
+    exported = read_bookmarks(text) if is_bookmarks(text) else []
+    found: dict[str, Bookmark] = {}
+    for each in exported:
+        with suppress(InputError):
+            url, category = web_address(each.url), " / ".join(each.folders)[-MAX_TITLE:]
+            found.setdefault(url, Bookmark(url, each.title[:MAX_TITLE], (), category, unread=True))
+    if not found:
+        raise InputError("That file has no bookmarks. Export them from a browser, as HTML or JSON.")
+    with catalog.writing() as connection:
+        known = bookmarks.bookmarked_urls(connection, reader.id)
+        new = [bookmark for url, bookmark in found.items() if url not in known]
+        _check_room(len(known) + len(new))
+        bookmarks.put_bookmarks(connection, reader.id, new)
+    return len(new), len(found) - len(new)
+
+
+def read_next_import(desk: Desk) -> bool:
+    """Fetch one imported bookmark's page into its reader's profile. False if none is left."""
+    with desk.catalog.reading() as connection:
+        if not (unread := bookmarks.next_unread(connection)):
+            return False
+    reader_id, url = unread
+    mined = None
+    try:
+        with suppress(FetchError, InputError):
+            mined = replace(mine(desk.fetch(url)), url=url)
+    finally:  # whatever went wrong, the site is not asked again and again
+        _mark_read(desk.catalog, reader_id, url, mined)
+    return True
+
+
+def _mark_read(catalog: Catalog, reader_id: int, url: str, mined: MinedPage | None) -> None:
+    with catalog.writing() as connection:
+        filing.lock_linkbases(connection)
+        reader = accounts.reader_numbered(connection, reader_id)
+        if reader and (bookmark := bookmarks.get_bookmark(connection, reader_id, url)):
+            read = _completed(connection, replace(bookmark, unread=False), mined)
+            bookmarks.put_bookmarks(connection, reader_id, [read])
+            settle(connection, replace(reader, private=True), url, mined)
+
+
+def _completed(connection: Connection, bookmark: Bookmark, mined: MinedPage | None) -> Bookmark:
+    """What the reader left empty is taken from the page."""
+    if mined is None:
+        return bookmark
+    keywords = bookmark.keywords or filing.weigh(connection, mined.terms).keywords
+    return replace(bookmark, title=bookmark.title or mined.title, keywords=keywords)
+
+
+def _check_lengths(bookmark: Bookmark) -> None:
+    for what, length, most in (
+        ("characters in its title", len(bookmark.title), MAX_TITLE),
+        ("characters in its category", len(bookmark.category), MAX_TITLE),
+        ("characters in a comment", len(bookmark.private_comment), MAX_COMMENT),
+        ("characters in a comment", len(bookmark.public_comment), MAX_COMMENT),
+        ("keywords", len(bookmark.keywords), MAX_KEYWORDS),
+        ("characters in a keyword", max(map(len, bookmark.keywords), default=0), _LONGEST_KEYWORD),
+    ):
+        if length > most:
+            raise InputError(f"A bookmark can have at most {most:,} {what}.")
+
+
+def _check_room(number: int) -> None:
+    if number > MAX_BOOKMARKS:
+        raise InputError(f"A reader can have at most {MAX_BOOKMARKS:,} bookmarks.")

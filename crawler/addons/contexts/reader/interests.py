@@ -1,0 +1,118 @@
+"""A reader's interests, and what is recommended and new in each."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from crawler.addons.contexts.analysis.clustering import Group
+from crawler.addons.contexts.analysis.subjects import topic_of_interest
+from crawler.addons.contexts.linkbase import filing, links
+from crawler.addons.contexts.linkbase.groups import StoredGroups
+from crawler.addons.contexts.linkbase.links import LinkQuery
+from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink, FiledPage
+from crawler.addons.contexts.profiles import activity, bookmarks
+from crawler.addons.contexts.profiles.model import Reader, Recommendation, Subscription
+from crawler.addons.contexts.reader.forms import forms_for
+from crawler.addons.contexts.reader.passwords import new_token
+from crawler.attributes.topics import Topic
+from crawler.catalog.model import Entry
+from crawler.catalog.store import Catalog
+from crawler.errors import NotFoundError
+
+ACTIVE_INTERESTS = 10
+_SHOWN = 50
+
+
+@dataclass(frozen=True)
+class Interest:
+    context: Context
+    active: bool  # the others are dormant, until the reader opens a page of theirs
+    subscribed: bool
+
+
+@dataclass(frozen=True)
+class News:
+    """What the shared linkbase and the catalog hold for an interest, newest first."""
+
+    interest: Context
+    links: list[FiledLink]
+    forms: list[Entry]
+    recommendations: list[Recommendation]
+    pages: list[FiledPage]  # that the interest was built from
+    subscription: Subscription | None
+
+    def is_new(self, moment: datetime) -> bool:
+        return self.subscription is not None and moment > self.subscription.created_at
+
+
+def list_interests(
+    catalog: Catalog, reader: Reader, limit: int | None = None, offset: int = 0
+) -> list[Interest]:
+    """The latest to be used come first, and are the active ones."""
+    with catalog.reading() as connection:
+        found = StoredGroups(connection, reader.id).contexts(limit, offset)
+        subscribed = {s.interest_id for s in activity.list_subscriptions(connection, reader.id)}
+    return [
+        Interest(each, place < ACTIVE_INTERESTS, each.id in subscribed)
+        for place, each in enumerate(found, offset)
+    ]
+
+
+def recommend(catalog: Catalog, reader: Reader, limit: int) -> list[Recommendation]:
+    """Other readers' public bookmarks in the active interests, but for pages that are known."""
+    with catalog.reading() as connection:
+        active = StoredGroups(connection, reader.id).contexts(ACTIVE_INTERESTS)
+        contexts = {group_id for each in active for group_id in _shared_groups(connection, each)}
+        known = bookmarks.bookmarked_urls(connection, reader.id)
+        known |= {opinion.url for opinion in activity.list_opinions(connection, reader.id)}
+        found = bookmarks.recommendations(connection, reader.id, contexts, limit + len(known))
+    return [each for each in found if each.url not in known][:limit]
+
+
+def news_of(catalog: Catalog, reader_id: int, interest_id: int) -> News:
+    with catalog.reading() as connection:
+        interest = StoredGroups(connection, reader_id).context(interest_id)
+        shared = _shared_groups(connection, interest)
+        found = links.find_links(connection, LinkQuery(contexts=shared), _SHOWN, newest_first=True)
+        recommended = bookmarks.recommendations(connection, reader_id, shared, _SHOWN)
+        pages = filing.pages_of(connection, interest.id, _SHOWN)
+        subscription = _subscription(connection, reader_id, interest.id)
+    subject = Group(interest.vector, interest.size, interest.keywords)
+    forms = forms_for(catalog, subject, [interest.id, *shared], _SHOWN, newest_first=True)
+    return News(interest, found, forms, recommended, pages, subscription)
+
+
+def subscribed_news(catalog: Catalog, token: str) -> News:
+    with catalog.reading() as connection:
+        if not (subscription := activity.find_subscription(connection, token)):
+            raise NotFoundError("There is no such feed. Its subscription may have been ended.")
+    return news_of(catalog, subscription.reader_id, subscription.interest_id)
+
+
+def set_subscribed(catalog: Catalog, reader: Reader, interest_id: int, wanted: bool) -> None:
+    with catalog.writing() as connection:
+        filing.lock_linkbases(connection)
+        interest = StoredGroups(connection, reader.id).context(interest_id)
+        if not wanted:
+            activity.delete_subscriptions(connection, interest.id)
+        elif not _subscription(connection, reader.id, interest.id):
+            activity.add_subscription(connection, interest.id, new_token())
+
+
+def interest_as_topic(catalog: Catalog, reader: Reader, interest_id: int) -> Topic:
+    with catalog.reading() as connection:
+        interest = StoredGroups(connection, reader.id).context(interest_id)
+        pages = filing.pages_of(connection, interest.id, _SHOWN)
+        linked = links.find_links(connection, LinkQuery((reader.id,), [interest.id]), _SHOWN)
+    urls = [page.url for page in pages] + [link.url for link in linked if link.strong]
+    return topic_of_interest(interest.keywords, urls)
+
+
+def _shared_groups(connection: Connection, interest: Context) -> list[int]:
+    return [each.id for each in StoredGroups(connection, SHARED).similar(interest.vector)]
+
+
+def _subscription(connection: Connection, reader_id: int, interest_id: int) -> Subscription | None:
+    own = activity.list_subscriptions(connection, reader_id)
+    return next((each for each in own if each.interest_id == interest_id), None)

@@ -1,0 +1,159 @@
+"""For the operator: the shared linkbase, and who may read."""
+
+from typing import Annotated
+
+from fastapi import Form, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from crawler.addons.contexts import operations as contexts
+from crawler.addons.contexts.operations import context_row, link_row
+from crawler.addons.contexts.reader import accounts
+from crawler.addons.contexts.routes.rows import ContextLinkRow, ContextRow, FiledPageRow
+from crawler.addons.contexts.routes.sessions import own_origin
+from crawler.errors import InputError
+from crawler.service.failures import status_of
+from crawler.service.feature import TheService
+from crawler.service.rendering import go_to, render
+from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
+
+api, pages = api_router("Contexts"), page_router()
+
+_PAGE_SIZE = 30
+_PAGES_OF_A_CONTEXT = 100
+
+
+class WholeContext(ContextRow):
+    pages: list[FiledPageRow] = Field(description=f"The first {_PAGES_OF_A_CONTEXT}.")
+
+
+class ContextText(Body):
+    title: str = ""
+    text: str
+
+
+class ContextMatch(BaseModel):
+    context: ContextRow | None = Field(description="Null if none passes both tests.")
+
+
+class ReaderRow(BaseModel):
+    name: str
+    joined: bool = Field(description="Whether they have a password.")
+    created_at: Time
+
+
+class ReaderName(Body):
+    name: str
+
+
+class ReaderInvitation(BaseModel):
+    url: str = Field(description="Where the reader chooses a password. It works once.")
+
+
+@api.get("/contexts")
+def list_contexts(service: TheService, paging: Paging) -> Paged[ContextRow]:
+    """The shared linkbase's contexts, the largest first."""
+    found = contexts.list_contexts(service.catalog, paging.limit + 1, paging.offset)
+    return paging.page(list(map(context_row, found)))
+
+
+@api.get("/contexts/{context_id}")
+def get_context(service: TheService, context_id: int) -> WholeContext:
+    """One context, with its pages."""
+    context, filed = contexts.get_context(service.catalog, context_id, _PAGES_OF_A_CONTEXT)
+    return WholeContext(**context_row(context), pages=[FiledPageRow(**vars(p)) for p in filed])
+
+
+@api.post("/context-matches")
+def match_context(service: TheService, body: ContextText) -> ContextMatch:
+    """The context of a text. Nothing is stored."""
+    context = contexts.context_of_text(service.catalog, body.title, body.text)
+    return ContextMatch(context=ContextRow.of(context))
+
+
+@api.get("/links")
+def list_links(
+    service: TheService,
+    paging: Paging,
+    q: Annotated[str, Query(description="Keywords that a link must have.")] = "",
+    context: Annotated[int | None, Query(description="Only in this context.")] = None,
+    phrase: Annotated[str, Query(description="Only those that stand on this phrase.")] = "",
+) -> Paged[ContextLinkRow]:
+    """The shared linkbase's links, the best first."""
+    found = contexts.search_links(
+        service.catalog, q, context, phrase, paging.limit + 1, paging.offset
+    )
+    return paging.page(list(map(link_row, found)))
+
+
+@api.get("/readers")
+def list_readers(service: TheService, paging: Paging) -> Paged[ReaderRow]:
+    """The readers' accounts. Nothing of their profiles is shown."""
+    found = accounts.list_readers(service.catalog)[paging.offset :]
+    return paging.page(list(map(accounts.reader_row, found)))
+
+
+@api.post("/readers", status_code=201)
+def invite_reader(request: Request, service: TheService, body: ReaderName) -> ReaderInvitation:
+    """Invite a new reader, or one who has forgotten their password."""
+    return ReaderInvitation(url=_invitation(request, service, body.name))
+
+
+@api.delete("/readers/{name}", status_code=204)
+def remove_reader(service: TheService, name: str) -> None:
+    """Delete a reader and their whole profile."""
+    accounts.remove_reader(service.catalog, name)
+
+
+@pages.get("/contexts")
+def contexts_page(
+    request: Request,
+    service: TheService,
+    q: str = "",
+    context: int | None = None,
+    offset: Offset = 0,
+) -> Response:
+    catalog, shown = service.catalog, {"words": q, "offset": offset, "size": _PAGE_SIZE}
+    if context is None and not q.strip():
+        found = contexts.list_contexts(catalog, _PAGE_SIZE + 1, offset)
+        return render(request, "contexts.html", contexts=found, **shown)
+    links = contexts.search_links(catalog, q, context, "", _PAGE_SIZE + 1, offset)
+    chosen, filed = contexts.get_context(catalog, context, _PAGE_SIZE) if context else (None, [])
+    return render(request, "context_links.html", links=links, context=chosen, pages=filed, **shown)
+
+
+@pages.get("/contexts/readers")
+def readers_page(request: Request, service: TheService) -> Response:
+    return _readers(request, service)
+
+
+@pages.post("/contexts/readers")
+def invite(request: Request, service: TheService, name: Annotated[str, Form()] = "") -> Response:
+    try:
+        return _readers(request, service, invitation=_invitation(request, service, name))
+    except InputError as error:
+        return _readers(request, service, error)
+
+
+@pages.post("/contexts/readers/remove")
+def remove(service: TheService, name: Annotated[str, Form()] = "") -> Response:
+    accounts.remove_reader(service.catalog, name)
+    return go_to("/contexts/readers")
+
+
+def _invitation(request: Request, service: TheService, name: str) -> str:
+    origin = own_origin(request)
+    return origin + accounts.invite_reader(service.catalog, name)
+
+
+def _readers(
+    request: Request, service: TheService, error: InputError | None = None, invitation: str = ""
+) -> Response:
+    return render(
+        request,
+        "readers.html",
+        status_of(error) if error else 200,
+        readers=accounts.list_readers(service.catalog),
+        problem=error and str(error),
+        invitation=invitation,
+        days=accounts.INVITATION.days,
+    )

@@ -1,0 +1,123 @@
+"""The reader: a page with links in its context, where they lead, and a search."""
+
+from functools import partial
+from typing import Annotated
+
+from fastapi import Form, Query, Request, Response
+from markupsafe import Markup
+
+from crawler.addons.contexts.analysis.display import Addresses
+from crawler.addons.contexts.profiles.model import OpinionKind
+from crawler.addons.contexts.reader import interests, reading, trails
+from crawler.addons.contexts.reader.fetcher import web_address
+from crawler.addons.contexts.reader.liking import give_opinion
+from crawler.addons.contexts.reader.reading import Setting
+from crawler.addons.contexts.routes.common import TheDesk, ask_first, show
+from crawler.addons.contexts.routes.sessions import TheReader, address, go_back, own_origin
+from crawler.errors import InputError
+from crawler.net.messages import FetchError
+from crawler.net.urls import site_of
+from crawler.service import access
+from crawler.service.feature import TheService
+from crawler.service.gate import POLICY
+from crawler.service.rendering import go_to
+from crawler.service.rest import page_router
+
+pages = page_router()
+
+_NO_SCRIPTS = POLICY.replace("script-src 'self'", "script-src 'none'")
+_WITH_IMAGES = _NO_SCRIPTS.replace("img-src 'self'", "img-src 'self' http: https:")
+_RECOMMENDATIONS = 20
+
+
+@pages.get("/read")
+def reader_home(request: Request, service: TheService, reader: TheReader) -> Response:
+    return show(
+        request,
+        reader,
+        "home",
+        recommendations=interests.recommend(service.catalog, reader, _RECOMMENDATIONS),
+        interests=interests.list_interests(service.catalog, reader, interests.ACTIVE_INTERESTS),
+        trail=trails.current_trail(service.catalog, reader),
+        origin=own_origin(request),
+    )
+
+
+@pages.get("/read/page")
+def read_page(
+    request: Request,
+    service: TheService,
+    desk: TheDesk,
+    reader: TheReader,
+    url: str = "",
+    images: bool = False,
+) -> Response:
+    ours = site_of(f"{own_origin(request)}/")
+
+    def allows_image(source: str) -> bool:
+        return images and site_of(source) != ours and access.may_load(source, service.settings)
+
+    def addresses(page_url: str, setting: Setting) -> Addresses:
+        context, interest = (each and each.id for each in (setting.context, setting.interest))
+        phrases = partial(address, "/phrase", context=context, interest=interest, page=page_url)
+        return Addresses(
+            of_page=lambda target: address("/page", url=target),
+            of_phrase=lambda phrase: phrases(text=phrase),
+            allows_image=allows_image,
+        )
+
+    try:
+        if not access.user_asked(request, service.settings):
+            return ask_first(request, reader, url)
+        page = reading.open_page(desk, reader, url, addresses)
+    except (FetchError, InputError) as error:
+        return show(request, reader, "unread", error, url=url)
+    response = show(
+        request, reader, "page", page=page, images=images, body=Markup(page.display.html)
+    )
+    response.headers["Content-Security-Policy"] = _WITH_IMAGES if images else _NO_SCRIPTS
+    response.headers["X-DNS-Prefetch-Control"] = "off"
+    return response
+
+
+@pages.post("/read/page")
+def confirm_page(_: TheReader, url: Annotated[str, Form()] = "") -> Response:
+    return go_to(address("/page", url=web_address(url)))
+
+
+@pages.get("/read/phrase")
+def read_phrase(
+    request: Request,
+    service: TheService,
+    reader: TheReader,
+    text: Annotated[str, Query(min_length=1, max_length=1000)],
+    context: int | None = None,
+    interest: int | None = None,
+    page: str = "",
+) -> Response:
+    setting = reading.find_setting(service.catalog, reader, context, interest)
+    found = reading.follow_phrase(service.catalog, reader, text, setting)
+    return show(request, reader, "phrase", phrase=text, setting=setting, found=found, source=page)
+
+
+@pages.get("/read/search")
+def reader_search(
+    request: Request, service: TheService, reader: TheReader, q: str = ""
+) -> Response:
+    if not q.strip():
+        return go_to(address(""))
+    found, relevance = reading.search(service.catalog, reader, q)
+    return show(request, reader, "search", words=q, found=found, relevance=relevance)
+
+
+@pages.post("/read/opinion")
+def reader_opinion(
+    desk: TheDesk,
+    reader: TheReader,
+    url: Annotated[str, Form()],
+    kind: Annotated[OpinionKind, Form()],
+    value: Annotated[int | None, Form()] = None,
+    back: Annotated[str, Form()] = "",
+) -> Response:
+    give_opinion(desk, reader, url, kind, value)
+    return go_back(back)

@@ -1,0 +1,1 @@
+"""An index of content images, searched by the text around them."""

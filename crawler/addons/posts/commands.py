@@ -1,0 +1,180 @@
+"""`posts extract`, `posts rules`, `posts search` and `posts export`."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crawler.cli.exporting import Output, RowFormat, export_rows
+from crawler.cli.options import FETCHING, Json, with_settings
+from crawler.cli.output import say, show, show_json, show_table
+from crawler.errors import FormscoutError, InputError
+from crawler.settings import Settings
+
+if TYPE_CHECKING:
+    from crawler.addons.posts.extract.model import Post
+    from crawler.addons.posts.reading import BlogReading
+
+posts = typer.Typer(name="posts", help="Read blogs by rules that their own feeds teach.")
+GROUPS = (posts,)
+
+Words = Annotated[
+    list[str] | None, typer.Argument(help="Words that a post must have.", show_default=False)
+]
+Site = Annotated[str, typer.Option("--site", metavar="HOST", help="Only on this site.")]
+
+_HOW_TO_FILL = "`formscout posts extract --feed URL` and `formscout crawl TOPIC --posts` add some."
+_EXCERPT = 200
+
+
+@posts.command("extract")
+@with_settings("db", *FETCHING, "max_site_pages")
+def extract_posts(
+    settings: Settings,
+    feed: Annotated[
+        str, typer.Option(metavar="URL", help="An RSS or Atom feed, or a page that names one.")
+    ],
+    urls: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[POST_URL]...", help="With none, the blog's posts are looked for."),
+    ] = None,
+    generic: Annotated[
+        bool, typer.Option(help="Ask the generic extractor for what no rule gives.")
+    ] = True,
+    store: Annotated[bool, typer.Option(help="Keep the rules and posts in the catalog.")] = True,
+    only_new: Annotated[
+        bool, typer.Option("--new", help="Look only for posts that the catalog lacks.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Learn a blog's rules from its feed, and read its posts with them."""
+    from crawler.addons.posts.reading import BlogReading
+    from crawler.catalog.store import open_catalog
+    from crawler.net.client import Client
+    from crawler.seeding.seed_lists import parse_seed
+
+    source, addresses = parse_seed(feed), [parse_seed(url) for url in urls or ()]
+    if only_new and (addresses or not store):
+        raise InputError("--new goes with neither the URLs of posts nor --no-store.")
+    with ExitStack() as stack:
+        catalog = stack.enter_context(open_catalog(settings.db, create=True)) if store else None
+        client = stack.enter_context(Client(settings))
+        reading = BlogReading(
+            client, source, catalog, generic=generic, on_failure=lambda e: say(e, "yellow")
+        )
+        _tell_of_rules(reading)
+        found = reading.posts_at(addresses) if addresses else reading.all_posts(only_new=only_new)
+        count = _show_posts(found, as_json)
+    if not count and not only_new:
+        raise FormscoutError("No post could be read.")
+    say(f"Read {count:,} post{'' if count == 1 else 's'}.")
+    if reading.out_of_budget and not addresses:
+        go_on = ", or go on with --new" if store else ""
+        say(f"It stopped at {reading.pages:,} pages. Raise --max-site-pages{go_on}.")
+
+
+@posts.command("rules")
+@with_settings("db")
+def show_rules(settings: Settings, site: Site = "", as_json: Json = False) -> None:
+    """Show each blog's stored rules, with their scores."""
+    from crawler.addons.posts.operations import blog_row, list_blogs
+    from crawler.catalog.store import open_catalog
+
+    with open_catalog(settings.db) as catalog:
+        blogs = list(map(blog_row, list_blogs(catalog, site)))
+    if not blogs:
+        say(f"No blog matches. {_HOW_TO_FILL}")
+    if as_json:
+        show_json(blogs)
+        return
+    for blog in blogs:
+        show(blog["title"] or blog["site"], "bold")
+        learned = f"learned {blog['learned_at'][:10]}" if blog["learned_at"] else "no rules yet"
+        show(f"{blog['feed_url']}, {learned}, posts: {blog['posts']:,}")
+        rows = (
+            (
+                *(rule[key] for key in ("property", "kind", "selector", "reads")),
+                f"{rule['score']:.2f} on {rule['examples']}{'' if rule['used'] else ', unused'}",
+            )
+            for rule in blog["rules"]
+        )
+        show_table(("For", "Kind", "Selector", "Reads", "Score"), rows)
+        show()
+
+
+@posts.command("search")
+@with_settings("db")
+def search(
+    settings: Settings,
+    words: Words = None,
+    site: Site = "",
+    limit: Annotated[int, typer.Option(min=1, max=1000, help="Posts to list.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Search the stored posts. With no words, list the newest."""
+    from crawler.addons.posts.operations import search_posts, stored_post_row
+    from crawler.catalog.store import open_catalog
+
+    with open_catalog(settings.db) as catalog:
+        found = search_posts(catalog, " ".join(words or ()), site, limit)
+    if not found:
+        say(f"No post matches. {_HOW_TO_FILL}")
+    if as_json:
+        show_json(map(stored_post_row, found))
+    else:
+        _show_posts((each.post for each in found), as_json=False)
+
+
+@posts.command("export")
+@with_settings("db")
+def export(
+    settings: Settings,
+    words: Words = None,
+    site: Site = "",
+    format_name: RowFormat = None,
+    output: Output = None,
+) -> None:
+    """Write the stored posts for other tools. It takes the filters of `posts search`."""
+    from crawler.addons.posts.operations import export_posts
+
+    wanted = " ".join(words or ())
+    export_rows(
+        settings.db, format_name, output, lambda db, chosen: export_posts(db, chosen, wanted, site)
+    )
+
+
+def _tell_of_rules(reading: "BlogReading") -> None:
+    from crawler.addons.posts.extract.induction import good_rules
+    from crawler.addons.posts.extract.model import PROPERTIES
+
+    training, blog = reading.training, reading.blog
+    if training.broken:
+        say(f"The stored rules no longer give the {', '.join(training.broken)}.")
+    best = ((name, good_rules(blog.rules, name)) for name in PROPERTIES)
+    scores = (f"{name} {f'{rules[0].score:.2f}' if rules else 'none'}" for name, rules in best)
+    if blog.newly_learned:
+        say(f"Rules learned from {blog.feed.url}: {', '.join(scores)}.")
+    elif blog.rules:
+        say(f"Stored rules for {blog.feed.url}: {', '.join(scores)}.")
+    else:
+        say(f"No rules were learned: {blog.feed.url} lists no page that could be read.", "yellow")
+
+
+def _show_posts(found: Iterable["Post"], as_json: bool) -> int:
+    """Each as soon as it is read. Gives how many there were."""
+    from crawler.addons.posts.operations import post_row
+
+    count = 0
+    for post in found:
+        count += 1
+        if as_json:
+            show_json([post_row(post)])
+            continue
+        text = " ".join((post.content or "").split())
+        show(post.title or "(no title)", "bold")
+        show(" · ".join(str(each) for each in (post.date, post.author, post.url) if each))
+        show(text[:_EXCERPT] + "…" * (len(text) > _EXCERPT))
+        show(", ".join(f"{name}: {giver}" for name, giver in post.given_by.items()), "dim")
+        show()
+    return count

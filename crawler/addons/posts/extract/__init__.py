@@ -1,0 +1,1 @@
+"""Learning rules from a feed, and applying them to pages. No I/O."""

@@ -1,0 +1,122 @@
+"""Reading one blog: which page to fetch next, and the posts that it gives."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from crawler.addons.posts.extract.addresses import key_of
+from crawler.addons.posts.extract.extraction import extract_post
+from crawler.addons.posts.extract.finder import PostFinder
+from crawler.addons.posts.extract.induction import broken_properties, good_rules, learn_rules
+from crawler.addons.posts.extract.model import PROPERTIES, Example, Feed, Post, Property, Rule
+from crawler.net.messages import FetchError, Reply
+from crawler.net.urls import origin_of, site_of
+from crawler.pages.links import LinkMemo, read_links
+from crawler.pages.page import Page
+from crawler.pages.parse import parse_page
+from crawler.settings import Settings
+
+EXAMPLES = 8  # entries to learn from
+_CHECKS = 2  # entries to try stored rules on
+_SPARE = 4  # entries whose pages may fail before learning gives up
+
+
+def page_of(reply: Reply, settings: Settings) -> Page:
+    """Raises `FetchError` for a reply that is no page."""
+    if reply.status != 200:
+        raise FetchError("status", f"{reply.url} answered with HTTP status {reply.status}.")
+    media_type = reply.headers.get("content-type", "text/html").partition(";")[0]
+    if "html" not in media_type.lower():
+        raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
+    return parse_page(reply.url, reply.body, reply.headers, settings)
+
+
+class Training:
+    """Gathers examples until the stored rules prove sound, or there are enough to learn from."""
+
+    def __init__(self, feed: Feed, stored: Sequence[Rule] = ()) -> None:
+        self.feed = feed
+        self.examples: list[Example] = []
+        self.broken: list[Property] = []  # whose stored rules failed
+        self._stored = stored
+        self._waiting = deque(feed.entries[: EXAMPLES + _SPARE])
+        # Rules from a young blog's first post or two are learned again once it has more.
+        enough = max((rule.examples for rule in stored), default=0) >= min(len(feed.entries), 4)
+        self._trusted = enough and _any_good(stored, *PROPERTIES)
+
+    def next_url(self) -> str | None:
+        wanted = _CHECKS if self._trusted else EXAMPLES
+        return self._waiting[0].url if self._waiting and len(self.examples) < wanted else None
+
+    def take(self, page: Page | None) -> None:
+        """The page at `next_url`, or None if it could not be had."""
+        entry = self._waiting.popleft()
+        # Entries that all lead to one page, such as a sign-in page, teach nothing.
+        if page and all(page.url != example.page.url for example in self.examples):
+            self.examples.append(Example(entry, page))
+        if self._trusted and self.examples and self.next_url() is None:
+            self.broken = broken_properties(self._stored, self.examples)
+            self._trusted = not self.broken
+
+    def finish(self, *, generic: bool = True) -> "Blog":
+        learned = () if self._trusted else learn_rules(self.examples)
+        # A site that is down for a day may answer each address with one notice.
+        learns = bool(learned) and (not self._stored or _any_good(learned, "title", "content"))
+        rules = learned if learns else self._stored
+        return Blog(self.feed, rules, self.examples, newly_learned=learns, generic=generic)
+
+
+class Blog:
+    def __init__(
+        self,
+        feed: Feed,
+        rules: Sequence[Rule],
+        examples: Sequence[Example],
+        *,
+        newly_learned: bool,
+        generic: bool,
+    ) -> None:
+        self.feed, self.rules, self.newly_learned = feed, tuple(rules), newly_learned
+        self._generic = generic
+        self._entries = {key_of(entry.url): entry for entry in feed.entries}
+        self._entries |= {key_of(example.page.url): example.entry for example in examples}
+        self._memo = LinkMemo()
+        self._read: set[object] = set()
+        listed = [entry.url for entry in feed.entries]
+        known = [example.page.url for example in examples] or listed
+        # A feed that a third party serves, or that was built on another machine, names that home.
+        home = feed.home
+        if known and site_of(home) not in map(site_of, known):
+            home = f"{origin_of(known[0])}/"
+        self.finder = PostFinder(home, known, rules)
+        self.finder.offer([*listed, home])
+        for example in examples:
+            self.finder.strike(example.entry.url)
+
+    def pass_over(self, urls: Iterable[str]) -> None:
+        """Neither fetch nor give the posts at these addresses."""
+        for url in urls:
+            self.finder.strike(url)
+            self._read.add(key_of(url))
+
+    def post_on(self, page: Page) -> Post:
+        entry = self._entries.get(key_of(page.url))
+        return extract_post(page, self.rules, entry, self.feed.sole_author, generic=self._generic)
+
+    def explore(self, page: Page, settings: Settings) -> Post | None:
+        """Note where any page of the site leads. Gives its post, if it is one not read before."""
+        key = key_of(page.url)
+        self.finder.strike(page.url)
+        if not (page.nofollow and settings.skip_nofollow):
+            links = read_links(page, None if settings.skip_nofollow else self._memo)
+            self.finder.offer(k.url for k in links if not (settings.skip_nofollow and k.nofollow))
+        if key in self._read or not (key in self._entries or self.finder.is_post(page)):
+            return None
+        post = self.post_on(page)
+        likeness = hash((post.title, post.date, post.content))
+        is_copy = likeness in self._read
+        self._read |= {key, likeness}
+        return None if is_copy else post
+
+
+def _any_good(rules: Sequence[Rule], *wanted: Property) -> bool:
+    return any(good_rules(rules, name) for name in wanted)

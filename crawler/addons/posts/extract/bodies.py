@@ -1,0 +1,115 @@
+"""What a post's content should be: the feed's text or, where that is a summary, the page's own.
+
+A summary cannot be matched whole. It shows where the post begins, and the blog's other pages
+show which paragraphs belong to the template.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from lxml import etree
+
+from crawler.addons.posts.extract.model import Example
+from crawler.addons.posts.extract.text import IN_A_LINE, NOT_PROSE, bag, prose, words
+from crawler.addons.posts.extract.vocabulary import vocabulary
+from crawler.attributes.words import split_identifier
+from crawler.pages.text import Element, squeeze, visible_text
+
+_WHOLE = 0.7  # of the page's prose: a feed that has less of it gives a summary
+_LONGEST_SUMMARY = 400  # words
+_MOST_OF_IT = 0.85
+_SHORTEST = 300  # characters: less may be a photograph's page, with only its sidebar to read
+_OPENING = 8  # words
+_FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "header", "form"})
+_PARAGRAPH_TAGS = frozenset(
+    {"p", "pre", "blockquote", "ul", "ol", "li", "dl", "h2", "h3", "figure"}
+)
+
+
+def wanted_contents(examples: Sequence[Example]) -> list[str]:
+    """One for each example; empty for one that should teach nothing."""
+    paragraphs = [list(_paragraphs(example.page.root)) for example in examples]
+    seen = Counter(text for page in paragraphs for text in {text for _, text in page})
+    template = {text for text, pages in seen.items() if pages > max(1, len(examples) / 2)}
+    bodies = [_body(each, page, template) for each, page in zip(examples, paragraphs, strict=True)]
+    texts = [example.entry.text for example in examples]
+    whole = [
+        bool(text) and len(words(text)) >= min(_WHOLE * len(words(body)), _LONGEST_SUMMARY)
+        for text, body in zip(texts, bodies, strict=True)
+    ]
+    if 2 * sum(whole) > len(examples):
+        bodies = [""] * len(examples)
+    return [text if ok else body for text, body, ok in zip(texts, bodies, whole, strict=True)]
+
+
+def is_furniture(element: Element) -> bool:
+    """Whether the markup says that the element is no part of a post's text."""
+    names = split_identifier(f"{element.get('id', '')} {element.get('class', '')}")
+    return element.tag in _FURNITURE_TAGS or any(n in vocabulary().furniture for n in names)
+
+
+def _paragraphs(root: Element) -> Iterator[tuple[Element, str]]:
+    """Each block, with the text that stands directly in it and outside links."""
+    walk = etree.iterwalk(root, events=("start",))
+    for _, element in walk:
+        if element.tag in NOT_PROSE:
+            walk.skip_subtree()
+        elif element.tag not in IN_A_LINE:
+            pieces = [element.text or ""]
+            for child in element:
+                plain = child.tag in IN_A_LINE and child.tag != "a" and child.find("a") is None
+                pieces += [visible_text(child) if plain else "", child.tail or ""]
+            if text := squeeze("".join(pieces)):
+                yield element, text
+            if element.tag in ("p", "pre"):
+                walk.skip_subtree()
+
+
+def _body(example: Example, paragraphs: list[tuple[Element, str]], template: set[str]) -> str:
+    """The text of the smallest element that has the summary and most of the page's own prose."""
+    title, summary = words(example.entry.title), bag(example.entry.text)
+    own = {el: text for el, text in paragraphs if text not in template and words(text) != title}
+    if not own:
+        return ""
+    opening = " ".join(words(example.entry.text)[:_OPENING])
+    starts = (el for el in own if opening and opening in " ".join(words(visible_text(el))))
+    start = next((el for el in starts if not any(map(is_furniture, _line_of(el)[:3]))), None)
+    # A wrapper may have a class such as `has-sidebar`, and the post inside it.
+    sure = start if start is not None else max(own, key=lambda el: _promise(el, own[el], summary))
+    wrappers = set(_line_of(sure))
+    weights: Counter[Element] = Counter()
+    furniture: dict[Element, bool] = dict.fromkeys(wrappers, False)
+    for element, text in own.items():
+        line = _line_of(element)
+        furniture |= {each: is_furniture(each) for each in line if each not in furniture}
+        if not any(furniture[each] for each in line):
+            weights.update(dict.fromkeys(line, len(text)))
+    if start is None and weights[example.page.root] < _SHORTEST:
+        return ""
+    least = _MOST_OF_IT * weights[example.page.root]
+    holders = (el for el in _line_of(sure) if el.tag not in _PARAGRAPH_TAGS)
+    body = next((el for el in holders if weights[el] >= least), example.page.root)
+    without = {el for el in body.iterdescendants() if el not in wrappers and _is_extra(el, title)}
+    # Posts in a series repeat paragraphs too, but between their own.
+    inside = [el for el, _ in paragraphs if body in _line_of(el)]
+    for edge in (inside, inside[::-1]):
+        without.update(takewhile(lambda el: el not in own, edge))
+    return prose(body, without - wrappers)
+
+
+def _promise(element: Element, text: str, summary: Counter[str]) -> tuple[int, int]:
+    furniture = sum(map(is_furniture, _line_of(element)))
+    return -furniture, len(text) + 20 * len(bag(text).keys() & summary.keys())
+
+
+def _is_extra(element: Element, title: list[str]) -> bool:
+    if element.tag in ("h1", "h2"):  # their ids are made of their words
+        return words(visible_text(element)) == title
+    return (
+        element.tag not in IN_A_LINE and element.tag not in ("h3", "h4") and is_furniture(element)
+    )
+
+
+def _line_of(element: Element) -> list[Element]:
+    return [element, *element.iterancestors()]

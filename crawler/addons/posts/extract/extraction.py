@@ -1,0 +1,60 @@
+"""A page to a post, each value from the best source that has it."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+from crawler.addons.posts.extract.generic import generic_values
+from crawler.addons.posts.extract.induction import good_rules
+from crawler.addons.posts.extract.model import PROPERTIES, Entry, Giver, Post, Property, Rule
+from crawler.addons.posts.extract.rules import Reader, cut_out
+from crawler.pages.links import Link, read_links
+from crawler.pages.page import Page
+
+
+def extract_post(
+    page: Page,
+    rules: Sequence[Rule],
+    entry: Entry | None = None,
+    sole_author: str = "",
+    *,
+    generic: bool = True,
+) -> Post:
+    """`entry` is the page's own, if the feed still lists it."""
+    values: dict[Property, str] = {}
+    given_by: dict[Property, Giver] = {}
+
+    def offer(giver: Giver, offered: Mapping[Property, str | None]) -> None:
+        for name, value in offered.items():
+            if value and name not in values:
+                values[name], given_by[name] = value, giver
+
+    if entry:
+        offer("feed", {name: entry.value(name) for name in PROPERTIES if name != "content"})
+    reader = Reader(page)
+    for name in PROPERTIES:
+        for rule in good_rules(rules, name):
+            offer("rule", {} if name in values else {name: reader.value(rule)})
+    offer("feed", {"author": sole_author})
+    if generic and (missing := [name for name in PROPERTIES if name not in values]):
+        offer("generic", generic_values(page, missing))
+    offer("feed", {"content": entry.text if entry else None})  # it may be only a summary
+    return Post(
+        page.url,
+        values.get("title"),
+        date.fromisoformat(values["date"]) if "date" in values else None,
+        values.get("author"),
+        values.get("content"),
+        {name: given_by[name] for name in PROPERTIES if name in given_by},
+        page.noindex,
+    )
+
+
+def links_in(post: Post, page: Page, rules: Sequence[Rule]) -> list[Link]:
+    """The links that the post's own text makes, unlike its comments or the blog's sidebar."""
+    reader = Reader(page)
+    for rule in good_rules(rules, "content"):
+        for content in reader.elements(rule)[:1]:
+            cut = {link for part in cut_out(content, rule) for link in part.iter("a")}
+            own = set(content.iter("a")) - cut
+            return [link for link in read_links(page) if not own.isdisjoint(link.elements)]
+    return [link for link in read_links(page) if link.text and link.text in (post.content or "")]

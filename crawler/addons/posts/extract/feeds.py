@@ -1,0 +1,111 @@
+"""Finding a site's RSS or Atom feed, and reading it."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from io import BytesIO
+from typing import Any
+
+from crawler.addons.posts.extract.addresses import without_tracking
+from crawler.addons.posts.extract.model import Entry, Feed
+from crawler.addons.posts.extract.rules import MAX_LINE
+from crawler.addons.posts.extract.text import prose
+from crawler.net.messages import RefusedError, Reply
+from crawler.net.urls import origin_of, resolve, site_of
+from crawler.pages.page import Page
+from crawler.pages.parse import parse_page
+from crawler.pages.text import squeeze
+
+MAX_ENTRIES = 500
+
+_FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
+_FEED_ADDRESS = re.compile(r"(?:/(?:feed|rss2?|atom)(?:/|\.xml)?|\.(?:rss|atom)|/index\.xml)$")
+_OF_COMMENTS = re.compile(r"[ck]omm?ent(?:s|a[ir])", re.IGNORECASE)
+_MAIL_ADDRESS = re.compile(r"[(<]?[^\s@]+@[^\s@]+\.\w+[)>]?")
+_NO_YEAR = re.compile(r"(?:^| )0001\b")  # Hugo's date for a page that has none
+_UTF_8 = {"content-type": "text/html; charset=utf-8"}
+
+
+def feed_links(page: Page) -> list[str]:
+    """The feeds that a page declares, or else links to. Feeds of comments come last."""
+    found: dict[str, bool] = {}
+    for link in page.declarations["link"]:
+        is_feed = _FEED_TYPE.match(link.get("type", "").strip()) and link.get("href")
+        if is_feed and (url := resolve(link.get("href", ""), page.base_url)):
+            found[url] = bool(_OF_COMMENTS.search(f"{url.split('/', 3)[3]} {link.get('title')}"))
+    for link in () if found else page.root.iter("a"):
+        if _FEED_ADDRESS.search(href := link.get("href", "")) or href in ("rss.xml", "atom.xml"):
+            url = resolve(href, page.base_url)
+            if url and site_of(url) == site_of(page.url):
+                found[url] = bool(_OF_COMMENTS.search(href))
+    return sorted(found, key=found.__getitem__)
+
+
+def read_feed(reply: Reply) -> Feed | None:
+    """None for a reply that is no feed."""
+    import feedparser
+
+    if reply.status != 200:
+        return None
+    # Given bytes, feedparser would try them as the name of a file.
+    parsed = feedparser.parse(
+        BytesIO(reply.body),
+        response_headers={
+            "content-type": reply.headers.get("content-type", ""),
+            "content-location": reply.url,
+        },
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if not parsed.get("version"):
+        return None
+    # In Atom, an entry without an author has the feed's.
+    author = _author(parsed.feed) if parsed.version.startswith("atom") else ""
+    entries: dict[str, Entry] = {}
+    for item in parsed.entries[:MAX_ENTRIES]:
+        link = item.get("feedburner_origlink") or item.get("link")
+        if link and (url := resolve(link.strip(), reply.url)):
+            url = without_tracking(url)
+            bodies = map(_text, [*item.get("content", ()), item.get("summary_detail")])
+            title, text = squeeze(_text(item.get("title_detail"))), max(bodies, key=len)
+            entries.setdefault(url, Entry(url, title, _moment(item), _author(item) or author, text))
+    home = resolve(parsed.feed.get("link") or "/", reply.url)
+    if home is None or home == reply.url:
+        home = f"{origin_of(reply.url)}/"
+    title = squeeze(_text(parsed.feed.get("title_detail")))
+    return Feed(reply.url, title, home, tuple(entries.values()))
+
+
+def _text(detail: Any) -> str:
+    if not detail:
+        return ""
+    if "html" not in detail.get("type", ""):
+        return str(detail.value).strip()
+    try:
+        return prose(parse_page("", detail.value.encode(errors="replace"), _UTF_8).root)
+    except RefusedError:
+        return ""
+
+
+def _author(item: Any) -> str:
+    names = [each.get("name", "") for each in item.get("authors", ())]
+    # feedparser takes the brackets of "Ann (Acme)" to be those of "ann@example.org (Ann)".
+    if len(names) < 2 and "@" not in item.get("author", "@"):
+        names = [item.author]
+    plain = (squeeze(_MAIL_ADDRESS.sub("", name[:MAX_LINE])) for name in names)
+    return ", ".join(dict.fromkeys(filter(None, plain)))
+
+
+def _moment(item: Any) -> datetime | None:
+    """feedparser turns times to UTC, which can be another day than the one that the blog shows."""
+    key = next((key for key in ("published", "created", "updated") if key in item), None)
+    if key is None or _NO_YEAR.search(item[key]):
+        return None
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            return parse(item[key].strip())
+    with suppress(ValueError, TypeError):
+        year, month, day, hour, minute = item[f"{key}_parsed"][:5]
+        return datetime(year, month, day, hour, minute, tzinfo=UTC)
+    return None

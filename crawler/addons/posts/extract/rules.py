@@ -1,0 +1,135 @@
+"""Applying one rule to one page."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from html import unescape
+from typing import Any
+
+from crawler.addons.posts.extract.dates import first_date
+from crawler.addons.posts.extract.filters import select
+from crawler.addons.posts.extract.model import Property, Rule
+from crawler.addons.posts.extract.text import prose
+from crawler.pages.page import Page
+from crawler.pages.text import Element, squeeze, visible_text
+
+MAX_LINE = 500  # characters: a longer text is no title, date or byline
+OWN_TEXT = "text()"  # in place of an attribute: the element's text without its children's
+
+_ARTICLE = re.compile("Article|Posting|Report")
+_PERMALINK_SIGNS = " ¶§🔗\u200b"
+
+
+class Reader:
+    """Applies rules to one page. Candidate rules share selectors, so it remembers each."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self._selected: dict[str, list[Element]] = {}
+        self._lines: dict[tuple[Element, str, Property], str] = {}
+
+    def elements(self, rule: Rule) -> list[Element]:
+        if rule.kind in ("url", "json-ld"):
+            return []
+        if rule.selector not in self._selected:
+            self._selected[rule.selector] = select(self.page.root, rule.selector)
+        return self._selected[rule.selector]
+
+    def value(self, rule: Rule) -> str | None:
+        """A date comes as ISO 8601."""
+        if rule.property == "content":
+            found = self.elements(rule)
+            return (prose(found[0], cut_out(found[0], rule)) or None) if found else None
+        if rule.property == "date":
+            day = self.date_in(self.line(rule), rule)
+            return day.isoformat() if day else None
+        if rule.property == "author" and (names := self._coauthors(rule)):
+            return names
+        return _between(self.line(rule), rule) or None
+
+    def line(self, rule: Rule) -> str:
+        """The text that holds a title, date or author."""
+        if rule.kind == "url":
+            return self.page.url.split("/", 3)[3]
+        if rule.kind == "json-ld":
+            return linked_data(self.page).get(rule.selector, "")
+        found = self.elements(rule)
+        return self.line_of(found[0], rule.attribute, rule.property) if found else ""
+
+    def line_of(self, element: Element, attribute: str, wanted: Property) -> str:
+        key = (element, attribute, wanted)
+        if key not in self._lines:
+            if attribute == OWN_TEXT:
+                text = " ".join([element.text or "", *(child.tail or "" for child in element)])
+            elif attribute:
+                text = element.get(attribute, "")
+            elif wanted == "date" or element.tag == "title":  # a date's parts may only look apart
+                text = " ".join(map(str, element.itertext()))
+            else:
+                text = visible_text(element)
+            text = squeeze(text).strip(_PERMALINK_SIGNS)
+            self._lines[key] = text if len(text) <= MAX_LINE else ""
+        return self._lines[key]
+
+    def date_in(self, line: str, rule: Rule) -> date | None:
+        return first_date(line, rule.date_order, self.page.root.get("lang", ""), rule.utc_offset)
+
+    def _coauthors(self, rule: Rule) -> str:
+        """The names in neighbouring elements that are each marked as an author's."""
+        found = self.elements(rule)
+        if len(found) < 2 or "author" not in rule.selector.rpartition(" ")[2].lower():
+            return ""
+        near = (each for each in found if each.getparent() is found[0].getparent())
+        names = (_between(self.line_of(each, rule.attribute, "author"), rule) for each in near)
+        return ", ".join(dict.fromkeys(filter(None, names)))
+
+
+def cut_out(content: Element, rule: Rule) -> set[Element]:
+    return {part for selector in rule.without for part in select(content, selector)} - {content}
+
+
+def linked_data(page: Page) -> dict[str, str]:
+    """What the page's JSON-LD says of its article."""
+    for script in page.declarations["script"]:
+        if script.get("type") == "application/ld+json":
+            with suppress(ValueError, RecursionError):
+                for thing in _things(json.loads(script.text or "", strict=False)):
+                    if _ARTICLE.search(str(thing.get("@type"))):
+                        return {key: _name(value)[:MAX_LINE] for key, value in thing.items()}
+    return {}
+
+
+def _things(data: Any) -> Iterator[dict[str, Any]]:
+    for each in data if isinstance(data, list) else [data]:
+        if isinstance(each, dict):
+            yield each
+            yield from _things(each.get("@graph"))
+
+
+def _name(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(filter(None, map(_name, value)))
+    if isinstance(value, dict):
+        return _name(value.get("name"))
+    # JSON can spell half of a surrogate pair, which nothing can print.
+    return (
+        squeeze(unescape(value)).encode(errors="replace").decode() if isinstance(value, str) else ""
+    )
+
+
+def _between(line: str, rule: Rule) -> str:
+    if rule.before:
+        start = re.search(_whole(rule.before), line)
+        line = line[start.end() :] if start else ""
+    if rule.after and (ends := list(re.finditer(_whole(rule.after), line))):
+        # A title may itself hold the dash that parts it from the blog's name.
+        line = line[: ends[-1 if rule.property == "title" else 0].start()]
+    return line.strip()
+
+
+def _whole(text: str) -> str:
+    """A pattern by which `by` is not found in `Ruby`."""
+    start, end = (char.isascii() and char.isalpha() for char in (text[0], text[-1]))
+    return r"(?<![^\W\d])" * start + re.escape(text) + r"(?![^\W\d])" * end
