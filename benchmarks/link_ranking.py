@@ -9,6 +9,7 @@ import argparse
 import gc
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from benchmarks import other_explorers as others
@@ -40,18 +41,18 @@ class FrozenRanker(LinkRanker):
         """It keeps its prior."""
 
 
-class TirelessExplorer(SiteExplorer):
+class NeverLeavingExplorer(SiteExplorer):
     exhausted = False
 
 
 def other_orders(sites: list[RecordedSite]) -> dict[str, list[Visit]]:
     shared: defaultdict[str, float] = defaultdict(float)
     makers = {
-        "Breadth-first": lambda _: others.BreadthFirst(),
-        "Search words first": lambda _: others.SearchWordsFirst(),
-        "Folder tree, search words": lambda _: others.FolderTree(),
-        "Tag-path bandit, search words": lambda _: others.TagPathBandit(),
-        "Q-learning on n-grams, no prior": lambda _: others.CharacterQLearning(shared),
+        "Breadth-first": others.BreadthFirst,
+        "Search words first": others.SearchWordsFirst,
+        "Folder tree, search words": others.FolderTree,
+        "Tag-path bandit, search words": others.TagPathBandit,
+        "Q-learning on n-grams, no prior": lambda: others.CharacterQLearning(shared),
     }
     return {name: replay(sites, make, BUDGETS[-1]) for name, make in makers.items()}
 
@@ -74,12 +75,12 @@ def visits_with(folds, pages: int, ranker_type=LinkRanker, explorer_type=SiteExp
     visits = []
     for sites, prior in folds:
         ranker = ranker_type(ANY, prior=prior)
-        visits += replay(sites, lambda _, ranker=ranker: explorer_type(ranker), pages)
+        visits += replay(sites, partial(explorer_type, ranker), pages)
     return visits
 
 
 def report_stopping(folds) -> None:
-    for name, explorer_type in (("Leaving early", SiteExplorer), ("Staying", TirelessExplorer)):
+    for name, explorer_type in (("Leaving early", SiteExplorer), ("Staying", NeverLeavingExplorer)):
         visits = visits_with(folds, CEILING, explorer_type=explorer_type)
         costs = [cost for visit in visits for cost in visit.costs()]
         found, pages = sum(cost <= CEILING for cost in costs), sum(len(v.files) for v in visits)

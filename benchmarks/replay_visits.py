@@ -22,7 +22,6 @@ class Explorer(Protocol):
 class Visit:
     site: RecordedSite
     files: list[str] = field(default_factory=list)  # of the answered fetches, in order
-    not_found: int = 0
 
     def costs(self) -> list[float]:
         """For each deep form, the number of pages up to the first that held it."""
@@ -41,15 +40,13 @@ def steps(visit: Visit, explorer: Explorer, pages: int) -> Iterator[None]:
         page = site.pages.get(lead.url)
         if page:
             visit.files.append(page.file)
-        else:
-            visit.not_found += 1
         if not page or page.signature in signatures:
             explorer.record(lead, Outcome(failed=True))
         else:
             signatures.add(page.signature)
             fresh = {key: new for key, new in reversed(page.leads) if key not in seen}
             seen.update(fresh)
-            explorer.record(lead, Outcome(len(page.forms - forms), 0, len(fresh)))
+            explorer.record(lead, Outcome(len(page.forms - forms)))
             forms |= page.forms
             explorer.add([replace(new, depth=lead.depth + 1) for new in reversed(fresh.values())])
         if getattr(explorer, "exhausted", False):
@@ -58,11 +55,11 @@ def steps(visit: Visit, explorer: Explorer, pages: int) -> Iterator[None]:
 
 
 def replay(
-    sites: Sequence[RecordedSite], explorer_for: Callable[[RecordedSite], Explorer], pages: int
+    sites: Sequence[RecordedSite], new_explorer: Callable[[], Explorer], pages: int
 ) -> list[Visit]:
     """Visit the sites side by side, a fetch from each in turn."""
     visits = [Visit(site) for site in sites]
-    running = [steps(visit, explorer_for(visit.site), pages) for visit in visits]
+    running = [steps(visit, new_explorer(), pages) for visit in visits]
     while running:
         running = [each for each in running if next(each, True) is None]
     return visits

@@ -69,9 +69,7 @@ def choices_of(site: RecordedSite) -> list[Choice]:
     return [Choice(links, gains, 1 / times[forms] / len(times)) for links, gains, forms in taken]
 
 
-def fit(
-    choices: Sequence[Choice], guess: Mapping[str, float] = GUESS, pull: float = PULL
-) -> dict[str, float]:
+def fit(choices: Sequence[Choice], guess: Mapping[str, float] = GUESS) -> dict[str, float]:
     """The whole prior. Names that `guess` lacks are left out of it."""
     used = np.array([name in guess for name in GUESS])
     start = np.array([guess.get(name, 0.0) for name in GUESS])
@@ -79,7 +77,7 @@ def fit(
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:
         loss, slope = ranking_loss(choices, weights)
         away = weights - start
-        return loss + pull * away @ away / 2, slope * used + pull * away
+        return loss + PULL * away @ away / 2, slope * used + PULL * away
 
     weights = minimize(objective, start, jac=True, method="L-BFGS-B", tol=1e-5).x
     fitted = {name: w for name, w in zip(GUESS, weights.tolist(), strict=True) if name in guess}

@@ -1,7 +1,6 @@
 """A new topic from a few words and example sites, with no training set."""
 
 import math
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from crawler.attributes.topics import Topic, TopicAttribute, phrase_list
 from crawler.attributes.words import fold, stem, stems, written_words
 from crawler.forms.model import Form
 from crawler.pages.page import Page
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
 _VOCABULARY, _RELATED, _ATTRIBUTES = 20, 30, 30  # the most of each that examples may give
 _STANDS_OUT = math.log(15)  # a word must be this much commoner than in the language at large
@@ -141,5 +140,4 @@ def _distinct(phrases: Sequence[str]) -> tuple[str, ...]:
 
 @cache
 def _boilerplate() -> frozenset[str]:
-    table = tomllib.loads((SEEDS / "words" / "boilerplate.toml").read_text(encoding="utf-8"))
-    return frozenset(stems(table["words"]))
+    return frozenset(stems(word_lists("boilerplate")["words"]))

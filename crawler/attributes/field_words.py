@@ -1,12 +1,10 @@
 """The word lists of `seeds/words/fields.toml`, as stems."""
 
-import tomllib
-
 from crawler.attributes.topics import phrase_list
 from crawler.attributes.words import Phrases, stems
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
-_LISTS = tomllib.loads((SEEDS / "words" / "fields.toml").read_text(encoding="utf-8"))
+_LISTS = word_lists("fields")
 
 
 def _stems(text: str) -> frozenset[str]:

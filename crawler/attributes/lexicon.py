@@ -1,6 +1,5 @@
 """The attributes that a topic's forms may have, indexed by the words for them."""
 
-import tomllib
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -9,7 +8,7 @@ from crawler.attributes.field_words import CODE, HOLDS, QUALIFIERS, VAGUE
 from crawler.attributes.topics import Holds, Topic, TopicAttribute, attributes_from, builtin_topics
 from crawler.attributes.wordnet_index import noun_senses
 from crawler.attributes.words import Phrase, Phrases, split_compound, split_words, stem, stems
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
 # A bare `From` is a place to start on a form of no topic, but a year or a price on a bookshop's.
 _ENDS = ("origin", "destination")
@@ -23,8 +22,7 @@ class Meaning:
 
 @cache
 def common_attributes() -> dict[str, TopicAttribute]:
-    text = (SEEDS / "words" / "attributes.toml").read_text(encoding="utf-8")
-    return {attribute.name: attribute for attribute in attributes_from(tomllib.loads(text))}
+    return {each.name: each for each in attributes_from(word_lists("attributes"))}
 
 
 class Lexicon:

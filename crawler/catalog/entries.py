@@ -10,6 +10,7 @@ from crawler.catalog.readings import reading_from_json
 from crawler.catalog.schema import MAX_ID, Id
 from crawler.catalog.tables.forms import form_details, forms, merged_ids
 from crawler.errors import NotFoundError
+from crawler.forms.model import Form
 
 FormRow = sa.Row[*tuple[Any, ...]]
 
@@ -56,6 +57,10 @@ def is_rejected(row: FormRow, topic: str) -> bool:
     if row.corrected_topic:
         return topic not in (ANY_TOPIC, row.corrected_topic)
     return topic in row.wrong_topics
+
+
+def stored_form(row: FormRow) -> Form:
+    return reading_from_json(row.reading).form
 
 
 def entry_from(row: FormRow) -> Entry:

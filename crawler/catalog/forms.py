@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import WHOLE_FORMS, FormRow, is_rejected
+from crawler.catalog.entries import WHOLE_FORMS, FormRow, is_rejected, stored_form
 from crawler.catalog.filing import UNPROBED, file_form, lock_site, update_form
 from crawler.catalog.history import record_change
 from crawler.catalog.likeness import field_changes, is_among, likest
@@ -20,8 +20,6 @@ from crawler.catalog.schema import Text, now, storable
 from crawler.catalog.tables.forms import form_changes, form_details, forms
 from crawler.forms.model import Form
 from crawler.net.urls import site_of
-
-__all__ = ["Sighting", "Stored", "store_form"]
 
 _FINGERPRINTS = [sa.bindparam(name, type_=Text) for name in ("fingerprint", "alias")]
 _ON_SITE = WHOLE_FORMS.where(forms.c.site == sa.bindparam("site"))
@@ -92,7 +90,7 @@ def _update(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None
         values |= UNPROBED | {"former_fingerprint": row.fingerprint}
     elif not same_crawl:
         values["former_fingerprint"] = None
-    changes = field_changes(reading_from_json(row.reading).form, _as_stored(sighting))
+    changes = field_changes(stored_form(row), _as_stored(sighting))
     if row.gone_at or changes:
         kind: ChangeKind = "back" if row.gone_at else "changed"
         record_change(connection, row.id, kind, sighting.crawl_id, changes)

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Container, Hashable, Iterable
 
-from crawler.catalog.entries import FormRow
+from crawler.catalog.entries import FormRow, stored_form
 from crawler.catalog.model import FieldChanges
-from crawler.catalog.readings import reading_from_json
 from crawler.forms.model import Field, Form
 
 SAME_FORM = 0.5  # the likeness from which a form can be another's next version
@@ -16,7 +15,7 @@ def likest(
     """The stored form most like `form`, of those that share its page or submit as it does."""
     alike = []
     for row in rows:
-        other = reading_from_json(row.reading).form
+        other = stored_form(row)
         if shares_page(row) or _same_submission(form, other):
             alike.append((likeness(form, other), -row.id, row))
     score, _, best = max(alike, default=(0.0, 0, None))

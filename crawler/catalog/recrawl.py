@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import WHOLE_FORMS, FormRow
+from crawler.catalog.entries import WHOLE_FORMS, FormRow, stored_form
 from crawler.catalog.filing import UNPROBED, lock_site, update_form
 from crawler.catalog.fulltext import forget_document
 from crawler.catalog.history import record_change
 from crawler.catalog.likeness import field_changes, is_among, likest
-from crawler.catalog.readings import reading_from_json
 from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import form_details, form_topics, forms, merged_ids
 from crawler.net.urls import site_of
@@ -125,8 +124,8 @@ def _successor(
         forms.c.status == "live",
         forms.c.correction.is_(None),
     )
-    old = reading_from_json(missing.reading).form
-    return likest(old, connection.execute(newcomers), lambda row: is_among(row, present))
+    rows = connection.execute(newcomers)
+    return likest(stored_form(missing), rows, lambda row: is_among(row, present))
 
 
 def _hand_over(connection: sa.Connection, old: FormRow, new: FormRow) -> None:
@@ -142,5 +141,5 @@ def _hand_over(connection: sa.Connection, old: FormRow, new: FormRow) -> None:
     }
     where_seen = {name: new._mapping[name] for name in _WHERE_SEEN}
     update_form(connection, old.id, where_seen | topics | UNPROBED)
-    if changes := field_changes(*(reading_from_json(row.reading).form for row in (old, new))):
+    if changes := field_changes(stored_form(old), stored_form(new)):
         record_change(connection, old.id, "changed", new.crawl_id, changes)

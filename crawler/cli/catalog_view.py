@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from itertools import islice
 
 from crawler.catalog.model import Change, Entry, Query
 from crawler.catalog.search import Results
-from crawler.cli.output import say, show, show_table
+from crawler.cli.output import clip, plural, say, show, show_table
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import describe_change, describe_obstacle
 from crawler.forms.model import Field
@@ -20,7 +19,8 @@ def show_forms(entries: Iterable[Entry]) -> None:
 
 def show_results(results: Results, offset: int) -> None:
     shown = len(results.entries)
-    total = f"{'' if results.exact else 'at least '}{results.total:,}"
+    at_least = "" if results.exact else "at least "
+    total = f"{at_least}{results.total:,}"
     if not shown:
         say(f"--offset {offset} is past the last match, number {total}.")
         return
@@ -29,10 +29,7 @@ def show_results(results: Results, offset: int) -> None:
         last = offset + shown
         say(f"Forms {offset + 1:,} to {last:,} of {total}. For more, add --offset {last}.", "dim")
     else:
-        say(
-            f"{total} form{'' if results.total == 1 else 's'}. `formscout show ID` tells more.",
-            "dim",
-        )
+        say(f"{at_least}{plural(results.total, 'form')}. `formscout show ID` tells more.", "dim")
 
 
 def explain_nothing(query: Query, results: Results, everything: Results) -> None:
@@ -58,14 +55,7 @@ def show_entry(entry: Entry, history: Sequence[Change]) -> None:
     show_table(
         ("Name", "Type", "Fields", "Programmer view", "User view", "Reconciled"),
         (
-            (
-                a.name,
-                a.type,
-                _some(a.fields),
-                _some(a.programmer_view),
-                _some(a.user_view),
-                a.reconciled,
-            )
+            (a.name, a.type, *map(_some, (a.fields, a.programmer_view, a.user_view)), a.reconciled)
             for a in entry.reading.attributes
         ),
     )
@@ -106,13 +96,8 @@ def _facts(entry: Entry) -> dict[str, object]:
 
 def _field(field: Field) -> Sequence[object]:
     choices = _some([option.text or option.value for option in field.options])
-    value = field.value if len(field.value) <= 60 else field.value[:59] + "…"
-    return (
-        field.name,
-        field.type + (", required" if field.required else ""),
-        field.label,
-        choices or value,
-    )
+    kind = field.type + (", required" if field.required else "")
+    return field.name, kind, field.label, choices or clip(field.value, 60)
 
 
 def _heading(text: str) -> None:
@@ -122,7 +107,7 @@ def _heading(text: str) -> None:
 
 def _some(names: Sequence[str], most: int = _LISTED) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(islice(names, most)) + rest
+    return ", ".join(names[:most]) + rest
 
 
 def _when(moment: datetime) -> str:

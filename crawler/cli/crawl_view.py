@@ -1,20 +1,16 @@
 """A crawl on the terminal: live progress, the summary, and its sites."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Self
 
 from rich import progress
 
-from crawler.cli.output import err, inert, say, show, show_table
+from crawler.cli.output import err, inert, plural, say, show, show_table
 from crawler.operations.crawl import FoundForm, Progress
 from crawler.operations.crawl_status import CrawlStatus, SiteStatus
 
 _SECONDS_BETWEEN_LINES = 10.0
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class LiveProgress:
@@ -58,19 +54,19 @@ class LiveProgress:
         err.print(line, soft_wrap=True)
 
 
-def show_summary(status: CrawlStatus, write: Callable[..., None] = show) -> None:
-    write(f"Crawl {status.id} of {status.topic}: {status.state}. {status.reason}".strip(), "bold")
+def show_summary(status: CrawlStatus) -> None:
+    show(f"Crawl {status.id} of {status.topic}: {status.state}. {status.reason}".strip(), "bold")
     sites = ", ".join(f"{number:,} {state}" for state, number in sorted(status.sites.items()))
-    write(f"  Pages   {status.pages:,} of at most {status.max_pages:,}")
-    write(f"  Sites   {sites or 'none'}")
-    write(f"  Forms   {status.forms:,} kept, {status.new_forms:,} of them new")
+    show(f"  Pages   {status.pages:,} of at most {status.max_pages:,}")
+    show(f"  Sites   {sites or 'none'}")
+    show(f"  Forms   {status.forms:,} kept, {status.new_forms:,} of them new")
     if status.agreed_attributes:
-        write(f"  Learned the sources also ask for {', '.join(status.agreed_attributes)}")
+        show(f"  Learned the sources also ask for {', '.join(status.agreed_attributes)}")
     for row, (kind, trouble) in enumerate(status.errors.items()):
         heading = "Skipped" if row == 0 else ""
-        write(f"  {heading:<7} {trouble.number:,} {kind}: {trouble.example}")
+        show(f"  {heading:<7} {trouble.number:,} {kind}: {trouble.example}")
     if status.why_empty:
-        write(f"No form was kept. {status.why_empty}", "yellow")
+        show(f"No form was kept. {status.why_empty}", "yellow")
 
 
 def show_sites(sites: Iterable[SiteStatus]) -> None:

@@ -13,6 +13,11 @@ Command = Callable[..., None]
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
+CrawlTopic = Annotated[str, typer.Argument(help="A built-in topic, a topic file, or `any`.")]
+SeedUrls = Annotated[
+    list[str] | None, typer.Option(metavar="URL", help="A site to start from. Repeatable.")
+]
+
 FETCHING = ("delay", "allow_private", "contact")  # on every command that fetches
 CRAWLING = (
     *FETCHING,

@@ -23,6 +23,14 @@ def inert(value: object, style: str = "") -> Text:
     return Text(CONTROLS.sub("\ufffd", "" if value is None else str(value)), style)
 
 
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def show(value: object = "", style: str = "") -> None:
     """Print a line of a result."""
     out.print(inert(value, style), soft_wrap=True)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from crawler.catalog.model import Entry
-from crawler.cli.output import out, say, show, show_json
+from crawler.cli.output import clip, out, plural, say, show, show_json
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import form_row
 from crawler.net.messages import Request
@@ -38,10 +38,10 @@ def show_record(found: Found, *, as_json: bool, with_source: bool = False) -> No
     if as_json:
         show_json([record_row(found)])
         return
-    record, width = found.record, max(40, 2 * out.width - 4)
+    record = found.record
     show(record.title, "bold")
     if text := record.summary:
-        show("  " + (text if len(text) <= width else text[: width - 1] + "…"))
+        show("  " + clip(text, max(40, 2 * out.width - 4)))
     source = f"(form {found.form}, {found.site})" if with_source else ""
     if record.url or source:
         show("  " + f"{record.url or ''} {source}".strip(), "dim")
@@ -53,7 +53,7 @@ def show_report(report: Report) -> None:
         verb = "failed" if report.outcome == "failed" else "was not asked"
         say(f"{source} {verb}. {report.detail}", "yellow")
     else:
-        count = _counted(report.records, "record") if report.records else "no results"
+        count = plural(report.records, "record") if report.records else "no results"
         count += f", {report.repeated:,} given by another form too" if report.repeated else ""
         limits = f"There are more: raise {flag('max_records')} and {flag('max_result_pages')}."
         say(f"{source}: {count}. {report.detail or (limits if report.more else '')}".rstrip())
@@ -81,9 +81,5 @@ def show_probe(entry: Entry, *, as_json: bool) -> None:
 
 def show_surfaced(summary: "Surfaced") -> None:
     end = "Nothing more was turning up." if summary.exhausted else "For more, raise --max-requests."
-    spent = f"{_counted(summary.requests, 'request')} ({summary.queries:,} for a new query)"
-    say(f"{_counted(summary.records, 'record')} from {spent}. {end}")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    spent = f"{plural(summary.requests, 'request')} ({summary.queries:,} for a new query)"
+    say(f"{plural(summary.records, 'record')} from {spent}. {end}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from crawler.attributes.model import Attribute, Reading
-from crawler.cli.output import out, show, show_table
+from crawler.cli.output import clip, out, plural, show, show_table
 from crawler.operations.inspect import Inspection
 
 _KINDS = {
@@ -18,7 +18,7 @@ _OPTIONS = 4
 def show_inspection(inspection: Inspection) -> None:
     readings = inspection.readings
     searchable = sum(reading.form.searchable for reading in readings)
-    count = f"{len(readings)} form{'' if len(readings) == 1 else 's'}, {searchable} searchable"
+    count = f"{plural(len(readings), 'form')}, {searchable} searchable"
     show(f"{inspection.source}: {count if readings else 'no forms'}", "bold")
     several_pages = len({reading.form.page_url for reading in readings}) > 1
     for reading in readings:
@@ -28,23 +28,23 @@ def show_inspection(inspection: Inspection) -> None:
 
 
 def _show_reading(reading: Reading, *, with_page: bool) -> None:
-    form, request = reading.form, reading.form.request
+    form, request, width = reading.form, reading.form.request, 3 * out.width - 3
     title = _KINDS.get(form.kind, f"Form {form.index}")
     title += f' "{shorten(form.heading, 60, placeholder="…")}"' if form.heading else ""
     show(f"{title}: {_verdict(reading)}", "bold green" if form.searchable else "dim")
     if with_page:
         show(f"  On {form.page_url}")
-    show(f"  {request.method} {_cut(request.url)}")
+    show(f"  {request.method} {clip(request.url, width)}")
     if request.body:
-        show(f"  {_cut(' '.join(request.body.split()))}")
+        show(f"  {clip(' '.join(request.body.split()), width)}")
     if not form.searchable:
         asked = [field.label or field.name or field.type for field in form.fields if field.asks]
-        show(f"  Asks for: {_cut(', '.join(asked)) or 'nothing'}")
+        show(f"  Asks for: {clip(', '.join(asked), width) or 'nothing'}")
     elif reading.attributes:
         show()
         show_table(
             ("Attribute", "Fields", "Programmer view", "User view", "Named so because"),
-            (_working(attribute) for attribute in reading.attributes),
+            map(_attribute_row, reading.attributes),
         )
 
 
@@ -57,7 +57,7 @@ def _verdict(reading: Reading) -> str:
     return f"searchable ({form.search_probability:.0%}), {topic}{browser}"
 
 
-def _working(attribute: Attribute) -> Sequence[str]:
+def _attribute_row(attribute: Attribute) -> Sequence[str]:
     kind = attribute.type + (", required" if attribute.required else "")
     pairs = zip(attribute.fields, attribute.parts, strict=True)
     fields = "\n".join(f"{name} ({part})" if part else name for name, part in pairs)
@@ -68,8 +68,3 @@ def _working(attribute: Attribute) -> Sequence[str]:
     coded = " ".join(attribute.programmer_view)
     name = f"{attribute.name}\n  {kind}"
     return name, fields or "(no name)", coded, seen.strip(), attribute.reconciled
-
-
-def _cut(text: str) -> str:
-    most = 3 * out.width - 3
-    return text if len(text) <= most else text[: most - 1] + "…"

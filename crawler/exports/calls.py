@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from crawler.catalog.model import Entry
 from crawler.errors import InputError
-from crawler.exports.formats import LeaveOut, LeftOut
+from crawler.exports.formats import LeftOut
 from crawler.querying.buttons import search_request
 from crawler.querying.criteria import is_box, keyword_box, open_fields
 from crawler.querying.filling import fill
@@ -21,26 +21,10 @@ class InexpressibleError(InputError):
     """The format has no way to say how this form is called."""
 
 
-class Omissions:
-    """A `LeaveOut` that also keeps what it is told, so that the document itself can say it."""
-
-    def __init__(self, leave_out: LeaveOut) -> None:
-        self.forms: list[LeftOut] = []
-        self._leave_out = leave_out
-
-    def __call__(self, entry: Entry, reason: str) -> None:
-        self.forms.append(LeftOut(entry.id, entry.reading.form.page_url, reason))
-        self._leave_out(entry, reason)
-
-    def lines(self) -> Iterator[str]:
-        """They quote pages, so none keeps a line break or a control character."""
-        for form in self.forms:
-            yield "".join(filter(str.isprintable, str(form)))
-
-
 def expressed(
-    entries: Iterable[Entry], express: Callable[[Entry], T], leave_out: LeaveOut
+    entries: Iterable[Entry], express: Callable[[Entry], T], left_out: list[LeftOut]
 ) -> Iterator[T]:
+    """Convert each form that the format can express, and add the others to `left_out`."""
     for entry in entries:
         form = entry.reading.form
         try:
@@ -51,7 +35,7 @@ def expressed(
                 raise InexpressibleError("It carries a token that must be fetched for each search.")
             result = express(entry)
         except InputError as error:
-            leave_out(entry, str(error))
+            left_out.append(LeftOut(entry.id, form.page_url, str(error)))
         else:
             yield result
 
@@ -71,6 +55,11 @@ def url_template(entry: Entry, placeholder: str) -> str:
         raise InexpressibleError("It requires more than keywords.")
     url = search_request(form, fill(reading, {}).values | {box.name: [_STAND_IN]}).url
     return url.replace("{", "%7B").replace("}", "%7D").replace(_STAND_IN, placeholder)
+
+
+def printable(text: str) -> str:
+    """Text from a page, without line breaks or control characters."""
+    return "".join(filter(str.isprintable, text))
 
 
 def summary(entry: Entry) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 
 from crawler.catalog.model import Entry
-from crawler.exports.formats import LeaveOut
+from crawler.exports.formats import LeftOut
 from crawler.exports.rows import timestamp
 
 _MAX_CELL = 32_000  # Excel spills a longer text into the next row
@@ -37,7 +37,7 @@ _COLUMNS: dict[str, Callable[[Entry], object]] = {
 }
 
 
-def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
+def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
     return table(_COLUMNS, ([cell(entry) for cell in _COLUMNS.values()] for entry in entries))
 
 

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from crawler.catalog.model import Entry
     from crawler.catalog.result_paths import ResultPaths
 
-LeaveOut = Callable[["Entry", str], None]  # told of each form that a format cannot express, and why
 PathsOf = Callable[[int], "ResultPaths | None"]
 
 
@@ -37,15 +36,17 @@ class Format:
     fills_folder: bool = False  # its module has `files` too
 
     def render(
-        self, entries: Iterable["Entry"], leave_out: LeaveOut, paths_of: PathsOf
+        self, entries: Iterable["Entry"], left_out: list[LeftOut], paths_of: PathsOf
     ) -> Iterator[str]:
         """The export, piece by piece."""
         more = [paths_of] if self.needs_paths else []
-        yield from import_module(f"crawler.exports.{self.name}").render(entries, leave_out, *more)
+        yield from import_module(f"crawler.exports.{self.name}").render(entries, left_out, *more)
 
-    def files(self, entries: Iterable["Entry"], leave_out: LeaveOut) -> Iterator[tuple[str, str]]:
+    def files(
+        self, entries: Iterable["Entry"], left_out: list[LeftOut]
+    ) -> Iterator[tuple[str, str]]:
         """The name and text of each form's own file."""
-        yield from import_module(f"crawler.exports.{self.name}").files(entries, leave_out)
+        yield from import_module(f"crawler.exports.{self.name}").files(entries, left_out)
 
 
 FORMATS = {

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 
 from crawler.catalog.model import Entry
-from crawler.exports.formats import LeaveOut
+from crawler.exports.formats import LeftOut
 from crawler.exports.rows import form_row
 from crawler.logs import CONTROLS
 
 
-def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
+def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
     return lines(map(form_row, entries))
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from crawler.catalog.model import Entry
-from crawler.exports.calls import InexpressibleError, Omissions, expressed, summary
-from crawler.exports.formats import LeaveOut
+from crawler.exports.calls import InexpressibleError, expressed, summary
+from crawler.exports.formats import LeftOut
 from crawler.forms.model import TICK_TYPES, Field
 from crawler.forms.templates import PLACEHOLDER
 from crawler.net.urls import origin_of
@@ -23,7 +23,7 @@ _MARKUP = re.compile(f"[{re.escape(punctuation)}]")
 
 
 @dataclass(frozen=True)
-class _Input:
+class _Parameter:
     name: str
     schema: Json
     required: bool = False
@@ -35,20 +35,19 @@ class _Input:
         return place | said | {"schema": self.schema}
 
 
-def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
+def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
     info = {"title": "Search forms catalogued by Formscout", "version": version("formscout")}
     yield f'{{"openapi": "3.1.0", "info": {json.dumps(info)}, "paths": {{'
     shapes: set[str] = set()
-    omissions = Omissions(leave_out)
-    for form_id, path, item in expressed(entries, _path_item, omissions):
+    for form_id, path, item in expressed(entries, _path_item, left_out):
         separator = "," if shapes else ""
         # Paths must differ even between hosts. Clients remove a dot segment before they send.
         if PLACEHOLDER.sub("{}", path) in shapes:
             path = f"/form{form_id}/..{path}"
         shapes.add(PLACEHOLDER.sub("{}", path))
         yield f"{separator}\n{json.dumps(path)}: {json.dumps(item, indent=1)}"
-    left_out = json.dumps([asdict(form) for form in omissions.forms], indent=1)
-    yield f'\n}},\n"x-left-out": {left_out}}}\n'
+    omitted = json.dumps([asdict(form) for form in left_out], indent=1)
+    yield f'\n}},\n"x-left-out": {omitted}}}\n'
 
 
 def _path_item(entry: Entry) -> tuple[int, str, Json]:
@@ -76,7 +75,7 @@ def _path_item(entry: Entry) -> tuple[int, str, Json]:
     return entry.id, path, {"servers": servers, form.request.method.lower(): operation}
 
 
-def _body(inputs: list[_Input], content_type: str) -> Json:
+def _body(inputs: list[_Parameter], content_type: str) -> Json:
     media_type = content_type.partition(";")[0]
     if media_type == "text/plain":
         raise InexpressibleError("It is sent as plain text, which OpenAPI cannot give fields.")
@@ -88,12 +87,12 @@ def _body(inputs: list[_Input], content_type: str) -> Json:
     return {"required": True, "content": {media_type: {"schema": schema}}}
 
 
-def _template_inputs(path: str, stated: list[tuple[str, str]]) -> list[_Input]:
+def _template_inputs(path: str, stated: list[tuple[str, str]]) -> list[_Parameter]:
     words = {"type": "string", "x-attribute": "keywords"}
-    inputs = [_Input(n, words, True, "path") for n in dict.fromkeys(PLACEHOLDER.findall(path))]
+    inputs = [_Parameter(n, words, True, "path") for n in dict.fromkeys(PLACEHOLDER.findall(path))]
     for name, value in dict(stated).items():
         if PLACEHOLDER.fullmatch(value):
-            inputs.append(_Input(name, words, required=True))
+            inputs.append(_Parameter(name, words, required=True))
         elif PLACEHOLDER.search(name + value):
             raise InexpressibleError("Its words are only a part of a parameter's value.")
         else:
@@ -101,7 +100,7 @@ def _template_inputs(path: str, stated: list[tuple[str, str]]) -> list[_Input]:
     return inputs
 
 
-def _form_inputs(entry: Entry) -> list[_Input]:
+def _form_inputs(entry: Entry) -> list[_Parameter]:
     form = entry.reading.form
     attribute_of = {name: a.name for a in entry.reading.attributes for name in a.fields}
     named: dict[str, list[Field]] = {}
@@ -121,12 +120,14 @@ def _form_inputs(entry: Entry) -> list[_Input]:
     return list(inputs.values())
 
 
-def _input(name: str, fields: list[Field], attribute: str | None) -> _Input:
+def _input(name: str, fields: list[Field], attribute: str | None) -> _Parameter:
     if not (seen := [field for field in fields if field.asks]):
         values = [field.value for field in fields]
         if len(values) == 1:
             return _fixed(name, values[0])
-        return _Input(name, {"type": "array", "items": {"enum": values}, "default": values}, True)
+        return _Parameter(
+            name, {"type": "array", "items": {"enum": values}, "default": values}, True
+        )
     field = seen[0]
     schema: Json = {"type": "string"}
     chosen = [option.value for option in field.options if option.selected]
@@ -139,8 +140,10 @@ def _input(name: str, fields: list[Field], attribute: str | None) -> _Input:
         schema["default"] = chosen[0]
     if field.label:  # descriptions are CommonMark, and a page wrote this
         schema["description"] = _MARKUP.sub(r"\\\g<0>", field.label)
-    return _Input(name, schema | ({"x-attribute": attribute} if attribute else {}), field.required)
+    return _Parameter(
+        name, schema | ({"x-attribute": attribute} if attribute else {}), field.required
+    )
 
 
-def _fixed(name: str, value: str) -> _Input:
-    return _Input(name, {"type": "string", "enum": [value], "default": value}, required=True)
+def _fixed(name: str, value: str) -> _Parameter:
+    return _Parameter(name, {"type": "string", "enum": [value], "default": value}, required=True)

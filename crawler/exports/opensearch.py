@@ -8,8 +8,8 @@ from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
 from crawler.catalog.model import Entry
-from crawler.exports.calls import Omissions, expressed, summary, url_template
-from crawler.exports.formats import LeaveOut
+from crawler.exports.calls import expressed, printable, summary, url_template
+from crawler.exports.formats import LeftOut
 
 _NAMESPACE = "http://a9.com/-/spec/opensearch/1.1/"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -17,32 +17,31 @@ _HYPHEN_PAIR = re.compile("-(?=-)")  # it would end a comment
 _E = ElementMaker(namespace=_NAMESPACE, nsmap={None: _NAMESPACE})
 
 
-def files(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[tuple[str, str]]:
+def files(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[tuple[str, str]]:
     """A document describes one search, so each form has a file."""
     return expressed(
-        entries, lambda entry: (f"form-{entry.id}.xml", _DECLARATION + _describe(entry)), leave_out
+        entries, lambda entry: (f"form-{entry.id}.xml", _DECLARATION + _describe(entry)), left_out
     )
 
 
-def render(entries: Iterable[Entry], leave_out: LeaveOut) -> Iterator[str]:
+def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
     """One form's document or, where one stream must hold several, a list of them."""
-    omissions = Omissions(leave_out)
-    descriptions = expressed(entries, _describe, omissions)
+    descriptions = expressed(entries, _describe, left_out)
     first = list(islice(descriptions, 2))
     yield _DECLARATION
     if len(first) == 1:
         yield first[0]
     else:
         yield from chain(["<descriptions>\n"], first, descriptions, ["</descriptions>\n"])
-    for line in omissions.lines():
-        yield f"<!-- {_HYPHEN_PAIR.sub('%2D', line)} -->\n"
+    for form in left_out:
+        yield f"<!-- {_HYPHEN_PAIR.sub('%2D', printable(str(form)))} -->\n"
 
 
 def _describe(entry: Entry) -> str:
     number = f" {entry.id}"  # one site can have several forms
     description = _E.OpenSearchDescription(
         _E.ShortName(entry.site[: 16 - len(number)] + number),
-        _E.Description("".join(filter(str.isprintable, summary(entry)))[:1024]),
+        _E.Description(printable(summary(entry))[:1024]),
         _E.InputEncoding(entry.reading.form.charset.upper()),
         _E.Url(type="text/html", template=url_template(entry, "{searchTerms}")),
     )

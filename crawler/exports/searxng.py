@@ -8,19 +8,19 @@ import yaml
 
 from crawler.catalog.model import Entry
 from crawler.catalog.result_paths import Paging, ResultPaths
-from crawler.exports.calls import InexpressibleError, Omissions, expressed, url_template
-from crawler.exports.formats import LeaveOut, PathsOf
+from crawler.exports.calls import InexpressibleError, expressed, printable, url_template
+from crawler.exports.formats import LeftOut, PathsOf
 
 
-def render(entries: Iterable[Entry], leave_out: LeaveOut, paths_of: PathsOf) -> Iterator[str]:
-    heading, omissions = "engines:\n", Omissions(leave_out)
-    for engine in expressed(entries, lambda entry: _engine(entry, paths_of(entry.id)), omissions):
+def render(entries: Iterable[Entry], left_out: list[LeftOut], paths_of: PathsOf) -> Iterator[str]:
+    heading = "engines:\n"
+    for engine in expressed(entries, lambda entry: _engine(entry, paths_of(entry.id)), left_out):
         yield heading + yaml.safe_dump([engine], sort_keys=False, width=10_000)
         heading = ""
     if heading:
         yield "engines: []\n"
-    for line in omissions.lines():
-        yield f"# {line}\n"
+    for form in left_out:
+        yield f"# {printable(str(form))}\n"
 
 
 def _engine(entry: Entry, paths: ResultPaths | None) -> dict[str, Any]:

@@ -86,7 +86,7 @@ class _Server(ThreadingHTTPServer):
         self.files = {
             f"/{path.relative_to(folder).as_posix()}": path.read_text("utf-8")
             for path in folder.rglob("*.*")
-        }
+        } | {f"/{path.name}": path.read_text("utf-8") for path in _FILES.glob("_*.html")}
         with (_FILES / "books.csv").open(encoding="utf-8") as file:
             self.books = [book for book in csv.DictReader(file) if site.folder in book["sites"]]
 
@@ -94,15 +94,15 @@ class _Server(ThreadingHTTPServer):
         content = self._content(path, query)
         status, content = (200, content) if content else (404, "<h1>Page not found</h1>")
         heading = re.findall("<h1>(.*?)</h1>", content)[0]
-        return status, self._fill("/_layout.html", title=heading, content=content)
+        head = self.files["/_head.html"]
+        return status, self._fill("/_layout.html", head=head, title=heading, content=content)
 
     def _content(self, path: str, query: Mapping[str, str]) -> str | None:
         if path == self.site.results_path:
             return self._results(query)
         for book in self.books:
             if path == f"/book/{book['id']}":
-                template = Template((_FILES / "book.html").read_text("utf-8"))
-                return template.substitute(_escaped(book))
+                return self._fill("/_book.html", **_escaped(book))
         name = f"{path}index.html" if path.endswith("/") else f"{path}.html"
         return self._fill(name) if name in self.files and not name.startswith("/_") else None
 

@@ -19,28 +19,28 @@ class Export:
 
     def __init__(self, catalog: Catalog, query: Query, format_name: str = "jsonl") -> None:
         self.format = find_format(format_name)
-        self.written = 0
+        self._matched = 0
         self.left_out: list[LeftOut] = []
         self._catalog, self._query = catalog, query
         # A bad query is refused now, before a download has begun.
         read_words(query.words)
         filters_of(query)
 
+    @property
+    def written(self) -> int:
+        return self._matched - len(self.left_out)
+
     def text(self) -> Iterator[str]:
         """For a pipe."""
-        self.written, self.left_out = 0, []
-        return self.format.render(self._entries(), self._leave_out, self._paths_of)
-
-    def file_text(self) -> Iterator[str]:
-        """For a file or a download."""
-        return chain(self.format.file_mark, self.text())
+        self._matched, self.left_out = 0, []
+        return self.format.render(self._entries(), self.left_out, self._paths_of)
 
     def save(self, path: Path) -> None:
         """The file is replaced only once the whole export is on disk."""
         if self.format.fills_folder and (path.is_dir() or not (path.suffix or path.exists())):
-            save_each(path, self.format.files(self._entries(), self._leave_out))
+            save_each(path, self.format.files(self._entries(), self.left_out))
         else:
-            save_export(self._catalog, path, self.file_text())
+            save_export(self._catalog, path, chain(self.format.file_mark, self.text()))
 
     def _paths_of(self, form_id: int) -> ResultPaths | None:
         with self._catalog.reading() as connection:
@@ -48,12 +48,8 @@ class Export:
 
     def _entries(self) -> Iterator[Entry]:
         for entry in iter_forms(self._catalog, self._query):
-            self.written += 1
+            self._matched += 1
             yield entry
-
-    def _leave_out(self, entry: Entry, reason: str) -> None:
-        self.written -= 1
-        self.left_out.append(LeftOut(entry.id, entry.reading.form.page_url, reason))
 
 
 def save_export(catalog: Catalog, path: Path, pieces: Iterable[str]) -> None:

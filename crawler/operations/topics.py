@@ -124,7 +124,7 @@ def _explore(home: Page, loader: PageLoader, ranker: LinkRanker, most: int) -> E
         forms.update(new)
         links = [link for link in read_links(page) if link.url not in seen and wanted(link.url)]
         seen.update(link.url for link in links)
-        explorer.record(lead, Outcome(new_forms=len(new), new_leads=len(links)))
+        explorer.record(lead, Outcome(new_forms=len(new)))
         explorer.add(lead_from(link, lead) for link in links)
 
     def wanted(url: str) -> bool:

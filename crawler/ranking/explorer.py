@@ -21,7 +21,7 @@ _REMEMBERED = 2000
 _TIE_BREAK = 1e-4
 
 
-class _Fetched(NamedTuple):
+class _PathStep(NamedTuple):
     example: LinkExample
     parent: str
     credit: float  # the most that it has been given
@@ -35,7 +35,7 @@ class SiteExplorer:
         self._structure = SiteStructure(ranker.weight)
         self._queue = LeadQueue()
         self._popped: dict[str, ScoredLead] = {}
-        self._fetched: dict[str, _Fetched] = {}
+        self._fetched: dict[str, _PathStep] = {}
         self._dry = 0.0
         self._patience = PATIENCE
         for lead, outcome in history:
@@ -104,7 +104,7 @@ class SiteExplorer:
         if not teaches:
             return None
         example = LinkExample(candidate.features, offset, outcome.new_forms > 0)
-        self._fetched[lead.url] = _Fetched(example, lead.parent, float(example.paid))
+        self._fetched[lead.url] = _PathStep(example, lead.parent, float(example.paid))
         _keep_recent(self._fetched)
         return example
 
@@ -119,6 +119,6 @@ class SiteExplorer:
             url = step.parent
 
 
-def _keep_recent(by_url: dict[str, ScoredLead] | dict[str, _Fetched]) -> None:
+def _keep_recent(by_url: dict[str, ScoredLead] | dict[str, _PathStep]) -> None:
     if len(by_url) > _REMEMBERED:
         del by_url[next(iter(by_url))]

@@ -4,7 +4,6 @@ A feature's name is `signal:detail`. The word lists are in seeds/words/links.tom
 """
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import chain
@@ -13,7 +12,7 @@ from crawler.attributes.topics import Topic
 from crawler.attributes.words import fold, split_identifier, split_words, stem, stems
 from crawler.ranking.model import Lead
 from crawler.ranking.url_shape import UrlShape
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
 _MAX_WORDS = 4  # of one anchor or name that get a weight of their own
 _VERBS = frozenset({"search", "find"})  # they name a page in a few more words: "Find a doctor"
@@ -52,7 +51,7 @@ class WordKinds:
 
 class LinkFeatures:
     def __init__(self, topic: Topic) -> None:
-        tables = tomllib.loads((SEEDS / "words" / "links.toml").read_text(encoding="utf-8"))
+        tables = word_lists("links")
         own = " ".join("".join(split_words(phrase)) for phrase in topic.vocabulary)
         self.kinds = WordKinds(tables["link"] | {"topic": {"words": own}})
         self._place_kinds = WordKinds(tables["place"])
@@ -132,6 +131,4 @@ def _standing(source: str, depth: int, repeated: bool) -> tuple[str, ...]:
     return ("bias", f"source:{source}", f"path:depth={depth}", *["place:repeated"] * repeated)
 
 
-@lru_cache(maxsize=16)
-def link_features(topic: Topic) -> LinkFeatures:
-    return LinkFeatures(topic)
+link_features = lru_cache(maxsize=16)(LinkFeatures)

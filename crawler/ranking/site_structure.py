@@ -31,7 +31,7 @@ def likeness(groups: Groups) -> Groups:
 
 
 @dataclass(slots=True)
-class _Group:
+class _GroupCounts:
     kind: int
     size: int = 0  # links seen; counted for the kinds whose size tells something
     dry: int = 0  # fetches that gave no form
@@ -43,10 +43,10 @@ class _Group:
         return log1p(self.size), log1p(self.dry), log1p(self.paid), log1p(failing)
 
 
-class _Numbers(dict[object, int]):
+class _GroupNumbers(dict[object, int]):
     """The groups of one kind, by key. An empty key has no group."""
 
-    def __init__(self, kind: int, groups: list[_Group]) -> None:
+    def __init__(self, kind: int, groups: list[_GroupCounts]) -> None:
         super().__init__({"": _NO_GROUP, (): _NO_GROUP})
         self._kind = kind
         self._groups = groups
@@ -55,15 +55,15 @@ class _Numbers(dict[object, int]):
         if len(self) >= _MAX_GROUPS:
             return _NO_GROUP
         number = self[key] = len(self._groups)
-        self._groups.append(_Group(self._kind))
+        self._groups.append(_GroupCounts(self._kind))
         return number
 
 
 class SiteStructure:
     def __init__(self, weight: Callable[[str], float]) -> None:
         self._weights = [[weight(f"{kind}:{measure}") for measure in MEASURES] for kind in KINDS]
-        self._groups = [_Group(0)]
-        self._numbers = [_Numbers(kind, self._groups) for kind in range(len(KINDS))]
+        self._groups = [_GroupCounts(0)]
+        self._numbers = [_GroupNumbers(kind, self._groups) for kind in range(len(KINDS))]
         self._grown: set[int] = set()
         self._bonuses = np.zeros(1 + len(KINDS) * _MAX_GROUPS, np.float32)
 

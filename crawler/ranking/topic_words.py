@@ -109,9 +109,7 @@ class TopicWords:
         return np.array(rows) if rows else np.zeros((0, 1))
 
 
-@lru_cache(maxsize=16)
-def topic_words(topic: Topic) -> TopicWords:
-    return TopicWords(topic)
+topic_words = lru_cache(maxsize=16)(TopicWords)
 
 
 def strength(found: Mapping[str, float]) -> float:

@@ -67,6 +67,4 @@ class WordVectors:
         return list(best[-1][1])
 
 
-@cache
-def word_vectors() -> WordVectors:
-    return WordVectors()
+word_vectors = cache(WordVectors)

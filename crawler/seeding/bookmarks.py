@@ -13,7 +13,7 @@ from crawler.pages.text import squeeze
 
 
 @dataclass(frozen=True)
-class Bookmark:
+class BrowserBookmark:
     url: str
     title: str
     folders: tuple[str, ...]  # outermost first
@@ -23,7 +23,7 @@ def is_bookmarks(text: str) -> bool:
     return re.match(r'\s*(<[!?a-zA-Z][^:>]*[\s>]|\{\s*"|\[\s*\{)', text) is not None
 
 
-def read_bookmarks(text: str) -> list[Bookmark]:
+def read_bookmarks(text: str) -> list[BrowserBookmark]:
     """The http(s) bookmarks of an export, in order. Bookmarklets and the like are left out."""
     if text.lstrip().startswith("<"):
         return list(_from_html(text))
@@ -33,7 +33,7 @@ def read_bookmarks(text: str) -> list[Bookmark]:
         raise InputError(f"The bookmarks are not valid JSON: {error}.") from None
 
 
-def _from_html(text: str) -> Iterator[Bookmark]:
+def _from_html(text: str) -> Iterator[BrowserBookmark]:
     # The format never closes DT or P, so the tree is no guide: a list belongs to the heading
     # that came just before it.
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
@@ -52,10 +52,10 @@ def _from_html(text: str) -> Iterator[Bookmark]:
             if element.tag == "h3":
                 heading = title
             elif url := resolve(element.get("href", "")):
-                yield Bookmark(url, title, tuple(filter(None, folders)))
+                yield BrowserBookmark(url, title, tuple(filter(None, folders)))
 
 
-def _from_json(document: object) -> Iterator[Bookmark]:
+def _from_json(document: object) -> Iterator[BrowserBookmark]:
     waiting: list[tuple[object, tuple[str, ...]]] = [(document, ())]
     while waiting:
         node, folders = waiting.pop()
@@ -64,6 +64,6 @@ def _from_json(document: object) -> Iterator[Bookmark]:
         elif isinstance(node, dict):
             title = squeeze(str(node.get("title") or node.get("name") or ""))
             if url := resolve(str(node.get("url") or node.get("uri") or "")):
-                yield Bookmark(url, title, folders)
+                yield BrowserBookmark(url, title, folders)
             else:
                 waiting.append((list(node.values()), (*folders, title) if title else folders))

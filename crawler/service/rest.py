@@ -32,7 +32,7 @@ class Paged(BaseModel, Generic[Item]):
 
 
 @dataclass(frozen=True)
-class _Paging:
+class _PageRequest:
     request: Request
     limit: Annotated[int, Query(ge=1, le=MAX_PAGE_SIZE // 2, description="Items on a page.")] = 20
     offset: Offset = 0
@@ -49,7 +49,7 @@ class _Paging:
         return self.page(everything[self.offset :])
 
 
-Paging = Annotated[_Paging, Depends()]
+Paging = Annotated[_PageRequest, Depends()]
 
 
 def api_router(tag: str) -> APIRouter:

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from crawler.catalog.forms import Stored, store_form
-from crawler.catalog.model import FieldChanges, Query
+from crawler.catalog.forms import store_form
+from crawler.catalog.model import FieldChanges, Query, Stored
 from crawler.forms.model import Field, Option
 from crawler.operations.catalog import form_history, get_form, search_forms
 from tests.support.sightings import sighting, store

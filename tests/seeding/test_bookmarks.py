@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crawler.seeding.bookmarks import Bookmark, is_bookmarks, read_bookmarks
+from crawler.seeding.bookmarks import BrowserBookmark, is_bookmarks, read_bookmarks
 
 NETSCAPE = """<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=UTF-8">
@@ -47,9 +47,9 @@ FIREFOX = json.dumps(tree("title", "uri"))
 def test_titles_and_folders(export):
     assert is_bookmarks(export)
     assert read_bookmarks(export) == [
-        Bookmark("http://books.test/?a=1&b=2", "Bücher & more", ("Reading", "Old")),
-        Bookmark("https://poems.test/", "Poems", ("Reading",)),
-        Bookmark("https://maps.test/", "Maps", ()),
+        BrowserBookmark("http://books.test/?a=1&b=2", "Bücher & more", ("Reading", "Old")),
+        BrowserBookmark("https://poems.test/", "Poems", ("Reading",)),
+        BrowserBookmark("https://maps.test/", "Maps", ()),
     ]
 
 

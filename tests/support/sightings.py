@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from crawler.attributes.model import Attribute, Reading
-from crawler.catalog.forms import Sighting, store_form
+from crawler.catalog.forms import store_form
+from crawler.catalog.model import Sighting
 from crawler.forms.model import Field, Form
 from crawler.net.messages import Request
 from crawler.net.urls import resolve, site_of

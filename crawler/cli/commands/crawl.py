@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from crawler.cli.options import CRAWLING, Json, with_settings
+from crawler.cli.options import CRAWLING, CrawlTopic, Json, SeedUrls, with_settings
 from crawler.cli.output import say, show, show_json
 from crawler.logs import set_up_logs
 from crawler.settings import Settings
@@ -20,10 +20,8 @@ _INTERRUPTED = 130
 @with_settings("db", *CRAWLING, "json_logs")
 def crawl(
     settings: Settings,
-    topic: Annotated[str, typer.Argument(help="A built-in topic, a topic file, or `any`.")],
-    seed: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="A site to start from. Repeatable.")
-    ] = None,
+    topic: CrawlTopic,
+    seed: SeedUrls = None,
     seeds: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A list, CSV or bookmarks file of sites.")
     ] = None,

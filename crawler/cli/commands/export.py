@@ -8,7 +8,7 @@ import typer
 from crawler.cli import filters
 from crawler.cli.exporting import Output, print_export
 from crawler.cli.options import with_settings
-from crawler.cli.output import say
+from crawler.cli.output import plural, say
 from crawler.exports.formats import FORMATS, format_for_name
 from crawler.settings import Settings
 
@@ -43,7 +43,7 @@ def export(
         made = Export(catalog, query, format_name)
         if output and output != Path("-"):
             made.save(output)
-            say(f"Wrote {made.written:,} form{'' if made.written == 1 else 's'} to {output}.")
+            say(f"Wrote {plural(made.written, 'form')} to {output}.")
         else:
             print_export(made.text())
             if not made.written and not made.left_out:

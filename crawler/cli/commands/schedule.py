@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from crawler.cli.options import CRAWLING, Json, with_settings
+from crawler.cli.options import CRAWLING, CrawlTopic, Json, SeedUrls, with_settings
 from crawler.cli.output import say, show, show_json, show_table
 from crawler.settings import Settings
 
@@ -18,16 +18,14 @@ app.add_typer(schedule, name="schedule", rich_help_panel="Service")
 @with_settings("db", *CRAWLING)
 def add(
     settings: Settings,
-    topic: Annotated[str, typer.Argument(help="A built-in topic, a topic file, or `any`.")],
+    topic: CrawlTopic,
     cron: Annotated[
         str, typer.Option(metavar="EXPRESSION", help="When, such as '30 3 * * mon' or @daily.")
     ],
     timezone: Annotated[
         str, typer.Option(metavar="ZONE", help="The zone of those times, such as Europe/Paris.")
     ] = "UTC",
-    seed: Annotated[
-        list[str] | None, typer.Option(metavar="URL", help="A site to start from. Repeatable.")
-    ] = None,
+    seed: SeedUrls = None,
     seeds: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A file of sites. It is read now, once.")
     ] = None,
