@@ -1,13 +1,13 @@
 """The command line, run as a user runs it."""
 
 import json
-import subprocess
-import sys
 from dataclasses import dataclass
 
 import pytest
 
-FORMSCOUT = [sys.executable, "-m", "crawler"]
+from tests.support.processes import FORMSCOUT
+
+__all__ = ["FORMSCOUT", "Run"]
 
 
 @dataclass
@@ -22,17 +22,15 @@ class Run:
 
 
 @pytest.fixture
-def formscout(monkeypatch):
+def formscout(start, monkeypatch):
     """`formscout("search", "--json").rows`. It fails the test unless the exit code is `code`."""
     monkeypatch.setenv("COLUMNS", "160")
 
     def run(*arguments, code=0, stdin="", timeout=300):
-        command = [*FORMSCOUT, *map(str, arguments)]
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, encoding="utf-8", timeout=timeout
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == code, done.stderr
-        return Run(done.returncode, done.stdout, done.stderr)
+        process = start(*arguments)
+        out, err = process.communicate(stdin, timeout)
+        assert "Traceback" not in err, err
+        assert process.returncode == code, err
+        return Run(process.returncode, out, err)
 
     return run
