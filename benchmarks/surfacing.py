@@ -80,8 +80,8 @@ def datasette(page_size: int, capped: bool) -> Iterator[Reading]:
 
 def read_form(url: str) -> Reading:
     for _ in range(600):
-        with suppress(FetchError), Client(SETTINGS) as client:
-            page = parse_page(url, client.get(url).body)
+        with suppress(FetchError):
+            page = parse_page(url, Client(SETTINGS).get(url).body)
             return AttributeBuilder().read(read_forms(page)[0], page)
         time.sleep(0.1)
     raise SystemExit("Datasette did not start.")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from crawler.attributes.topics import builtin_topics
 from crawler.catalog.model import Entry
 from crawler.catalog.store import Catalog
-from crawler.net.client import Client
 from crawler.net.messages import FetchError, RefusedError
 from crawler.operations.catalog import get_form, record_probe
 from crawler.operations.query import open_session
@@ -19,13 +18,11 @@ from crawler.settings import Settings
 WORDS_TRIED = 4
 
 
-def probe_form(
-    catalog: Catalog, form_id: int, settings: Settings, client: Client | None = None
-) -> Entry:
+def probe_form(catalog: Catalog, form_id: int, settings: Settings) -> Entry:
     """The form, with its new `probe`. It raises only if one of our own rules forbids the trial."""
     entry = get_form(catalog, form_id)
     try:
-        with open_session(catalog, entry, settings, client) as session:
+        with open_session(catalog, entry, settings) as session:
             works, detail = _try(session)
     except RefusedError as error:
         if error.kind != "robots":

@@ -2,29 +2,22 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from crawler.catalog.model import Entry
 from crawler.catalog.result_paths import ResultPaths, get_paths, store_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
-from crawler.net.client import Client
 from crawler.net.messages import FetchError, RefusedError, Request
 from crawler.operations.catalog import get_form, record_probe, record_robots
 from crawler.querying.buttons import search_request
 from crawler.querying.filling import fill
-from crawler.querying.model import Criteria, Found, Outcome, ReplyError, Report
+from crawler.querying.model import Answer, Criteria, Found, Outcome, ReplyError, Report
 from crawler.querying.safety import check_search
 from crawler.querying.session import Session
 from crawler.settings import Settings
 
 Event = Found | Report
-
-
-@dataclass(frozen=True)
-class Answer:
-    records: tuple[Found, ...]
-    reports: tuple[Report, ...]  # one for each source
+Events = Generator[Event, None, None]
 
 
 def collect(events: Iterable[Event]) -> Answer:
@@ -42,22 +35,15 @@ def plan_query(catalog: Catalog, form_id: int, criteria: Criteria) -> Request:
     return search_request(reading.form, fill(reading, criteria).values)
 
 
-def query_form(
-    catalog: Catalog,
-    form_id: int,
-    criteria: Criteria,
-    settings: Settings,
-    client: Client | None = None,
-) -> Generator[Event, None, None]:
+def query_form(catalog: Catalog, form_id: int, criteria: Criteria, settings: Settings) -> Events:
     """Each record as it is read, and then a report.
 
     It raises if no page of results can be had. If a later page fails, the report says so.
-    Callers that share a `client` share its pace for each site, and not its cookies.
     """
     entry = get_form(catalog, form_id)
     seen: set[object] = set()
     more, detail = False, ""
-    with open_session(catalog, entry, settings, client) as session:
+    with open_session(catalog, entry, settings) as session:
         filling = session.fill(criteria)
         try:
             for number, page in enumerate(session.pages(filling), 1):
@@ -88,17 +74,13 @@ def result_paths(catalog: Catalog, form_id: int) -> ResultPaths | None:
 
 @contextmanager
 def open_session(
-    catalog: Catalog,
-    entry: Entry,
-    settings: Settings,
-    client: Client | None = None,
-    max_requests: float = float("inf"),
+    catalog: Catalog, entry: Entry, settings: Settings, max_requests: float = float("inf")
 ) -> Iterator[Session]:
     """What the session learns of the form goes into the catalog."""
     if entry.status == "gone":
         raise InputError(f"Form {entry.id} was no longer on its page at the last crawl.")
     known = result_paths(catalog, entry.id)
-    with Session(entry.reading, settings, client, known, max_requests) as session:
+    with Session(entry.reading, settings, known, max_requests) as session:
         try:
             yield session
         except RefusedError as error:

@@ -3,8 +3,8 @@
 import logging
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -15,9 +15,8 @@ from crawler.attributes.topics import ANY, builtin_topics, topic_name
 from crawler.catalog.model import Entry, Query
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError, NotFoundError
-from crawler.net.client import Client
 from crawler.operations.catalog import forms_by_topic, iter_forms
-from crawler.operations.query import Event, query_form
+from crawler.operations.query import Event, Events, query_form
 from crawler.querying.criteria import checked, meanings
 from crawler.querying.fitting import Fit, fit, offers
 from crawler.querying.model import Criteria, Found, Report
@@ -128,14 +127,8 @@ def _why_not(entry: Entry, its: Fit, settings: Settings, *, strict: bool) -> str
 
 
 def query_topic(
-    catalog: Catalog,
-    topic: str,
-    criteria: Criteria,
-    settings: Settings,
-    client: Client | None = None,
-    *,
-    strict: bool = False,
-) -> Generator[Event, None, None]:
+    catalog: Catalog, topic: str, criteria: Criteria, settings: Settings, *, strict: bool = False
+) -> Events:
     """Records as they arrive, each once, and a report as each source ends.
 
     With `strict`, only the forms that can take every criterion are asked.
@@ -144,24 +137,20 @@ def query_topic(
     by_site: defaultdict[str, list[tuple[Entry, Fit]]] = defaultdict(list)
     for entry, its in asked:
         by_site[entry.site].append((entry, its))
-    with ExitStack() as stack:
-        shared = client or stack.enter_context(Client(settings))
 
-        def ask_site(site: str) -> Iterator[Event]:
-            # In turn, since a site is sent one request at a time.
-            for entry, its in by_site[site]:
-                yield from _ask(catalog, entry, its, settings, shared)
+    def ask_site(site: str) -> Iterator[Event]:
+        # In turn, since a site is sent one request at a time.
+        for entry, its in by_site[site]:
+            yield from _ask(catalog, entry, its, settings)
 
-        events = stack.enter_context(closing(_at_once(ask_site, [*by_site], settings.concurrency)))
+    with closing(_at_once(ask_site, [*by_site], settings.concurrency)) as events:
         yield from _merged(events)
     yield from skipped
 
 
-def _ask(
-    catalog: Catalog, entry: Entry, its: Fit, settings: Settings, client: Client
-) -> Iterator[Event]:
+def _ask(catalog: Catalog, entry: Entry, its: Fit, settings: Settings) -> Iterator[Event]:
     try:
-        for event in query_form(catalog, entry.id, its.criteria, settings, client):
+        for event in query_form(catalog, entry.id, its.criteria, settings):
             if isinstance(event, Found):
                 yield replace(event, not_taken=tuple(its.not_taken))
             else:
@@ -187,9 +176,7 @@ def _merged(events: Iterator[Event]) -> Iterator[Event]:
             repeated[event.form] += 1
 
 
-def _at_once(
-    work: Callable[[str], Iterator[Event]], sites: Sequence[str], most: int
-) -> Generator[Event, None, None]:
+def _at_once(work: Callable[[str], Iterator[Event]], sites: Sequence[str], most: int) -> Events:
     waiting: SimpleQueue[str] = SimpleQueue()
     arrived: SimpleQueue[Event | None] = SimpleQueue()  # None when a thread ends
     abandoned = threading.Event()

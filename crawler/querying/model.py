@@ -63,3 +63,9 @@ class Report:
     not_taken: Mapping[str, str] = field(default_factory=dict)  # each criterion, and why
     notes: tuple[str, ...] = ()  # how a criterion was adapted to the form
     repeated: int = 0  # of its records, those that another source had given already
+
+
+@dataclass(frozen=True)
+class Answer:
+    records: tuple[Found, ...]
+    reports: tuple[Report, ...]  # one for each source

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from crawler.querying.model import Found, Report
+from crawler.querying.model import Answer, Found, Report
 
 
 def record_row(found: Found) -> dict[str, Any]:
@@ -21,3 +21,10 @@ def record_row(found: Found) -> dict[str, Any]:
 
 def report_row(report: Report) -> dict[str, Any]:
     return asdict(report) | {"notes": list(report.notes)}
+
+
+def answer_row(answer: Answer) -> dict[str, Any]:
+    return {
+        "records": list(map(record_row, answer.records)),
+        "sources": list(map(report_row, answer.reports)),
+    }

@@ -43,7 +43,6 @@ class Session:
         self,
         reading: Reading,
         settings: Settings,
-        client: Client | None = None,
         paths: ResultPaths | None = None,
         max_requests: float = math.inf,
     ) -> None:
@@ -57,7 +56,7 @@ class Session:
         self._max_requests = max_requests
         self._cleanup = ExitStack()
         # A site may keep the query in its session, so no two of ours can share one.
-        self._client = (client or self._cleanup.enter_context(Client(settings))).with_own_cookies()
+        self._client = Client(settings)
         self._running_browser: Browser | None = None
         self._blanks: dict[frozenset[str], Outline | None] = {}
         self._fresh = reading.form.kind in ("opensearch", "search-action")

@@ -1,6 +1,6 @@
 """The catalog for agents, over the Model Context Protocol."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
@@ -10,16 +10,18 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
+from starlette.concurrency import run_in_threadpool
 
+from crawler.attributes.topics import topic_name
 from crawler.catalog.model import Entry, Query
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
 from crawler.exports.rows import describe_obstacle
-from crawler.net.client import Client
 from crawler.operations import catalog as lookup
 from crawler.operations import query, query_topic
 from crawler.querying.criteria import open_fields
-from crawler.querying.rows import record_row, report_row
+from crawler.querying.rows import answer_row
+from crawler.service.waiting import TooManyWaitingError, wait_on
 from crawler.settings import Settings
 
 Row = dict[str, Any]
@@ -42,14 +44,13 @@ Limit = Annotated[int, Field(ge=1, le=200)]
 
 
 class _Tools:
-    def __init__(self, catalog: Catalog, settings: Settings, client: Client) -> None:
+    def __init__(self, catalog: Catalog, settings: Settings) -> None:
         self._catalog = catalog
         self._settings = settings
-        self._client = client
 
     def list_topics(self) -> Row:
         """The catalog's topics, each with its number of forms."""
-        with _told():
+        with _as_tool_errors():
             return {"topics": lookup.forms_by_topic(self._catalog)}
 
     def find_forms(
@@ -62,14 +63,14 @@ class _Tools:
         offset: int = 0,
     ) -> Row:
         """Find search forms by words (synonyms count), topic, the attributes they ask, or site."""
-        with _told():
+        with _as_tool_errors():
             wanted = Query(words, topic, attributes, site)
             found = lookup.search_forms(self._catalog, wanted, limit, offset)
         return {"forms": [_outline(entry) for entry in found.entries], "more": found.more}
 
     def get_form(self, id: int) -> Row:
         """What a form asks for: each attribute's type and options, and the fields behind it."""
-        with _told():
+        with _as_tool_errors():
             entry = lookup.get_form(self._catalog, id)
         attributes = [
             {"name": a.name, "type": a.type, "required": a.required, "fields": list(a.fields)}
@@ -80,29 +81,28 @@ class _Tools:
         fields = [{"name": f.name, "type": f.type, "label": f.label} for f in open_fields(form)]
         return _outline(entry) | {"attributes": attributes, "fields": fields}
 
-    def query_form(self, id: int, criteria: Criteria, limit: Limit = 20) -> Row:
+    async def query_form(self, id: int, criteria: Criteria, limit: Limit = 20) -> Row:
         """Submit one form to its site, and read up to `limit` records."""
-        return _answer(
-            query.query_form(self._catalog, id, criteria, self._upto(limit), self._client)
-        )
+        with _as_tool_errors():
+            entry = await run_in_threadpool(lookup.get_form, self._catalog, id)
+            events = query.query_form(self._catalog, id, criteria, self._upto(limit))
+            return await _answer(entry.site, events)
 
-    def query_topic(self, topic: str, criteria: Criteria, limit: Limit = 10) -> Row:
+    async def query_topic(self, topic: str, criteria: Criteria, limit: Limit = 10) -> Row:
         """Ask every fitting form of a topic, for up to `limit` records each."""
-        with _told():
-            settings = self._upto(limit)
-            return _answer(
-                query_topic.query_topic(self._catalog, topic, criteria, settings, self._client)
-            )
+        with _as_tool_errors():
+            events = query_topic.query_topic(self._catalog, topic, criteria, self._upto(limit))
+            return await _answer(f"the sites of {topic_name(topic)}", events)
 
     def _upto(self, limit: int) -> Settings:
         return replace(self._settings, max_records=min(limit, self._settings.max_records))
 
 
-def build_server(catalog: Catalog, settings: Settings, client: Client) -> MCPServer[Any]:
+def build_server(catalog: Catalog, settings: Settings) -> MCPServer[Any]:
     server: MCPServer[Any] = MCPServer(
         "formscout", instructions=_INSTRUCTIONS, version=version("formscout"), log_level="WARNING"
     )
-    tools = _Tools(catalog, settings, client)
+    tools = _Tools(catalog, settings)
     local = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     remote = ToolAnnotations(read_only_hint=not settings.allow_post, open_world_hint=True)
     server.add_tool(tools.list_topics, annotations=local)
@@ -114,12 +114,14 @@ def build_server(catalog: Catalog, settings: Settings, client: Client) -> MCPSer
 
 
 @contextmanager
-def _told() -> Iterator[None]:
+def _as_tool_errors() -> Iterator[None]:
     """The SDK hides any other error's message, and ours say how to mend the call."""
     try:
         yield
     except FormscoutError as error:
         raise ToolError(str(error)) from None
+    except TooManyWaitingError as error:
+        raise ToolError(error.detail) from None
 
 
 def _outline(entry: Entry) -> Row:
@@ -137,10 +139,6 @@ def _outline(entry: Entry) -> Row:
     }
 
 
-def _answer(events: Iterable[query.Event]) -> Row:
-    with _told():
-        answer = query.collect(events)
-    return {
-        "records": [record_row(found) for found in answer.records],
-        "sources": [report_row(report) for report in answer.reports],
-    }
+async def _answer(site: str, events: query.Events) -> Row:
+    """The SDK's shared threads also read standard input, so a slow site must not hold them."""
+    return await wait_on(site, lambda: answer_row(query.collect(events)))

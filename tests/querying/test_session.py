@@ -1,7 +1,6 @@
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
-from crawler.net.client import Client
 from crawler.querying.session import Session
 from tests.support.querying import local, reading_of
 from tests.support.web import Answer
@@ -32,14 +31,10 @@ def remembering_site():
     return {"/": home, "/find": find}
 
 
-def test_queries_that_share_a_client_each_page_through_their_own_results(serve):
+def test_queries_of_one_site_each_page_through_their_own_results(serve):
     web, settings, words = serve(remembering_site()), local(delay=0.05), ("austen", "dickens")
     reading = reading_of(FORM, f"{web.url}/")
-    with (
-        Client(settings) as client,
-        Session(reading, settings, client) as one,
-        Session(reading, settings, client) as other,
-    ):
+    with Session(reading, settings) as one, Session(reading, settings) as other:
         pages = [
             session.pages(session.fill({"keywords": [word]}))
             for session, word in zip((one, other), words, strict=True)

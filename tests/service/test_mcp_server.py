@@ -1,10 +1,13 @@
 import asyncio
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from mcp import Client, StdioServerParameters
 
+from crawler.service.waiting import MAX_WAITING_ON_ONE
 from tests.support.command import FORMSCOUT
+from tests.support.shops import results
 
 
 def converse(talk, *flags):
@@ -53,3 +56,20 @@ def test_an_agent_cannot_lift_the_guards(shops):
             assert flag in result.content[0].text
 
     converse(talk)
+
+
+def test_a_slow_site_holds_up_no_other_tool(shop):
+    release = threading.Event()
+    _, slow = shop(pages={"/find": lambda hit: release.wait(120) and results(hit)})
+
+    async def talk(client):
+        arguments = {"id": slow, "criteria": {"author": "Eliot"}}
+        calls = (client.call_tool("query_form", arguments) for _ in range(MAX_WAITING_ON_ONE + 1))
+        finished = asyncio.as_completed(list(calls))
+        assert "Too many requests" in (await next(finished)).content[0].text
+        topics = await client.call_tool("list_topics", {})
+        assert topics.structured_content == {"topics": {"books": 1}}
+        release.set()
+        assert all([(await each).structured_content["records"] for each in finished])
+
+    converse(talk, "--allow-private")

@@ -31,8 +31,7 @@ class Shelf:
 
     def add(self, url):
         """Files the page's first form under books, and gives its ID."""
-        with Client(local()) as client:
-            reading = reading_of(client.get(url).body, url)
+        reading = reading_of(Client(local()).get(url).body, url)
         return store(self.catalog, Sighting(reading, "books", "a test put it here"))[0]
 
     def query(self, form_id, criteria, **flags):

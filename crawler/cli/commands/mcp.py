@@ -14,8 +14,7 @@ app = typer.Typer()
 def mcp(settings: Settings) -> None:
     """Let an agent find, read and query the catalog's forms: MCP on standard input and output."""
     from crawler.catalog.store import open_catalog
-    from crawler.net.client import Client
     from crawler.service.mcp_server import build_server
 
-    with open_catalog(settings.db) as catalog, Client(settings) as client:
-        build_server(catalog, settings, client).run()
+    with open_catalog(settings.db) as catalog:
+        build_server(catalog, settings).run()

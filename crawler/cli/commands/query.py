@@ -79,17 +79,16 @@ def probe(
     _one_of(form_id, topic)
     from crawler.catalog.store import open_catalog
     from crawler.cli.query_view import show_probe
-    from crawler.net.client import Client
     from crawler.operations.probe import probe_form
     from crawler.operations.query_topic import topic_forms
 
-    with open_catalog(settings.db) as catalog, Client(settings) as client:
+    with open_catalog(settings.db) as catalog:
         if form_id is not None:
-            show_probe(probe_form(catalog, form_id, settings, client), as_json=as_json)
+            show_probe(probe_form(catalog, form_id, settings), as_json=as_json)
             return
         for entry in topic_forms(catalog, topic or ""):
             try:
-                show_probe(probe_form(catalog, entry.id, settings, client), as_json=as_json)
+                show_probe(probe_form(catalog, entry.id, settings), as_json=as_json)
             except FormscoutError as error:
                 say(f"Form {entry.id} ({entry.site}) was not tried. {error}", "yellow")
 

@@ -1,26 +1,25 @@
 """Querying one form or a whole topic, and probing a form."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from fastapi import Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
-from crawler.attributes.topics import Topic
+from crawler.attributes.topics import Topic, topic_name
 from crawler.catalog.model import Entry
 from crawler.errors import FormscoutError, NotFoundError
-from crawler.net.client import Client
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
-from crawler.operations.query import Event, collect, query_form
+from crawler.operations.query import Events, collect, query_form
 from crawler.operations.query_topic import query_topic, topic_fields, topic_forms
-from crawler.querying.model import Found, Outcome, Report
-from crawler.querying.rows import record_row, report_row
+from crawler.querying.model import Outcome, Report
+from crawler.querying.rows import answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service.failures import status_of
 from crawler.service.feature import Feature, Section, Service, TheService
@@ -29,6 +28,7 @@ from crawler.service.rendering import go_to, render, templates
 from crawler.service.rest import Body, api_router, page_router
 from crawler.service.rows import FormRow
 from crawler.service.typed import Typed
+from crawler.service.waiting import WaitingStream, waits_on
 from crawler.settings import Settings
 
 api, pages = api_router("Querying"), page_router()
@@ -37,7 +37,6 @@ JSON_LINES = "application/x-ndjson"
 RECORDS_ON_A_PAGE = 100  # from each source
 
 _RECORDS_GO_HERE = "<!-- records -->"
-_clients: dict[int, Client] = {}  # one for each running service, so that delays hold across calls
 
 
 class QueryBody(Body):
@@ -81,25 +80,40 @@ class QueryAnswer(BaseModel):
 _STREAMED: dict[int | str, dict[str, Any]] = {200: {"content": {JSON_LINES: {}}}}
 
 
+def _site_of_form(service: Service, form_id: int, **_: object) -> str:
+    return get_form(service.catalog, form_id).site
+
+
+def _sites_of_topic(name: str, **_: object) -> str:
+    return f"the sites of {topic_name(name)}"
+
+
 @api.post("/forms/{form_id}/query", response_model=QueryAnswer, responses=_STREAMED)
-def query_one_form(request: Request, service: TheService, form_id: int, body: QueryBody) -> Any:
+@waits_on(_site_of_form)
+def query_one_form(
+    request: Request, service: TheService, form_id: int, body: QueryBody
+) -> Response:
     """Submit a form and read its results. Accept application/x-ndjson to have them streamed."""
-    settings, client = _limited(service, body.max_records), _clients[id(service)]
-    return _answer(request, query_form(service.catalog, form_id, body.criteria, settings, client))
+    settings = _limited(service, body.max_records)
+    return _answer(request, query_form(service.catalog, form_id, body.criteria, settings))
 
 
 @api.post("/topics/{name}/query", response_model=QueryAnswer, responses=_STREAMED)
-def query_a_topic(request: Request, service: TheService, name: str, body: TopicQueryBody) -> Any:
+@waits_on(_sites_of_topic)
+def query_a_topic(
+    request: Request, service: TheService, name: str, body: TopicQueryBody
+) -> Response:
     """Ask a topic's forms at once. Accept application/x-ndjson to have the records streamed."""
-    settings, client = _limited(service, body.max_records), _clients[id(service)]
-    events = query_topic(service.catalog, name, body.criteria, settings, client, strict=body.strict)
+    settings = _limited(service, body.max_records)
+    events = query_topic(service.catalog, name, body.criteria, settings, strict=body.strict)
     return _answer(request, events)
 
 
 @api.post("/forms/{form_id}/probe")
+@waits_on(_site_of_form)
 def probe_one_form(service: TheService, form_id: int) -> FormRow:
     """Try a form with a few queries, and record whether it works."""
-    return FormRow.of(probe_form(service.catalog, form_id, service.settings, _clients[id(service)]))
+    return FormRow.of(probe_form(service.catalog, form_id, service.settings))
 
 
 def _limited(service: Service, records: int | None) -> Settings:
@@ -107,76 +121,73 @@ def _limited(service: Service, records: int | None) -> Settings:
     return replace(service.settings, max_records=min(records or most, most))
 
 
-def _begun(events: Iterator[Event]) -> Iterator[Event]:
-    """A query that cannot start fails here, while the reply's status can still say so."""
-    return chain([next(events)], events)
-
-
-def _answer(request: Request, events: Iterator[Event]) -> Response | dict[str, Any]:
+def _answer(request: Request, events: Events) -> Response:
     if JSON_LINES in request.headers.get("accept", ""):
-        rows = (
-            {"record": record_row(each)}
-            if isinstance(each, Found)
-            else {"source": report_row(each)}
-            for each in _begun(events)
-        )
-        return StreamingResponse((json.dumps(row) + "\n" for row in rows), media_type=JSON_LINES)
-    answer = collect(events)
-    return {
-        "records": list(map(record_row, answer.records)),
-        "sources": list(map(report_row, answer.reports)),
-    }
+        return WaitingStream(_json_lines(events), JSON_LINES)
+    # Encoded here, because FastAPI would do it on the event loop.
+    return JSONResponse(answer_row(collect(events)))
+
+
+def _json_lines(events: Events) -> Generator[str, None, None]:
+    with closing(events):
+        for event in events:
+            if isinstance(event, Report):
+                yield json.dumps({"source": report_row(event)}) + "\n"
+            else:
+                yield json.dumps({"record": record_row(event)}) + "\n"
 
 
 @pages.post("/forms/{form_id}/query")
+@waits_on(_site_of_form)
 def query_from_form_page(
     request: Request, service: TheService, form_id: int, typed: Typed
 ) -> Response:
     entry, settings = get_form(service.catalog, form_id), _limited(service, RECORDS_ON_A_PAGE)
     context = _form_search(service, entry) | {"typed": typed, "title": f"Form {entry.id}"}
-    client, criteria = _clients[id(service)], criteria_from(typed)
-    return _results(
-        request, context, query_form(service.catalog, form_id, criteria, settings, client)
-    )
+    events = query_form(service.catalog, form_id, criteria_from(typed), settings)
+    return _results(request, context, events)
 
 
 @pages.post("/topics/{name}/query")
+@waits_on(_sites_of_topic)
 def query_from_topic_page(
     request: Request, service: TheService, name: str, typed: Typed
 ) -> Response:
-    settings, client = _limited(service, RECORDS_ON_A_PAGE), _clients[id(service)]
+    settings = _limited(service, RECORDS_ON_A_PAGE)
     context = _topic_search(service, name) | {"typed": typed, "title": name}
     criteria, strict = criteria_from(typed), "strict" in typed
-    events = query_topic(service.catalog, name, criteria, settings, client, strict=strict)
+    events = query_topic(service.catalog, name, criteria, settings, strict=strict)
     return _results(request, context, events)
 
 
 @pages.post("/forms/{form_id}/probe")
+@waits_on(_site_of_form)
 def probe_from_page(service: TheService, form_id: int) -> Response:
-    return go_to(f"/forms/{probe_one_form(service, form_id).id}")
+    return go_to(f"/forms/{probe_form(service.catalog, form_id, service.settings).id}")
 
 
-def _results(request: Request, context: Mapping[str, Any], events: Iterator[Event]) -> Response:
+def _results(request: Request, context: Mapping[str, Any], events: Events) -> Response:
     """The page is sent in pieces, so that a slow source holds up no other's records."""
-    try:
-        begun = _begun(events)
-    except FormscoutError as error:
-        return render(request, "query.html", status_of(error), **context, problem=str(error))
     whole = bytes(render(request, "query.html", **context, problem="").body).decode()
     top, bottom = whole.split(_RECORDS_GO_HERE)
 
-    def pieces() -> Iterator[str]:
-        yield top
+    def pieces() -> Generator[str, None, None]:
         reports: list[Report] = []
-        for event in begun:
-            if isinstance(event, Report):
-                reports.append(event)
-            else:
-                yield _macro("record")(event)
+        with closing(events):
+            first = next(events)  # a query that cannot start must fail before the status is sent
+            yield top
+            for event in chain([first], events):
+                if isinstance(event, Report):
+                    reports.append(event)
+                else:
+                    yield _macro("record")(event)
         yield _macro("sources")(reports)
         yield bottom
 
-    return StreamingResponse(pieces(), media_type="text/html")
+    try:
+        return WaitingStream(pieces(), "text/html")
+    except FormscoutError as error:
+        return render(request, "query.html", status_of(error), **context, problem=str(error))
 
 
 def _macro(name: str) -> Callable[..., str]:
@@ -211,19 +222,9 @@ def _topic_section(service: Service, topic: Topic) -> Mapping[str, Any] | None:
         return None
 
 
-@contextmanager
-def _shared_client(service: Service) -> Iterator[None]:
-    with Client(service.settings) as _clients[id(service)]:
-        try:
-            yield
-        finally:
-            del _clients[id(service)]
-
-
 FEATURE = Feature(
     routers=(api, pages),
     stylesheets=("query.css",),
     form_sections=(Section("query_section.html", _form_section, place=10),),
     topic_sections=(Section("query_section.html", _topic_section, place=10),),
-    background=(_shared_client,),
 )

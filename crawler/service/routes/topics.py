@@ -25,10 +25,13 @@ from crawler.service.feature import Feature, NavLink, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
 from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
 from crawler.service.typed import Typed, read_typed
+from crawler.service.waiting import waits_on
 
 api, pages = api_router("Topics"), page_router()
 
 PAGE_SIZE = 50
+
+_reads_examples = waits_on(lambda **_: "the example sites of new topics")
 
 
 class TopicRow(BaseModel):
@@ -78,8 +81,13 @@ def list_topics(service: TheService, paging: Paging) -> Paged[TopicRow]:
 
 
 @api.post("/topics", status_code=201)
+@_reads_examples
 def add_topic(service: TheService, body: TopicBody) -> MadeTopic:
     """Make a topic and store it. The reply waits while a few pages of each example are read."""
+    return _make_and_store(service, body)
+
+
+def _make_and_store(service: Service, body: TopicBody) -> MadeTopic:
     from crawler.operations.topics import make_topic
 
     saved_topics.check_name_is_free(service.catalog, topic_name(body.name))
@@ -142,9 +150,11 @@ def topics_page(request: Request, service: TheService) -> Response:
 
 
 @pages.post("/topics")
+@_reads_examples
 def add_from_page(request: Request, service: TheService, typed: Typed) -> Response:
     try:
-        made = add_topic(service, read_typed(TopicBody, typed, words=[typed.get("words", "")]))
+        body = read_typed(TopicBody, typed, words=[typed.get("words", "")])
+        made = _make_and_store(service, body)
     except FormscoutError as error:
         return _topics_page(request, service, typed, error)
     if made.notes:
@@ -194,7 +204,7 @@ def _rows(service: Service, topics: Sequence[Topic]) -> list[TopicRow]:
 
 
 def _topic_or_name(service: Service, name: str) -> tuple[Topic, bool]:
-    """And whether it is whole: a crawl of a topic file leaves forms under a bare name."""
+    """The topic, and whether more than its name is known: a crawled topic file is not stored."""
     try:
         return find_topic(service.catalog, name), True
     except NotFoundError:
