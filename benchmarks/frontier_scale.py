@@ -32,7 +32,7 @@ SERVED: Counter[str] = Counter()
 def endless_page(host: str, path: str) -> str | None:
     if "." in path:
         return None
-    SERVED[host] += 1  # forms come at a steady rate, so that no site stops paying
+    SERVED[host] += 1  # a steady harvest rate, so that the crawl leaves no site early
     number = zlib.crc32(f"{host}{path}".encode())
     names = [zlib.crc32(f"{number} {k}".encode()) for k in range(LINKS_A_PAGE)]
     links = "".join(

@@ -78,7 +78,7 @@ def main() -> None:
     parser.add_argument("sites", type=Path)
     folder = parser.parse_args().sites
     ranker = LinkRanker(ANY)
-    gc.freeze()  # or one step would pay for sweeping the imported libraries
+    gc.freeze()  # or one step's time would include collecting the imported libraries
     rows = map(json.loads, (folder / "sites.jsonl").read_text().splitlines())
     pages = sum(visit(folder / r["host"], f"http://{r['host']}{r['home']}", ranker) for r in rows)
     print(f"{pages} pages")

@@ -28,7 +28,7 @@ WORDS = (
 FIELDS = ["author", "title", "year", "place", "subject", "language", "publisher", "format"]
 SEARCH_ANCHORS = ["Advanced search", "Find a record", "Search the catalogue", "Look up a record"]
 
-_FURNITURE = """<header><form action="/search" role="search"><input type="search" name="q">
+_LAYOUT = """<header><form action="/search" role="search"><input type="search" name="q">
 <button>Search</button></form><nav><ul class="menu">{menu}</ul></nav></header>
 <main><h1>{title}</h1>{main}</main><footer><form action="/session" method="post">
 <label>User <input name="user"></label><label>Password <input type="password" name="pw"></label>
@@ -48,42 +48,42 @@ def _links(targets: list[tuple[str, str]]) -> str:
 @lru_cache(maxsize=4096)
 def deep_forms(host: str) -> dict[str, tuple[str, str]]:
     """Each form's path, with the path of the page that links to it and that link's text."""
-    chance, forms = random.Random(host), {}
-    for number, section in enumerate(chance.sample(SECTIONS, FORMS_A_SITE)):
-        parent = f"/{section}/" + chance.choice(["", f"{_word(chance.randrange(6))}/"])
-        anchor = chance.choice(SEARCH_ANCHORS if number == 0 else WORDS)
+    rng, forms = random.Random(host), {}
+    for number, section in enumerate(rng.sample(SECTIONS, FORMS_A_SITE)):
+        parent = f"/{section}/" + rng.choice(["", f"{_word(rng.randrange(6))}/"])
+        anchor = rng.choice(SEARCH_ANCHORS if number == 0 else WORDS)
         name = anchor.lower().replace(" ", "-")
         forms[f"{parent}{name}-index.html"] = (parent, anchor.capitalize())
     return forms
 
 
 def site_page(host: str, path: str, articles: int = 12) -> str | None:
-    chance, steps = random.Random(host + path), [step for step in path.split("/") if step]
+    rng, steps = random.Random(host + path), [step for step in path.split("/") if step]
     if steps and steps[0] not in SECTIONS:
         return None
     if path.endswith("/"):
         subsections = [(f"{_word(n)}/", _word(n).title()) for n in range(6)]
-        listed = [(f"{_word(n)}.html", " ".join(chance.sample(WORDS, 5))) for n in range(articles)]
+        listed = [(f"{_word(n)}.html", " ".join(rng.sample(WORDS, 5))) for n in range(articles)]
         targets = [[], subsections + listed[:4], listed][min(len(steps), 2)]
         targets += [(url, text) for url, (at, text) in deep_forms(host).items() if at == path]
-        chance.shuffle(targets)
+        rng.shuffle(targets)
         main = f"<ul>{_links(targets)}</ul>"
     elif path in deep_forms(host):
         inputs = "".join(
             f'<p><label>{name.title()} <input name="{steps[0]}_{name}"></label></p>'
-            for name in chance.sample(FIELDS, 4)
+            for name in rng.sample(FIELDS, 4)
         )
         main = f'<form action="/{steps[0]}/results">{inputs}<button>Search</button></form>'
     else:
         main = ""
     sentence = "<p>{} <em>{}</em> {}.</p>"
     text = "".join(
-        sentence.format(*(" ".join(chance.choices(WORDS, k=k)) for k in (30, 2, 20)))
+        sentence.format(*(" ".join(rng.choices(WORDS, k=k)) for k in (30, 2, 20)))
         for _ in range(40)
     )
     menu = _links([(f"/{section}/", section.title()) for section in SECTIONS])
     title = f"{host} {' '.join(steps)}"
-    body = _FURNITURE.format(menu=menu, title=title, main=main + text)
+    body = _LAYOUT.format(menu=menu, title=title, main=main + text)
     return f"<!doctype html><html><head><title>{title}</title></head><body>{body}</body></html>"
 
 
@@ -129,13 +129,13 @@ class Cost:
 def measure(command: list[object], environment: dict[str, str] | None, folder: Path) -> Cost:
     """Run a command in `folder`, to its end."""
     started = time.monotonic()
-    with (folder / "output.txt").open("w+") as said:
+    with (folder / "output.txt").open("w+") as output:
         words = list(map(str, command))
-        process = subprocess.Popen(words, env=environment, cwd=folder, stdout=said, stderr=said)
+        process = subprocess.Popen(words, env=environment, cwd=folder, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         if status:
-            said.seek(0)
-            raise SystemExit(f"{' '.join(words)} failed:\n{said.read()[-2000:]}")
+            output.seek(0)
+            raise SystemExit(f"{' '.join(words)} failed:\n{output.read()[-2000:]}")
     return Cost(usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / 1024)
 
 

@@ -32,7 +32,7 @@ class Visit:
 
 
 def steps(visit: Visit, explorer: Explorer, pages: int) -> Iterator[None]:
-    """Do as a crawl does, pausing after each fetch. Recordings have gaps, so a 404 is free."""
+    """Crawl, yielding after each fetch. Recordings have gaps, so a 404 is not counted."""
     site = visit.site
     seen, signatures, forms = {page_key(site.home)}, set(), set()
     explorer.add([Lead(site.home, "home")])

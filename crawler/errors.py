@@ -1,4 +1,4 @@
-"""The failures that a user is told about in one sentence, with no traceback."""
+"""Failures that are reported in one sentence, with no traceback."""
 
 
 class FormscoutError(Exception):

@@ -6,7 +6,7 @@ import re
 import sys
 from datetime import UTC, datetime
 
-# What would let a page's text steer a terminal or reorder a line, or cannot be encoded.
+# Characters that could control a terminal or reorder a line, or that cannot be encoded.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

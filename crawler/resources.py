@@ -1,4 +1,4 @@
-"""Where the shipped data lies: inside the package in a wheel, beside it in a checkout."""
+"""The shipped data: inside the package in a wheel, beside it in a checkout."""
 
 import tomllib
 from pathlib import Path

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from crawler.forms.analysis import FormAnalyzer
 from crawler.forms.features import ONLY_ARRANGES, features
 from crawler.forms.ownership import Owner, find_owners
-from crawler.forms.survey import Surveyor
 from crawler.net.urls import registered_domain, site_of
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
@@ -86,8 +86,8 @@ def _read(path: Path, url: str, headers: Mapping[str, str]) -> Page:
 
 def _examples(source: str, where: str, page: Page, owner: Owner, label: bool) -> Iterator[Example]:
     """A label does not say which part it is for, so a form of several parts is left out."""
-    surveyor = Surveyor(page)
-    evidence = surveyor.survey(owner.controls, surveyor.parts(owner), owner.element).evidence
+    analyzer = FormAnalyzer(page)
+    evidence = analyzer.analyze(owner.controls, analyzer.parts(owner), owner.element).evidence
     if len(evidence) == 1 and any(field.asks for field in evidence[0].fields):
         host = registered_domain(site_of(page.url))
         yield Example(source, host, where, features(evidence[0]), label)

@@ -55,7 +55,7 @@ def choices_of(site: RecordedSite) -> list[Choice]:
         if len(visit.files) == pages:
             continue
         pages = len(visit.files)
-        # Which links a recording lacks says nothing of real sites.
+        # Links to pages that were not recorded would be false negatives.
         waiting = [(lead, seen) for lead, seen in explorer.waiting() if lead.url in site.pages]
         gains = np.array([[near.get(lead.url, 0.0) for lead, _ in waiting] for near in nearness])
         open_forms = [
@@ -97,11 +97,11 @@ def ranking_loss(choices: Iterable[Choice], weights: np.ndarray) -> tuple[float,
 
 
 def _bias(choices: Sequence[Choice], weights: np.ndarray) -> float:
-    """Ranking leaves the level free. Set it so that the best link pays as often as predicted."""
+    """Ranking does not fix the bias. Set it so that the best link's predicted hit rate is true."""
     scores = [choice.links @ weights for choice in choices]
     best = np.array([each.max() for each in scores])
-    paid = sum(c.gains[:, s.argmax()].max() == 1 for c, s in zip(choices, scores, strict=True))
-    return float(brentq(lambda bias: expit(best + bias).sum() - max(paid, 0.5), -50, 50))
+    hits = sum(c.gains[:, s.argmax()].max() == 1 for c, s in zip(choices, scores, strict=True))
+    return float(brentq(lambda bias: expit(best + bias).sum() - max(hits, 0.5), -50, 50))
 
 
 def _nearness(site: RecordedSite, holders: frozenset[str]) -> dict[str, float]:

@@ -67,8 +67,8 @@ def calibration(scores: Numbers, truth: NDArray[np.bool_]) -> tuple[float, float
 
 
 def report(name: str, chances: Numbers, truth: NDArray[np.bool_]) -> str:
-    said = chances >= SEARCHABLE_FROM
-    precision, recall, f1, _ = precision_recall_fscore_support(truth, said, average="binary")
+    predicted = chances >= SEARCHABLE_FROM
+    precision, recall, f1, _ = precision_recall_fscore_support(truth, predicted, average="binary")
     return (
         f"{name}: {len(truth)} forms, precision {precision:.3f}, recall {recall:.3f},"
         f" F1 {f1:.3f}, Brier score {brier_score_loss(truth, chances):.3f}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from crawler.attributes.clues import FieldEvidence, is_lone_tick
+from crawler.attributes.clues import FieldEvidence, is_single_checkbox
 from crawler.attributes.evidence import gather_evidence
 from crawler.attributes.grouping import group_fields
 from crawler.attributes.lexicon import common_attributes, lexicon_of, splitter_of
@@ -18,7 +18,7 @@ from crawler.attributes.reconcile import (
     label_words,
     reconcile,
 )
-from crawler.attributes.topic_fit import TopicJudge
+from crawler.attributes.topic_fit import TopicClassifier
 from crawler.attributes.topics import ANY, Topic, builtin_topics
 from crawler.forms.model import Form
 from crawler.net.urls import registered_domain, site_of
@@ -26,12 +26,12 @@ from crawler.pages.page import Page
 
 AGREEMENT = 2  # sources
 
-# They steer a search, and say nothing of what is searched.
+# These control how a search runs, and do not identify a topic.
 CONTROLS = frozenset({KEYWORDS, "excluded_words", "search_field", "match", "sort", "page_size"})
 
 
 class AttributeBuilder:
-    """Reads forms one after another, and pools what their sources call things."""
+    """Reads forms one by one, and pools the attribute names that their sites use."""
 
     def __init__(self, topic: Topic | None = None, state: dict[str, Any] | None = None) -> None:
         self.topic = topic or ANY
@@ -40,7 +40,7 @@ class AttributeBuilder:
     def read(self, form: Form, page: Page, *, on_topic: bool = False) -> Reading:
         """`on_topic` is for a form that is known to be an example of the builder's topic."""
         fields = gather_evidence(form, splitter_of(self.topic))
-        topic = self.topic if on_topic else _judge(self.topic).topic_of(form, fields, page)
+        topic = self.topic if on_topic else _classifier(self.topic).topic_of(form, fields, page)
         named_by = topic or self.topic
         lexicon = lexicon_of(named_by)
         namings = reconcile(fields, lexicon, self.pool if form.searchable else None, named_by.name)
@@ -90,7 +90,7 @@ class AttributeBuilder:
         self, fields: Sequence[FieldEvidence], namings: Sequence[Naming], topic: str, source: str
     ) -> None:
         for evidence, naming in zip(fields, namings, strict=True):
-            switch = is_lone_tick(evidence.field) and not evidence.field.group
+            switch = is_single_checkbox(evidence.field) and not evidence.field.group
             if naming.name not in CONTROLS and is_specific(naming.name) and not switch:
                 labels = list(filter(is_specific, [label_words(evidence)]))
                 identifiers = list(filter(is_specific, [identifier_words(evidence)]))
@@ -99,4 +99,4 @@ class AttributeBuilder:
                 self.pool.add(Pooled(topic, naming.name, [source], labels, identifiers, values))
 
 
-_judge = lru_cache(maxsize=16)(TopicJudge)
+_classifier = lru_cache(maxsize=16)(TopicClassifier)

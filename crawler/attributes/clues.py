@@ -9,21 +9,21 @@ from crawler.attributes.topics import Holds
 from crawler.attributes.words import stem
 from crawler.forms.model import Field
 
-Source = Literal["name", "id", "label", "prompt", "shared label", "group"]
+ClueSource = Literal["name", "id", "label", "prompt", "shared label", "group"]
 
 
 @dataclass(frozen=True)
 class Clue:
     """The words of one identifier or one visible text."""
 
-    source: Source
+    source: ClueSource
     words: tuple[str, ...]
     stems: tuple[str, ...]
-    content: tuple[str, ...]  # the words that are not padding
+    content: tuple[str, ...]  # without filler such as `enter` or `txt`
     lists: bool  # it offers alternatives, as in `Title, author or ISBN`
 
     @classmethod
-    def of(cls, source: Source, words: Sequence[str], *, lists: bool = False) -> "Clue":
+    def of(cls, source: ClueSource, words: Sequence[str], *, lists: bool = False) -> "Clue":
         padding = CODE if source in ("name", "id") else FILLER
         content = tuple(word for word in words if len(word) > 1 and stem(word) not in padding)
         return cls(source, tuple(words), tuple(map(stem, words)), content, lists)
@@ -40,7 +40,7 @@ class Shape:
     holds: Holds = "anything"
     calendar: str = ""  # day, month or year
     bound: str = ""  # min or max
-    surely_bound: bool = False  # `from` may be a bound, or a place to start
+    surely_bound: bool = False  # true for `min`, but not for `from`, which may also mean an origin
     money: bool = False
 
 
@@ -58,6 +58,6 @@ class FieldEvidence:
         return self.field.type in ("text", "search", "textarea", "tel")
 
 
-def is_lone_tick(field: Field) -> bool:
-    """A checkbox with a name of its own, whose label is an answer and not a question."""
+def is_single_checkbox(field: Field) -> bool:
+    """A checkbox that shares its name with no other. Its label is a value, not a field name."""
     return field.type == "checkbox" and len(field.options) <= 1

@@ -20,7 +20,7 @@ from crawler.pages.page import Page
 from crawler.resources import word_lists
 
 _VOCABULARY, _RELATED, _ATTRIBUTES = 20, 30, 30  # the most of each that examples may give
-_STANDS_OUT = math.log(15)  # a word must be this much commoner than in the language at large
+_MIN_LOG_RATIO = math.log(15)  # a word must be this much commoner than in the language at large
 _SHARE_OF_BEST = 0.3
 _COMMON_WORD = 1e-4  # a frequency over which a word is in pages about anything
 _FUNCTION_WORD = 4e-4
@@ -39,7 +39,7 @@ class ExampleSite:
 
 
 def draft_topic(name: str, words: Sequence[str], examples: Sequence[ExampleSite]) -> Topic:
-    """The user's words lead the vocabulary. The examples add theirs, and the attributes."""
+    """The vocabulary is the user's words, then the examples'. Examples give the attributes too."""
     vocabulary, related = _key_words(examples)
     vocabulary = _distinct([*words, *vocabulary]) or (name.replace("-", " "),)
     synonyms = [synonym for word in words for synonym in everyday_synonyms(word)]
@@ -66,16 +66,16 @@ def _attribute(pooled: Pooled, agreement: int) -> TopicAttribute:
 
 
 def _key_words(examples: Sequence[ExampleSite]) -> tuple[Sequence[str], Sequence[str]]:
-    """Words that stand out on the examples: first the surest, then the next best.
+    """The examples' distinctive words: those for the vocabulary, and the related ones.
 
-    A word on one site of several may be that site's own, so it is never among the surest.
+    A word on only one of several sites may be specific to it, so it is at most related.
     """
     scores: Counter[str] = Counter()
     sites: Counter[str] = Counter()
     spelling: dict[str, str] = {}
     everyday = set()
     for example in examples:
-        for key, (word, score, frequency) in _standing_out(example).items():
+        for key, (word, score, frequency) in _distinctive_words(example).items():
             spelling.setdefault(key, word)
             sites[key] += 1
             scores[key] += round(100 * score)
@@ -93,8 +93,8 @@ def _key_words(examples: Sequence[ExampleSite]) -> tuple[Sequence[str], Sequence
     return [spelling[key] for key in sure], [spelling[key] for key in rest]
 
 
-def _standing_out(example: ExampleSite) -> dict[str, tuple[str, float, float]]:
-    """By stem: a word's spelling, how far it stands out, and its frequency at large."""
+def _distinctive_words(example: ExampleSite) -> dict[str, tuple[str, float, float]]:
+    """By stem: a word's spelling, its score, and its frequency in the language."""
     counts: Counter[str] = Counter()
     for page in example.pages:
         named = f"{page.title} {page.meta.get('description', '')} {page.meta.get('keywords', '')} "
@@ -112,7 +112,7 @@ def _standing_out(example: ExampleSite) -> dict[str, tuple[str, float, float]]:
             word_frequency(word, each, minimum=_UNKNOWN_WORD) for each in (language, "en")
         )
         surprise = math.log(uses[key] / total / frequency)
-        if surprise >= _STANDS_OUT and frequency < _FUNCTION_WORD:
+        if surprise >= _MIN_LOG_RATIO and frequency < _FUNCTION_WORD:
             found[key] = (word, surprise * math.log(1 + uses[key]), frequency)
     return found
 

@@ -22,5 +22,5 @@ HOLDS, CALENDAR, BOUNDS, ENDS, SIDES = map(
     _phrases, ("holds", "calendar", "bounds", "ends", "sides")
 )
 
-# They say what kind of value a field takes, or which part of one, and not what it is a value of.
+# Words for a value's type or part, such as `date` or `min`. They do not name an attribute.
 QUALIFIERS = HOLDS.words | BOUNDS.words | ENDS.words

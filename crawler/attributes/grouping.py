@@ -1,4 +1,4 @@
-"""Fields that ask one thing become one attribute, with its value type and its parts."""
+"""Fields with the same name become one attribute, with its value type and its parts."""
 
 from collections.abc import Iterable, Sequence
 
@@ -42,7 +42,7 @@ def _attribute(name: str, members: list[FieldEvidence], how: str, lexicon: Lexic
         for member, part in zip(members, parts, strict=True)
         if member.field.name
     }
-    offered = () if any(calendar) else _once(text for member in members for text in member.choices)
+    offered = () if any(calendar) else _unique(text for each in members for text in each.choices)
     return Attribute(
         name=name,
         fields=tuple(submitted),
@@ -58,19 +58,19 @@ def _attribute(name: str, members: list[FieldEvidence], how: str, lexicon: Lexic
 
 def _bounds(members: list[FieldEvidence], holds: Holds) -> list[str]:
     shapes = [member.shape for member in members]
-    said = [shape.bound for shape in shapes]
+    stated = [shape.bound for shape in shapes]
     measurable = holds in ("number", "date")
     if any(member.field.type in ("checkbox", "radio") for member in members):
         return [""] * len(members)
     if len(members) == 2 and shapes[0].calendar == shapes[1].calendar:
         same_list = members[0].field.type == members[1].field.type
         amounts = measurable and same_list and shapes[0].holds != "anything" and _is_amount(members)
-        if said == ["max", "min"]:
-            return said
-        if said[1] == "max" or said[0] == "min" or amounts:
+        if stated == ["max", "min"]:
+            return stated
+        if stated[1] == "max" or stated[0] == "min" or amounts:
             return ["min", "max"]
-    if {"min", "max"} <= set(said):
-        return said
+    if {"min", "max"} <= set(stated):
+        return stated
     half, units = len(shapes) // 2, [shape.calendar for shape in shapes]
     if half > 1 and all(units) and units[:half] == units[half:]:
         return ["min"] * half + ["max"] * half
@@ -101,8 +101,8 @@ def _starred(evidence: FieldEvidence) -> bool:
 
 
 def _words(clues: Iterable[Clue]) -> tuple[str, ...]:
-    return _once(word for clue in clues for word in clue.content or clue.words)
+    return _unique(word for clue in clues for word in clue.content or clue.words)
 
 
-def _once(texts: Iterable[str]) -> tuple[str, ...]:
+def _unique(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(texts))

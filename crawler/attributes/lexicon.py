@@ -10,14 +10,14 @@ from crawler.attributes.wordnet_index import noun_senses
 from crawler.attributes.words import Phrase, Phrases, split_compound, split_words, stem, stems
 from crawler.resources import word_lists
 
-# A bare `From` is a place to start on a form of no topic, but a year or a price on a bookshop's.
+# `From` alone means an origin on a form of no topic, but a year or a price on a bookshop's.
 _ENDS = ("origin", "destination")
 
 
 @dataclass(frozen=True)
 class Meaning:
     attribute: str
-    firm: bool  # one of its words, and not a mere hint
+    firm: bool  # listed under the attribute's `words`, not its `hints`
 
 
 @cache
@@ -26,7 +26,7 @@ def common_attributes() -> dict[str, TopicAttribute]:
 
 
 class Lexicon:
-    """A topic's own attributes, and behind them those that every topic has."""
+    """A topic's own attributes, then the common ones. The topic wins a word that both list."""
 
     def __init__(self, topic: Topic) -> None:
         self.own = {attribute.name: attribute for attribute in topic.attributes}
@@ -121,5 +121,5 @@ def _entries(attribute: TopicAttribute) -> list[tuple[Phrase, Meaning]]:
 
 
 def _core(phrase: Phrase) -> Phrase:
-    """A topic that takes the word `arrival` takes `arrival date` with it."""
+    """Drops a type word, so that a topic's `arrival` also overrides the common `arrival date`."""
     return phrase[:-1] if len(phrase) > 1 and phrase[-1:] in HOLDS.meanings else phrase

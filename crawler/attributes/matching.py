@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawler.attributes.clues import Clue, FieldEvidence, Source, is_lone_tick
+from crawler.attributes.clues import Clue, ClueSource, FieldEvidence, is_single_checkbox
 from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT, VAGUE
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.words import stem
 
-TRUST: dict[Source, float] = {
+_SOURCE_WEIGHTS: dict[ClueSource, float] = {
     "label": 1.0,
     "name": 0.9,
     "prompt": 0.8,
@@ -21,9 +21,9 @@ TRUST: dict[Source, float] = {
     "group": 0.45,
 }
 HINT = 0.45  # of a word's weight
-OWN = 1.1  # the topic's attributes, over those that every topic has
-LEAST = 0.2
-_FIRM = 0.4  # the least that one of an attribute's words must score to settle the matter
+OWN = 1.1  # the boost of the topic's own attributes over the common ones
+_MIN_SCORE = 0.2
+_FIRM = 0.4  # the lowest score at which a match is firm
 _DECISIVE = 1.8
 
 _ADDRESS = frozenset({"location", "postcode", "region", "country"})
@@ -40,7 +40,7 @@ class AttributeMatch:
     by_options: bool = False
 
 
-class _Sign(NamedTuple):
+class _Signal(NamedTuple):
     weight: float = 0.0
     firm: bool = False
     word: str = ""
@@ -48,22 +48,22 @@ class _Sign(NamedTuple):
 
 def matches(evidence: FieldEvidence, lexicon: Lexicon) -> list[AttributeMatch]:
     """The attributes that the field may be, the likeliest first."""
-    user = _view_signs(evidence.user_view, evidence, lexicon)
-    programmer = _view_signs(evidence.programmer_view, evidence, lexicon)
+    user = _view_signals(evidence.user_view, evidence, lexicon)
+    programmer = _view_signals(evidence.programmer_view, evidence, lexicon)
     options = _option_scores(evidence, lexicon)
     found = []
     for name in {**user, **programmer, **options}:
-        seen, coded = user.get(name, _Sign()), programmer.get(name, _Sign())
+        seen, coded = user.get(name, _Signal()), programmer.get(name, _Signal())
         factor = fitness(name, evidence, lexicon) * (OWN if name in lexicon.own else 1)
         score = (seen.weight + coded.weight + options.get(name, 0)) * factor
-        if score >= LEAST:
+        if score >= _MIN_SCORE:
             firm = (seen.firm or coded.firm or name in options) and score >= _FIRM
             found.append(AttributeMatch(name, score, firm, seen.word, coded.word, name in options))
     return sorted(found, key=lambda match: -match.score)
 
 
 def fitness(name: str, evidence: FieldEvidence, lexicon: Lexicon) -> float:
-    """How well the control suits the attribute: a list of months is no airport."""
+    """A factor for how well the control suits the attribute: a list of months is no airport."""
     wanted, held, field = lexicon.holds[name], evidence.shape.holds, evidence.field
     if name in (KEYWORDS, "excluded_words"):
         return float(evidence.is_text_box and held != "date")
@@ -71,7 +71,7 @@ def fitness(name: str, evidence: FieldEvidence, lexicon: Lexicon) -> float:
         return float(bool(field.options) and (held == "anything" or name == "sort"))
     if wanted == "anything":
         return 1.0
-    if is_lone_tick(field) or (field.type == "radio" and wanted in ("date", "time")):
+    if is_single_checkbox(field) or (field.type == "radio" and wanted in ("date", "time")):
         return 0.1
     if held == "anything":
         listed = evidence.choice_stems
@@ -79,49 +79,47 @@ def fitness(name: str, evidence: FieldEvidence, lexicon: Lexicon) -> float:
         return 0.6 if wanted == "time" or (wordy and wanted in ("number", "date")) else 1.0
     if held == wanted:
         return 1.2
-    # A postcode is typed as a number, and a number of days is called by a date's word.
+    # A postcode looks like a number, and a count of days looks like a date.
     return 0.7 if wanted == "number" or name == "postcode" else 0.15
 
 
-def _view_signs(
+def _view_signals(
     clues: Sequence[Clue], evidence: FieldEvidence, lexicon: Lexicon
-) -> dict[str, _Sign]:
+) -> dict[str, _Signal]:
     """A view's texts repeat each other, so only the best counts for each attribute."""
-    best: dict[str, _Sign] = {}
+    best: dict[str, _Signal] = {}
     for clue in clues:
-        signs = _clue_signs(clue, lexicon)
-        if evidence.is_text_box and len(signs) > 1 and clue.source != "group":
-            signs = signs | _one_box_for_several(signs, clue, lexicon)
-        for name, sign in signs.items():
-            if (weight := sign.weight * TRUST[clue.source]) > best.get(name, _Sign()).weight:
-                best[name] = _Sign(weight, sign.firm, sign.word)
+        signals = _clue_signals(clue, lexicon)
+        if evidence.is_text_box and len(signals) > 1 and clue.source != "group":
+            signals = signals | _one_box_for_several(signals, clue, lexicon)
+        for name, signal in signals.items():
+            weight = signal.weight * _SOURCE_WEIGHTS[clue.source]
+            if weight > best.get(name, _Signal()).weight:
+                best[name] = _Signal(weight, signal.firm, signal.word)
     return best
 
 
 @lru_cache(maxsize=4096)
-def _clue_signs(clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
+def _clue_signals(clue: Clue, lexicon: Lexicon) -> dict[str, _Signal]:
     found = list(lexicon.phrases.find(clue.stems))
     written = dict(zip(clue.stems, clue.words, strict=True))
     content = {stem(word) for word in clue.content if len(word) > 2} - QUALIFIERS - SLIGHT
     unexplained = len(content.difference(*(phrase for phrase, _ in found)))
-    signs: dict[str, _Sign] = {}
+    signals: dict[str, _Signal] = {}
     for phrase, meanings in found:
         weight = _phrase_weight(phrase, clue, content, alone=len(found) == 1)
         if not clue.visible:
             weight *= _place_in_identifier(phrase, clue, content)
         weight /= 1 + (0.12 if clue.visible else 0.05) * unexplained
         for meaning in meanings:
-            # `Grape type` is not just any type, and two letters turn up by chance.
+            # Discount a hint among unknown words (`type` in `Grape type`), or one of two letters.
             doubtful = unexplained and (clue.visible or len(phrase[0]) < 3 or phrase[0] in VAGUE)
             own = weight if meaning.firm else weight * HINT * (0.4 if doubtful else 1)
             word = " ".join(written[each] for each in phrase)
-            sign, before = (
-                _Sign(own, meaning.firm and own > _FIRM, word),
-                signs.get(meaning.attribute),
-            )
-            less, more = sorted((sign, before or _Sign()))
-            signs[meaning.attribute] = more._replace(weight=more.weight + 0.15 * less.weight)
-    return signs
+            signal = _Signal(own, meaning.firm and own > _FIRM, word)
+            less, more = sorted((signal, signals.get(meaning.attribute, _Signal())))
+            signals[meaning.attribute] = more._replace(weight=more.weight + 0.15 * less.weight)
+    return signals
 
 
 def _phrase_weight(phrase: tuple[str, ...], clue: Clue, content: set[str], *, alone: bool) -> float:
@@ -136,36 +134,38 @@ def _phrase_weight(phrase: tuple[str, ...], clue: Clue, content: set[str], *, al
 
 
 def _place_in_identifier(phrase: tuple[str, ...], clue: Clue, content: set[str]) -> float:
-    """In `rooms[0].childAge` and `search_end`, the earlier word only says where the field is."""
+    """The last word counts most: in `rooms[0].childAge`, the earlier ones are only a path."""
     if len(phrase) == 1 and phrase[0] in CODE and clue.content:
         return 0.4
     after = clue.stems[len(clue.stems) - clue.stems[::-1].index(phrase[-1]) :]
     return 1.0 if content.isdisjoint(after) else 0.75
 
 
-def _one_box_for_several(signs: dict[str, _Sign], clue: Clue, lexicon: Lexicon) -> dict[str, _Sign]:
+def _one_box_for_several(
+    signals: dict[str, _Signal], clue: Clue, lexicon: Lexicon
+) -> dict[str, _Signal]:
     """`City or postcode` asks for a location, and `Title, author or ISBN` for keywords."""
-    firm = {name: sign.word for name, sign in signs.items() if sign.firm}
+    firm = {name: signal.word for name, signal in signals.items() if signal.firm}
     words = ", ".join(dict.fromkeys(firm.values()))
     if len(set(firm.values())) < 2 or not firm.keys().isdisjoint(lexicon.pair("place")):
         return {}
     if "excluded_words" in firm:
-        return {"excluded_words": _Sign(_DECISIVE, True, words)}
+        return {"excluded_words": _Signal(_DECISIVE, True, words)}
     address = firm.keys() & _ADDRESS
     # `location[zip]` is a postcode, where `cityzip` takes either.
     nested = not clue.visible and firm.get("location") in ("location", "loc", "address", None)
     if address == firm.keys() and not nested:
-        return {"location": _Sign(_DECISIVE, True, words)}
+        return {"location": _Signal(_DECISIVE, True, words)}
     if not clue.lists:
         return {}
     place = KEYWORDS not in firm and len(address) >= (1 if "location" in lexicon.own else 2)
-    return {"location" if place else KEYWORDS: _Sign(_DECISIVE, True, words)}
+    return {"location" if place else KEYWORDS: _Signal(_DECISIVE, True, words)}
 
 
 def _option_scores(evidence: FieldEvidence, lexicon: Lexicon) -> dict[str, float]:
     choices = set(evidence.choice_stems)
     hits = Counter(name for choice in choices for name in lexicon.values.meanings.get(choice, ()))
-    # A currency sign stands for whichever attribute the topic means by an amount.
+    # A currency sign points to the attribute that has the word `amount` in this topic.
     amounts = lexicon.phrases.meant(["amount"]) if evidence.shape.money else []
     return {meaning.attribute: 0.5 for meaning in amounts} | {
         name: min(1.3, 0.3 * count + 0.5 * count / len(choices))

@@ -1,9 +1,9 @@
-"""What a field's place in the form says, where its own words say little."""
+"""Naming fields by their position in the form, where their own words are not enough."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from crawler.attributes.clues import FieldEvidence, is_lone_tick
+from crawler.attributes.clues import FieldEvidence, is_single_checkbox
 from crawler.attributes.field_words import ENDS, SIDES
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.model import KEYWORDS
@@ -43,7 +43,7 @@ def _continues(
 ) -> bool:
     """Whether it is the next part of a date, or the upper end of a range."""
     one, other = before.shape, this.shape
-    # In `Price [ ] to [ ]` the second label is a word for a destination, and means none.
+    # In `Price [ ] to [ ]`, the label `to` matches `destination` but means the upper bound.
     bare_end = other.bound == "max" and not label_words(this) and not other.calendar
     same_row = bool(this.field.group) and this.field.group == before.field.label
     overruled = own.name == "year" or (bare_end and same_row)
@@ -61,7 +61,7 @@ def _continues(
 def _start_then_end(
     fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon, holds: Holds
 ) -> None:
-    """A journey's or a stay's start is asked before its end, and the two are never one."""
+    """Splits a topic's two places, dates or times by order: forms ask for the start first."""
     if not (pair := lexicon.pair(holds)):
         return
     members = [
@@ -73,7 +73,7 @@ def _start_then_end(
     repeated = _first_repeat(fields, members)
     all_ends = all(named[at].name == pair[1] for at in members)
     if repeated is not None and all_ends and len({_side(fields[at]) for at in members}) > 1:
-        # A stay ends on a `Departure`, but beside a `Return` that is the day the trip starts.
+        # `Departure` is the end of a hotel stay, but beside `Return` it is the start of a trip.
         for at in members[: members.index(repeated)]:
             named[at] = Naming(pair[0], f"it is the first {holds}")
         return
@@ -87,7 +87,7 @@ def _start_then_end(
 
 
 def _side(evidence: FieldEvidence) -> str:
-    """Which end its own label or identifier says that it is. Position never overrules that."""
+    """Start or end, by the field's own label or identifier. It outranks position."""
     own = [c for c in (*evidence.user_view, *evidence.programmer_view) if c.source in _OWN]
     return next((sides[0] for c in own if len(sides := SIDES.meant(c.stems)) == 1), "")
 
@@ -124,16 +124,16 @@ def _first_repeat(fields: Sequence[FieldEvidence], members: list[int]) -> int | 
 
 def _switches(fields: Sequence[FieldEvidence], named: list[Naming]) -> None:
     """`Include jobs with no salary` is a switch beside the salary, and not a part of it."""
-    asked = {n.name for n, e in zip(named, fields, strict=True) if not is_lone_tick(e.field)}
+    asked = {n.name for n, e in zip(named, fields, strict=True) if not is_single_checkbox(e.field)}
     for at, evidence in enumerate(fields):
-        if is_lone_tick(evidence.field) and named[at].name in asked:
+        if is_single_checkbox(evidence.field) and named[at].name in asked:
             own = in_own_words(evidence)
             clashes = own.name and own.name in asked
             named[at] = Naming(f"{own.name}_option", own.how) if clashes else own
 
 
 def _free_text(fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon) -> None:
-    """A search form's box takes keywords, unless something says that it takes another thing."""
+    """A search form's text box takes keywords, unless it is named as something else."""
     boxes = [at for at, e in enumerate(fields) if e.is_text_box and e.shape.holds == "anything"]
     has_keywords = any(naming.name == KEYWORDS for naming in named)
     has_field_list = any(naming.name == "search_field" for naming in named)

@@ -1,4 +1,4 @@
-"""What a page is about, as its text says it."""
+"""A page's running text, for judging its topic."""
 
 from crawler.pages.page import Page
 from crawler.pages.text import UNSEEN

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from crawler.attributes.clues import Clue, FieldEvidence, is_lone_tick
+from crawler.attributes.clues import Clue, FieldEvidence, is_single_checkbox
 from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, HOLDS, SIDES, SLIGHT, VAGUE
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.matching import AttributeMatch, fitness, matches
@@ -20,7 +20,7 @@ _CLOSE = 0.75  # a runner-up with this share of the best score may take its plac
 
 @dataclass(frozen=True)
 class Naming:
-    name: str  # empty if neither view has a word to go by
+    name: str  # empty if neither view has a usable word
     how: str
     firm: bool = False
 
@@ -40,7 +40,7 @@ def reconcile(
             namings.append(Naming(match.attribute, _explain(match), match.firm))
             continue
         naming = None
-        if pool and not is_lone_tick(evidence.field):
+        if pool and not is_single_checkbox(evidence.field):
             naming = _by_synonym(evidence, lexicon) or _by_other_sources(evidence, pool, topic)
         # The label may only be in a language that the topic has no words of.
         hinted = match and not match.user_word and match.score >= _GOOD_HINT
@@ -58,7 +58,7 @@ def reconcile(
 def _label_allows(
     match: AttributeMatch, evidence: FieldEvidence, lexicon: Lexicon, seen_as: set[str]
 ) -> bool:
-    """A label that plainly says something else overrules a hint, or a name that is in use."""
+    """A label with other words overrules a hint, or a match that another field's label has."""
     if match.firm and (match.user_word or match.by_options or match.attribute not in seen_as):
         return True
     label = stems(label_words(evidence))
@@ -72,19 +72,19 @@ def _label_allows(
 
 
 def best_matches(fields: Sequence[FieldEvidence], lexicon: Lexicon) -> list[AttributeMatch | None]:
-    """Each field's attribute. The surest choose first, so a second `Depart` becomes the date."""
+    """Each field's attribute, assigned clearest first: a second `Depart` becomes the date."""
     ranked = [matches(evidence, lexicon) for evidence in fields]
 
-    def lead(at: int) -> float:
+    def margin(at: int) -> float:
         first, second = [*(match.score for match in ranked[at][:2]), 0.0, 0.0][:2]
         return round(first - second, 1)
 
     chosen: list[AttributeMatch | None] = [None] * len(fields)
     taken: dict[tuple[str, object], object] = {}
-    for at in sorted(range(len(fields)), key=lambda at: -lead(at)):
+    for at in sorted(range(len(fields)), key=lambda at: -margin(at)):
         if options := ranked[at]:
-            shape, tick = fields[at].shape, is_lone_tick(fields[at].field)
-            part = (shape.calendar, shape.surely_bound and shape.bound, tick)
+            shape, checkbox = fields[at].shape, is_single_checkbox(fields[at].field)
+            part = (shape.calendar, shape.surely_bound and shape.bound, checkbox)
             # The legs of a journey, `depart1` and `depart2`, may share an attribute.
             own = identifier_words(fields[at]) or at
             close = [match for match in options if match.score >= _CLOSE * options[0].score]
@@ -103,7 +103,7 @@ def label_words(evidence: FieldEvidence) -> str:
 
 
 def identifier_words(evidence: FieldEvidence) -> str:
-    """The last words of the first identifier that has any but padding."""
+    """The last words of the first identifier that is not all filler."""
     subjects = (_subject(clue, evidence) for clue in evidence.programmer_view)
     return " ".join(next(filter(None, subjects), [])[-_LONGEST_NAME:])
 
@@ -124,12 +124,12 @@ def _subject(clue: Clue, evidence: FieldEvidence) -> list[str]:
 
 
 def _explain(match: AttributeMatch) -> str:
-    said = [
+    reasons = [
         *([f'the user sees "{match.user_word}"'] if match.user_word else []),
         *([f'the programmer wrote "{match.programmer_word}"'] if match.programmer_word else []),
         *(["its values are typical"] if match.by_options else []),
     ]
-    return " and ".join(said)
+    return " and ".join(reasons)
 
 
 def _by_synonym(evidence: FieldEvidence, lexicon: Lexicon) -> Naming | None:
@@ -168,7 +168,7 @@ def in_own_words(evidence: FieldEvidence) -> Naming:
     shared = " ".join(word for word in identifier.split() if stem(word) in seen)
     if label:
         words, how = label, "both views call it so" if shared else "the user sees it called so"
-    elif is_lone_tick(evidence.field) and evidence.user_view:
+    elif is_single_checkbox(evidence.field) and evidence.user_view:
         words = " ".join(evidence.user_view[0].content[:_LONGEST_NAME]) or identifier
         how = "its label starts so"
     elif shared:

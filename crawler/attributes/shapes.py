@@ -31,17 +31,17 @@ def shape_of(field: Field, clues: Sequence[Clue], choices: Sequence[str]) -> Sha
     """`clues` come most trusted first."""
     own = [c for c in clues if c.source != "group" and (len(c.words) <= 6 or not c.visible)]
     holds, calendar = _by_control(field, [fold(text[:60]) for text in choices[:_SAMPLE]])
-    said = _said(HOLDS, own, prefer="time")
-    if said == "date" and len(choices) > 2 and not any(map(_DIGIT.search, choices[:_SAMPLE])):
-        said = ""
-    if holds == "anything" or (holds == "number" and said in ("date", "time")):
-        holds = cast(Holds, said or holds)
+    stated = _first_meaning(HOLDS, own, prefer="time")
+    if stated == "date" and len(choices) > 2 and not any(map(_DIGIT.search, choices[:_SAMPLE])):
+        stated = ""
+    if holds == "anything" or (holds == "number" and stated in ("date", "time")):
+        holds = cast(Holds, stated or holds)
     if holds == "date" and not calendar:
-        calendar = _said(CALENDAR, own[::-1])  # a label is often that of the whole date
+        calendar = _first_meaning(CALENDAR, own[::-1])  # a label is often that of the whole date
         calendar = "" if field.type in _BY_TYPE and field.type != "number" else calendar
-    bound = _said(BOUNDS, own[::-1])
+    bound = _first_meaning(BOUNDS, own[::-1])
     money = any(map(_MONEY.search, (field.label[:60], field.placeholder[:60], *choices[1:3])))
-    return Shape(holds, calendar, bound or _said(ENDS, own[::-1]), bool(bound), money)
+    return Shape(holds, calendar, bound or _first_meaning(ENDS, own[::-1]), bool(bound), money)
 
 
 def _by_control(field: Field, choices: list[str]) -> tuple[Holds, str]:
@@ -75,10 +75,10 @@ def _names_month(text: str) -> bool:
     return bool((start := _MONTH_NAME.search(text)) and start[0] in MONTHS)
 
 
-def _said(phrases: Phrases[str], clues: Sequence[Clue], prefer: str = "") -> str:
-    """What the first clue that is not of two minds says."""
+def _first_meaning(phrases: Phrases[str], clues: Sequence[Clue], prefer: str = "") -> str:
+    """The meaning found in the first clue that has exactly one."""
     for clue in clues:
-        # `Days` and `years` are counted, where `day` and `year` are parts of a date.
+        # Calendar words are not stemmed: `days` is a count, and `day` a part of a date.
         pairs = zip(clue.stems, clue.words, strict=True)
         meant = phrases.meant([word if key in _UNITS else key for key, word in pairs])
         if len(meant) == 1:

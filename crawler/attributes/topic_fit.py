@@ -1,4 +1,4 @@
-"""Which topic a form belongs to, from what it asks, what it says and the page around it."""
+"""Which topic a form belongs to, from its attributes, its own text and its page."""
 
 import math
 import re
@@ -21,8 +21,8 @@ from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.pages.text import visible_text
 
-ENOUGH = 2.4
-PLENTY = 3.5  # under this, a topic must also be well ahead of the next
+_MIN_SCORE = 2.4
+_SURE_SCORE = 3.5  # under this, a topic must also be well ahead of the next
 RELATED = 0.25  # the weight of a related word, where one of the vocabulary has 1
 _AHEAD = 0.7
 _MENTIONED = 1.4
@@ -34,7 +34,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 Scores = defaultdict[str, float]
 
 
-class TopicJudge:
+class TopicClassifier:
     """Chooses among the built-in topics and one more, which replaces a built-in of its name."""
 
     def __init__(self, given: Topic) -> None:
@@ -60,23 +60,27 @@ class TopicJudge:
         self._pages: WeakKeyDictionary[Page, Scores] = WeakKeyDictionary()
 
     def topic_of(self, form: Form, fields: Sequence[FieldEvidence], page: Page) -> Topic | None:
-        said, around = self._said(form, fields), self._around(page)
-        asked = self._asked(fields, {n for n in self.topics if said[n] + around[n] >= _MENTIONED})
+        if page not in self._pages:
+            self._pages[page] = self._page_scores(page)
+        in_text, in_page = self._text_scores(form, fields), self._pages[page]
+        mentioned = {n for n in self.topics if in_text[n] + in_page[n] >= _MENTIONED}
+        in_fields = self._attribute_scores(fields, mentioned)
         scores = {
-            name: asked[name] + (said[name] + around[name]) * _allowance(topic)
+            name: in_fields[name] + (in_text[name] + in_page[name]) * _small_topic_boost(topic)
             for name, topic in self.topics.items()
         }
-        # A user's topic may be a corner of a built-in one, whose larger vocabulary would win.
-        if self._favoured and scores[self._favoured.name] >= ENOUGH:
+        # A user's topic may be a subset of a built-in one, whose larger vocabulary would win.
+        if self._favoured and scores[self._favoured.name] >= _MIN_SCORE:
             return self._favoured
-        # A travel site's page speaks of several topics, so the form's own words count double.
-        best = max(scores, key=lambda n: (scores[n] >= ENOUGH, scores[n] + asked[n] + said[n]))
+        # A travel site's page covers several topics, so the form's own evidence counts double.
+        doubled = {n: score + in_fields[n] + in_text[n] for n, score in scores.items()}
+        best = max(scores, key=lambda n: (scores[n] >= _MIN_SCORE, doubled[n]))
         second = max(score for name, score in scores.items() if name != best)
-        ahead = scores[best] >= ENOUGH and second < _AHEAD * scores[best]
-        return self.topics[best] if ahead or scores[best] >= PLENTY else None
+        ahead = scores[best] >= _MIN_SCORE and second < _AHEAD * scores[best]
+        return self.topics[best] if ahead or scores[best] >= _SURE_SCORE else None
 
-    def _asked(self, fields: Sequence[FieldEvidence], mentioned: set[str]) -> Scores:
-        """The topic's attributes that the form has. Ordinary ones only back up a mention."""
+    def _attribute_scores(self, fields: Sequence[FieldEvidence], mentioned: set[str]) -> Scores:
+        """Scores from the form's attributes. Ordinary ones count only for a `mentioned` topic."""
         texts = [c.stems for e in fields for c in (*e.user_view, *e.programmer_view)]
         texts += [choice for evidence in fields for choice in evidence.choice_stems[:6]]
         candidates = {name for text in texts for name in self._telling.meant(text)}
@@ -85,17 +89,14 @@ class TopicJudge:
             lexicon = lexicon_of(self.topics[name])
             chosen = [match for match in best_matches(fields, lexicon) if match and match.firm]
             own = [m for m in chosen if m.attribute in lexicon.own and m.attribute != KEYWORDS]
-            signs = self.topics[name].telling
-            telling = {
-                match.attribute for match in own if match.attribute in signs and _is_plain(match)
-            }
+            telling = {m.attribute for m in own if _is_distinctive(m)} & self.topics[name].telling
             ordinary = {match.attribute for match in own} - telling
             if telling or (name in mentioned and len(ordinary) > 1):
                 share = min(1, 0.3 + len(chosen) / len(fields))
                 scores[name] = (1.4 * len(telling) + 0.5 * min(4, len(ordinary))) * share
         return scores
 
-    def _said(self, form: Form, fields: Sequence[FieldEvidence]) -> Scores:
+    def _text_scores(self, form: Form, fields: Sequence[FieldEvidence]) -> Scores:
         """The topic's words in the form's own text and address."""
         buttons = [f"{f.label} {f.value}" for f in form.fields if f.type in BUTTON_TYPES]
         texts: list[Sequence[str]] = [_stems(text[:200]) for text in (form.heading, *buttons)]
@@ -109,11 +110,6 @@ class TopicJudge:
         texts.append([word for word in _address_words(form.action) if word not in here])
         return self._weigh(texts, each=2.0, most=4.0)
 
-    def _around(self, page: Page) -> Scores:
-        if page not in self._pages:
-            self._pages[page] = self._page_scores(page)
-        return self._pages[page]
-
     def _page_scores(self, page: Page) -> Scores:
         headings = [visible_text(h1) for h1 in islice(page.root.iter("h1"), 2)]
         stated = [page.meta.get(key, "") for key in ("description", "keywords", "og:site_name")]
@@ -121,7 +117,7 @@ class TopicJudge:
         title = self._weigh(
             [_stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.5
         )
-        told = self._weigh(
+        in_headings = self._weigh(
             [_stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5
         )
 
@@ -136,7 +132,7 @@ class TopicJudge:
         return defaultdict(
             float,
             {
-                n: max(site[n], title[n]) + told[n] + min(3.2, 5 * used[n] / scale)
+                n: max(site[n], title[n]) + in_headings[n] + min(3.2, 5 * used[n] / scale)
                 for n in self.topics
             },
         )
@@ -159,7 +155,7 @@ class TopicJudge:
 
 
 def _was_typed(clue: Clue, evidence: FieldEvidence) -> bool:
-    """A page of results keeps the query in its box. A prompt has words like `search` or `your`."""
+    """Whether a box's value is an earlier query. A prompt has filler such as `your`."""
     filled = clue.source == "prompt" and evidence.is_text_box and not evidence.field.placeholder
     return filled and clue.words == clue.content
 
@@ -169,16 +165,16 @@ def _stems(text: str) -> list[str]:
     return stems(text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text))
 
 
-def _allowance(topic: Topic) -> float:
-    """A topic made from a few words cannot show many of them on a page."""
+def _small_topic_boost(topic: Topic) -> float:
+    """A topic with a small vocabulary matches fewer words, so each counts for more."""
     return 1.4 if len(topic.vocabulary) < _FEW_WORDS else 1.0
 
 
-def _is_plain(match: AttributeMatch) -> bool:
+def _is_distinctive(match: AttributeMatch) -> bool:
     """Whether the field names the attribute in words that other topics would not use."""
-    everyones = lexicon_of(ANY)
+    common = lexicon_of(ANY)
     return match.by_options or any(
-        set(stems(words)) - VAGUE - SLIGHT and not everyones.firmly_meant(words)
+        set(stems(words)) - VAGUE - SLIGHT and not common.firmly_meant(words)
         for words in (match.user_word, match.programmer_word)
     )
 

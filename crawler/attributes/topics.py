@@ -30,7 +30,7 @@ class TopicAttribute:
 
     name: str
     words: tuple[str, ...] = ()  # in labels or identifiers
-    hints: tuple[str, ...] = ()  # words that mean it only when nothing says otherwise
+    hints: tuple[str, ...] = ()  # weaker words, used only if no other attribute matches
     values: tuple[str, ...] = ()  # typical options
     holds: Holds = "anything"  # tells a departure airport from a departure date
     telling: bool = False  # forms of other topics seldom ask for it
@@ -47,7 +47,7 @@ class Topic:
 
     @property
     def telling(self) -> frozenset[str]:
-        """The attributes that are signs of the topic: all of them, if none is marked as one."""
+        """The attributes that identify the topic: all of them, if none is marked `telling`."""
         marked = [attribute for attribute in self.attributes if attribute.telling]
         return frozenset(attribute.name for attribute in marked or self.attributes)
 
@@ -118,7 +118,7 @@ def topic_from_text(text: str, default_name: str = "") -> Topic:
 
 
 def topic_to_text(topic: Topic) -> str:
-    def said(record: object, default: object) -> dict[str, Any]:
+    def non_default(record: object, default: object) -> dict[str, Any]:
         return {k: v for k, v in vars(record).items() if v != getattr(default, k)}
 
     def written(key: str, value: object) -> object:
@@ -132,10 +132,10 @@ def topic_to_text(topic: Topic) -> str:
         )
         return "\n".join(lines).replace("\0", " ").removesuffix(",")
 
-    table = {k: written(k, v) for k, v in said(topic, Topic("")).items()}
+    table = {k: written(k, v) for k, v in non_default(topic, Topic("")).items()}
     if topic.attributes:
         table["attributes"] = {
-            a.name: {k: written(k, v) for k, v in said(a, TopicAttribute(a.name)).items()}
+            a.name: {k: written(k, v) for k, v in non_default(a, TopicAttribute(a.name)).items()}
             for a in topic.attributes
         }
     return tomli_w.dumps(table, multiline_strings=True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from crawler.attributes.clues import Clue, Source, is_lone_tick
+from crawler.attributes.clues import Clue, ClueSource, is_single_checkbox
 from crawler.attributes.field_words import PROMPTS
 from crawler.attributes.lexicon import Splitter
 from crawler.attributes.words import split_words
@@ -18,13 +18,13 @@ _ALTERNATIVES = re.compile(r"[,/]| (?:or|oder|ou|o|lub|eller) ")
 
 def user_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, ...]]:
     """For each field, the words of each text that describes it."""
-    tick_lists = _tick_lists(fields)
+    checkbox_groups = _checkbox_groups(fields)
     uses = Counter(field.label for field in fields)
     view = []
     for field in fields:
-        label: Source = "shared label" if uses[field.label] > 1 else "label"
-        texts: dict[Source, str] = {label: field.label, "group": field.group}
-        if is_lone_tick(field) and field.group in tick_lists:
+        label: ClueSource = "shared label" if uses[field.label] > 1 else "label"
+        texts: dict[ClueSource, str] = {label: field.label, "group": field.group}
+        if is_single_checkbox(field) and field.group in checkbox_groups:
             texts = {"label": field.group, "group": field.label}
         texts["prompt"] = field.placeholder or _prompt(field)
         clues = (_clue(source, text, splitter) for source, text in texts.items() if text)
@@ -39,15 +39,15 @@ def choices(field: Field) -> list[str]:
     return [text for text in texts if text.strip("-–—_=.* ")]
 
 
-def _tick_lists(fields: Sequence[Field]) -> set[str]:
-    """Headings over several checkboxes, each of which is an answer and not a question."""
+def _checkbox_groups(fields: Sequence[Field]) -> set[str]:
+    """Headings over several checkboxes. The heading names the field; the labels are values."""
     under: defaultdict[str, list[Field]] = defaultdict(list)
     for field in fields:
         under[field.group].append(field)
     return {
         group
         for group, members in under.items()
-        if group and len(members) > 1 and all(map(is_lone_tick, members))
+        if group and len(members) > 1 and all(map(is_single_checkbox, members))
     }
 
 
@@ -67,7 +67,7 @@ def _prompt_option(field: Field) -> Option | None:
     return first if unset and not opening.isdigit() else None
 
 
-def _clue(source: Source, text: str, splitter: Splitter) -> Clue:
+def _clue(source: ClueSource, text: str, splitter: Splitter) -> Clue:
     text = text[:_LONGEST]
     words = split_words(_ASIDE.sub(" ", text)) or split_words(text)
     pieces = [piece for word in words if not word[0].isdigit() for piece in splitter.word(word)]

@@ -73,7 +73,7 @@ def split_compound(word: str, known: Container[str], shortest: int = 2) -> list[
                 if fewer and stem(word[start:end]) in known:
                     best[end] = [*best[start], word[start:end]]
     pieces = best.get(len(word), [word])
-    # Two-letter words can spell almost anything.
+    # Two-letter words can spell almost anything, so few are allowed.
     return pieces if sum(len(piece) < 3 for piece in pieces) <= 1 + (len(word) == 4) else [word]
 
 

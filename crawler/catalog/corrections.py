@@ -1,11 +1,11 @@
-"""What the operator and trials say of a form. Crawls never overwrite a correction."""
+"""The operator's corrections, and the results of probes. Crawls never overwrite a correction."""
 
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from crawler.catalog.entries import WHOLE_FORMS, entry_from, is_rejected
-from crawler.catalog.filing import locked_row, update_form
+from crawler.catalog.indexing import locked_row, update_form
 from crawler.catalog.model import Entry
 from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import forms
@@ -53,7 +53,7 @@ def corrected_forms(connection: sa.Connection, topic: str) -> list[CorrectedForm
 
 
 def record_probe(connection: sa.Connection, form_id: int, works: bool, detail: str) -> None:
-    """It stands until the next probe, or until the form changes its fingerprint."""
+    """The result is kept until the next probe, or until the form's fingerprint changes."""
     values = {"probe_works": works, "probe_detail": detail[:_MAX_DETAIL], "probed_at": now()}
     update_form(connection, locked_row(connection, form_id).id, values)
 

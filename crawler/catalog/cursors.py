@@ -1,4 +1,4 @@
-"""How far a reader of the changes has got. The cursor moves only after a delivery."""
+"""A consumer's position in the change log. The cursor moves only after a delivery."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,7 +18,7 @@ class Batch:
 
 
 def is_behind(connection: sa.Connection, name: str, moment: datetime) -> bool:
-    """Whether changes wait, and may be sent now."""
+    """Whether there are undelivered changes, and no lease or retry delay holds them back."""
     cursor = connection.execute(sa.select(change_cursors).filter_by(name=name)).first()
     if cursor and cursor.not_before > moment:
         return False
@@ -28,7 +28,7 @@ def is_behind(connection: sa.Connection, name: str, moment: datetime) -> bool:
 def take_batch(
     connection: sa.Connection, name: str, size: int, moment: datetime, until: datetime
 ) -> Batch | None:
-    """The next changes. No other server gets them before `until`, unless they are given back."""
+    """Lease the next changes: other servers get none before `until`, or a noted result."""
     lock(connection, f"cursor {name}")
     if not is_behind(connection, name, moment):
         return None
@@ -38,7 +38,7 @@ def take_batch(
     if changes := changes_after(connection, cursor.change_id, size):
         _update(connection, name, not_before=until)
         return Batch(changes, cursor.failures)
-    _update(connection, name, change_id=last_change_id(connection))  # the rest make no news
+    _update(connection, name, change_id=last_change_id(connection))  # the rest are not-relevant
     return None
 
 

@@ -16,7 +16,7 @@ FormRow = sa.Row[*tuple[Any, ...]]
 
 WHOLE_FORMS = sa.select(forms, form_details).join_from(forms, form_details)
 
-# Building a statement costs more than running it, so those that each stored form needs are kept.
+# Building a statement costs more than running it, so the frequent ones are built once.
 _ID = sa.bindparam("id", type_=Id)
 _MERGED_INTO = sa.select(merged_ids.c.form_id).where(merged_ids.c.id == _ID).scalar_subquery()
 _BY_ID = WHOLE_FORMS.where(forms.c.id == sa.func.coalesce(_MERGED_INTO, _ID))

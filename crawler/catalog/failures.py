@@ -1,4 +1,4 @@
-"""What went wrong with the database, in words that say what to do."""
+"""Database errors, as messages that say what to do."""
 
 from sqlalchemy.exc import SQLAlchemyError
 

@@ -1,7 +1,7 @@
 """Storing a form that a crawl saw, under an ID that outlasts changes to the form.
 
-A new fingerprint takes over an ID only on evidence that the old form has left: it stands on the
-old one's page, or the old one is gone. Forms that a site holds at once therefore never merge.
+A new fingerprint takes over an ID only if the old form seems to have been replaced: the new one is
+on its page, or the old one is gone. So two forms that a site has at the same time never merge.
 """
 
 import json
@@ -11,9 +11,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from crawler.catalog.entries import WHOLE_FORMS, FormRow, is_rejected, stored_form
-from crawler.catalog.filing import UNPROBED, file_form, lock_site, update_form
 from crawler.catalog.history import record_change
-from crawler.catalog.likeness import field_changes, is_among, likest
+from crawler.catalog.indexing import UNPROBED, index_form, lock_site, update_form
+from crawler.catalog.likeness import field_changes, is_among, most_similar
 from crawler.catalog.model import ChangeKind, Sighting, Stored
 from crawler.catalog.readings import reading_from_json, reading_to_json
 from crawler.catalog.schema import Text, now, storable
@@ -50,7 +50,7 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
     if row := connection.execute(_SAME_FORM, keys).first():
         _update(connection, row, sighting)
     elif row := connection.execute(_REPLACED_IN_THIS_CRAWL, keys).first():
-        _give_back(connection, row, sighting)
+        _undo_replacement(connection, row, sighting)
         return Stored(row.id, True, is_rejected(row, sighting.topic))  # the catalog has one more
     elif row := _earlier_version(connection.execute(_MAY_HAVE_LEFT, keys), sighting):
         _update(connection, row, sighting)
@@ -63,7 +63,7 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
 def _earlier_version(candidates: Iterable[FormRow], sighting: Sighting) -> FormRow | None:
     form = sighting.reading.form
     left = (row for row in candidates if not is_among(row, sighting.beside))
-    return likest(form, left, lambda row: row.page_url == form.page_url)
+    return most_similar(form, left, lambda row: row.page_url == form.page_url)
 
 
 def _insert(connection: sa.Connection, values: dict[str, Any], details: dict[str, Any]) -> int:
@@ -74,7 +74,7 @@ def _insert(connection: sa.Connection, values: dict[str, Any], details: dict[str
     form_id: int = added.scalar_one()
     connection.execute(form_details.insert(), details | {"form_id": form_id})
     record_change(connection, form_id, "new", values["crawl_id"])
-    file_form(connection, form_id)
+    index_form(connection, form_id)
     return form_id
 
 
@@ -97,7 +97,7 @@ def _update(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None
     _write(connection, row.id, values, _details(sighting))
 
 
-def _give_back(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None:
+def _undo_replacement(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None:
     """A form that seemed replaced is still on the site. Its look-alike gets an ID of its own."""
     mistaken = (form_changes.c.form_id == row.id) & (form_changes.c.crawl_id == sighting.crawl_id)
     connection.execute(form_changes.delete().where(mistaken, form_changes.c.kind == "changed"))

@@ -10,7 +10,7 @@ from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import form_changes, form_topics, forms
 
 _CHANGES = sa.select(form_changes, forms.c.site, forms.c.page_url, forms.c.topic).join(forms)
-_NOTICES = _CHANGES.where(forms.c.status != "not-relevant")
+_RELEVANT_CHANGES = _CHANGES.where(forms.c.status != "not-relevant")
 
 
 def record_change(
@@ -33,8 +33,8 @@ def history_of(connection: sa.Connection, form_id: int) -> list[Change]:
 def latest_changes(
     connection: sa.Connection, limit: int, offset: int = 0, topic: str | None = None
 ) -> list[Change]:
-    """Newest first. Forms that were marked not relevant make no news."""
-    chosen = _NOTICES.order_by(form_changes.c.id.desc()).limit(limit).offset(offset)
+    """Newest first, without forms that were marked not relevant."""
+    chosen = _RELEVANT_CHANGES.order_by(form_changes.c.id.desc()).limit(limit).offset(offset)
     if topic and topic != ANY_TOPIC:
         filed = (form_topics.c.form_id == forms.c.id) & (form_topics.c.name == topic)
         chosen = chosen.where(sa.exists().where(filed))
@@ -42,11 +42,11 @@ def latest_changes(
 
 
 def changes_after(connection: sa.Connection, cursor: int, limit: int) -> list[Change]:
-    """Oldest first, and none will ever turn up between them. It needs a brief `writing()`."""
+    """Oldest first, with no gap that a later commit could fill. Call it in a short `writing()`."""
     if connection.dialect.name == "postgresql":
-        # Numbers are drawn before a commit, so a writer still at work may hold a lower one.
+        # IDs are assigned before the commit, so an open transaction may hold a lower one.
         connection.execute(sa.text("LOCK TABLE form_changes IN SHARE MODE"))
-    chosen = _NOTICES.where(form_changes.c.id > cursor).order_by(form_changes.c.id)
+    chosen = _RELEVANT_CHANGES.where(form_changes.c.id > cursor).order_by(form_changes.c.id)
     return _read(connection, chosen.limit(limit))
 
 

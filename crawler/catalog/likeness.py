@@ -1,4 +1,4 @@
-"""Whether a form is an earlier one changed, and what changed."""
+"""Whether a form is a new version of a stored one, and what changed."""
 
 from collections.abc import Callable, Container, Hashable, Iterable
 
@@ -6,10 +6,10 @@ from crawler.catalog.entries import FormRow, stored_form
 from crawler.catalog.model import FieldChanges
 from crawler.forms.model import Field, Form
 
-SAME_FORM = 0.5  # the likeness from which a form can be another's next version
+SAME_FORM = 0.5  # the least similarity between two versions of one form
 
 
-def likest(
+def most_similar(
     form: Form, rows: Iterable[FormRow], shares_page: Callable[[FormRow], bool]
 ) -> FormRow | None:
     """The stored form most like `form`, of those that share its page or submit as it does."""
@@ -17,7 +17,7 @@ def likest(
     for row in rows:
         other = stored_form(row)
         if shares_page(row) or _same_submission(form, other):
-            alike.append((likeness(form, other), -row.id, row))
+            alike.append((similarity(form, other), -row.id, row))
     score, _, best = max(alike, default=(0.0, 0, None))
     return best if score >= SAME_FORM else None
 
@@ -26,7 +26,7 @@ def is_among(row: FormRow, fingerprints: Container[str]) -> bool:
     return row.fingerprint in fingerprints or row.alias in fingerprints
 
 
-def likeness(old: Form, new: Form) -> float:
+def similarity(old: Form, new: Form) -> float:
     """From 0 to 1: the share of fields in common, lessened if the submission differs too."""
     if old.kind != new.kind:
         return 0.0
@@ -76,5 +76,5 @@ def _labels(form: Form) -> set[str]:
 
 
 def _place(url: str) -> str:
-    """A URL without its scheme, or the query and parameters where session ids ride."""
+    """A URL without its scheme, query or path parameters, which may hold session ids."""
     return url.partition("://")[2].removeprefix("www.").partition("?")[0].partition(";")[0]

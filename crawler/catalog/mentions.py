@@ -10,9 +10,9 @@ from crawler.catalog.sites import batches
 from crawler.catalog.tables.crawls import crawl_sites, site_mentions
 from crawler.ranking.model import Mention
 
-SEARCH_ENGINE = 0  # stands for the mentioning site's id
+SEARCH_ENGINE = 0  # in place of the linking site's id
 
-_WEIGHED = 30  # of one site's mentions
+_MAX_MENTIONS = 30  # read for ranking one site
 _STORED = ("url", "text", "around", "nofollow", "by_deep_site")
 
 # Both statements run at almost every checkpoint, so they are built once.
@@ -24,16 +24,14 @@ _ADD = text(
     " WHERE site_mentions.nofollow OR excluded.by_deep_site"
 ).bindparams(*(bindparam(name, type_=Text) for name in ("url", "text", "around")))
 
-_named, _by, _said = crawl_sites.c, crawl_sites.alias("linking"), site_mentions.c
+_to, _by, _link = crawl_sites.c, crawl_sites.alias("linking"), site_mentions.c
 _OF_WAITING = (
-    select(
-        _said.site_id, _named.site, *(_said[name] for name in _STORED), _by.c.forms, _by.c.on_topic
-    )
-    .join_from(site_mentions, crawl_sites, _said.site_id == _named.id)
-    .outerjoin(_by, _by.c.id == _said.by_site_id)
-    .where(_said.site_id.in_(bindparam("ids", expanding=True)))
-    .where(_named.state == "waiting", _named.origin.in_(["link", "search"]))
-    .order_by(_said.nofollow, func.coalesce(_by.c.forms, 0).desc(), _said.by_site_id)
+    select(_link.site_id, _to.site, *(_link[name] for name in _STORED), _by.c.forms, _by.c.on_topic)
+    .join_from(site_mentions, crawl_sites, _link.site_id == _to.id)
+    .outerjoin(_by, _by.c.id == _link.by_site_id)
+    .where(_link.site_id.in_(bindparam("ids", expanding=True)))
+    .where(_to.state == "waiting", _to.origin.in_(["link", "search"]))
+    .order_by(_link.nofollow, func.coalesce(_by.c.forms, 0).desc(), _link.by_site_id)
 )
 
 
@@ -48,17 +46,17 @@ def add_mentions(connection: Connection, by_site_id: int, mentions: Mapping[int,
 
 
 def sites_mentioned_by(connection: Connection, site_id: int) -> list[int]:
-    return list(connection.scalars(select(_said.site_id).where(_said.by_site_id == site_id)))
+    return list(connection.scalars(select(_link.site_id).where(_link.by_site_id == site_id)))
 
 
 def mentions_of(
     connection: Connection, site_ids: Collection[int]
 ) -> dict[tuple[int, str], list[Mention]]:
-    """For each of those sites that still waits for its rank to come up, by id and name."""
+    """The mentions of those sites that are still waiting to be visited, by id and name."""
     found: dict[tuple[int, str], list[Mention]] = defaultdict(list)
     for batch in batches(site_ids):
         for row in connection.execute(_OF_WAITING, {"ids": batch}):
-            if len(mentions := found[row.site_id, row.site]) < _WEIGHED:
+            if len(mentions := found[row.site_id, row.site]) < _MAX_MENTIONS:
                 flags = (row.nofollow, row.by_deep_site or bool(row.forms), bool(row.on_topic))
                 mentions.append(Mention(row.url, row.text, row.around, *flags))
     return found

@@ -28,7 +28,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Sighting:
-    """A crawl saw a form and wants it kept."""
+    """A form that a crawl found, to be stored."""
 
     reading: Reading
     topic: str  # the crawl's, maybe "any"
@@ -52,7 +52,7 @@ class Stored:
 
 @dataclass(frozen=True)
 class Probe:
-    """The latest trial of a form."""
+    """The result of the latest test query of a form."""
 
     works: bool
     detail: str

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from crawler.catalog.entries import WHOLE_FORMS, FormRow, stored_form
-from crawler.catalog.filing import UNPROBED, lock_site, update_form
 from crawler.catalog.fulltext import forget_document
 from crawler.catalog.history import record_change
-from crawler.catalog.likeness import field_changes, is_among, likest
+from crawler.catalog.indexing import UNPROBED, lock_site, update_form
+from crawler.catalog.likeness import field_changes, is_among, most_similar
 from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import form_details, form_topics, forms, merged_ids
 from crawler.net.urls import site_of
@@ -83,7 +83,7 @@ def mark_missing(
         if is_among(row, present_fingerprints):
             continue
         if successor := _successor(connection, row, present_fingerprints):
-            _hand_over(connection, row, successor)
+            _merge_into(connection, row, successor)
         else:
             update_form(connection, row.id, {"gone_at": now()})
             record_change(connection, row.id, "gone", crawl_id)
@@ -102,7 +102,7 @@ def _on_page(page_url: str) -> list[sa.ColumnElement[bool]]:
 
 def _known_page(rows: list[FormRow]) -> KnownPage:
     first = rows[0]
-    # A 304 could not vouch for forms that were read from different versions of the page.
+    # Forms read from different versions of the page cannot all be confirmed by one 304.
     agreed = len({(row.etag, row.last_modified) for row in rows}) == 1
     etag, last_modified = (first.etag, first.last_modified) if agreed else (None, None)
     fingerprints = frozenset(row.fingerprint for row in rows)
@@ -114,8 +114,8 @@ def _known_page(rows: list[FormRow]) -> KnownPage:
 def _successor(
     connection: sa.Connection, missing: FormRow, present: Collection[str]
 ) -> FormRow | None:
-    """The missing form itself, changed, which the crawl met on another page and took for new."""
-    newcomers = WHOLE_FORMS.where(
+    """The missing form's new version, if the crawl found it on another page and gave it an ID."""
+    new_forms = WHOLE_FORMS.where(
         forms.c.site == missing.site,
         forms.c.id > missing.id,
         forms.c.first_seen > missing.last_seen,
@@ -124,12 +124,12 @@ def _successor(
         forms.c.status == "live",
         forms.c.correction.is_(None),
     )
-    rows = connection.execute(newcomers)
-    return likest(stored_form(missing), rows, lambda row: is_among(row, present))
+    rows = connection.execute(new_forms)
+    return most_similar(stored_form(missing), rows, lambda row: is_among(row, present))
 
 
-def _hand_over(connection: sa.Connection, old: FormRow, new: FormRow) -> None:
-    """The old ID takes the newcomer's content, and the newcomer's ID leads to it from now on."""
+def _merge_into(connection: sa.Connection, old: FormRow, new: FormRow) -> None:
+    """The old ID takes the new form's content, and the new ID becomes an alias of it."""
     forget_document(connection, new.id)
     connection.execute(forms.delete().where(forms.c.id == new.id))
     connection.execute(merged_ids.insert(), {"id": new.id, "form_id": old.id})

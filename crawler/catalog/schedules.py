@@ -24,7 +24,7 @@ class Schedule:
     next_run: datetime
     last_run: datetime | None
     last_crawl_id: int | None
-    note: str  # why its latest turn started no crawl
+    note: str  # why no crawl started when it was last due
 
 
 def insert_schedule(connection: sa.Connection, **values: Any) -> Schedule:
@@ -51,8 +51,8 @@ def due_schedules(connection: sa.Connection, moment: datetime) -> list[Schedule]
     return [Schedule(**row._asdict()) for row in rows]
 
 
-def claim_turn(connection: sa.Connection, schedule: Schedule, next_run: datetime) -> bool:
-    """Move a schedule on to its next turn. Of the servers that try at once, one succeeds."""
+def claim_run(connection: sa.Connection, schedule: Schedule, next_run: datetime) -> bool:
+    """Advance a schedule to its next run. Of the servers that try at once, one succeeds."""
     unclaimed = (schedules.c.id == schedule.id) & (schedules.c.next_run == schedule.next_run)
     claimed = connection.execute(schedules.update().where(unclaimed).values(next_run=next_run))
     return claimed.rowcount == 1

@@ -32,7 +32,7 @@ def now() -> datetime:
 
 
 class Text(sa.TypeDecorator[str]):
-    """Text from anywhere."""
+    """Text in which characters that cannot be stored are replaced."""
 
     impl = sa.Text
     cache_ok = True

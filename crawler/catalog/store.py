@@ -38,7 +38,7 @@ class Catalog:
 
     def writing(self) -> AbstractContextManager[sa.Connection]:
         """One transaction: all of it is stored, or none."""
-        # SQLite fails at once, without waiting, when a reader turns writer behind another's write.
+        # Lock first: SQLite fails without waiting if a read transaction is upgraded after a write.
         return self._transaction("BEGIN IMMEDIATE" if self.engine.name == "sqlite" else None)
 
     def close(self) -> None:
@@ -141,11 +141,11 @@ def _prepare_file(url: sa.URL, create: bool) -> None:
 
 def _engine(url: sa.URL) -> sa.Engine:
     on_sqlite = url.drivername == "sqlite"
-    patience = {"timeout": LOCK_WAIT_SECONDS} if on_sqlite else {"connect_timeout": CONNECT_SECONDS}
+    timeouts = {"timeout": LOCK_WAIT_SECONDS} if on_sqlite else {"connect_timeout": CONNECT_SECONDS}
     try:
         engine = sa.create_engine(
             url,
-            connect_args={name: wait for name, wait in patience.items() if name not in url.query},
+            connect_args={name: wait for name, wait in timeouts.items() if name not in url.query},
             json_serializer=lambda value: storable(json.dumps(value, ensure_ascii=False)),
             hide_parameters=True,
             max_overflow=45,  # a streamed export holds its connection until the reader is done
@@ -158,7 +158,7 @@ def _engine(url: sa.URL) -> sa.Engine:
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.isolation_level = None  # `Catalog` says BEGIN itself
+    connection.isolation_level = None  # `Catalog` sends BEGIN itself
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a crash cannot damage the file
 

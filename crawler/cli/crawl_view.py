@@ -18,7 +18,7 @@ class LiveProgress:
 
     def __init__(self, status: CrawlStatus) -> None:
         self._forms = status.forms
-        self._said_at = time.monotonic()
+        self._printed_at = time.monotonic()
         self._bar = progress.Progress(
             progress.SpinnerColumn(),
             progress.BarColumn(bar_width=20),
@@ -43,8 +43,8 @@ class LiveProgress:
         counts = f"{plural(now.pages, 'page')}, {plural(self._forms, 'form')}"
         line = f"{counts}, visiting {plural(len(now.visiting), 'site')}"
         self._bar.update(self._task, completed=now.pages, description=line)
-        if self._bar.disable and time.monotonic() - self._said_at > _SECONDS_BETWEEN_LINES:
-            self._said_at = time.monotonic()
+        if self._bar.disable and time.monotonic() - self._printed_at > _SECONDS_BETWEEN_LINES:
+            self._printed_at = time.monotonic()
             say(line)
 
     def found(self, form: FoundForm) -> None:
@@ -62,9 +62,9 @@ def show_summary(status: CrawlStatus) -> None:
     show(f"  Forms   {status.forms:,} kept, {status.new_forms:,} of them new")
     if status.agreed_attributes:
         show(f"  Learned the sources also ask for {', '.join(status.agreed_attributes)}")
-    for row, (kind, trouble) in enumerate(status.errors.items()):
+    for row, (kind, error) in enumerate(status.errors.items()):
         heading = "Skipped" if row == 0 else ""
-        show(f"  {heading:<7} {trouble.number:,} {kind}: {trouble.example}")
+        show(f"  {heading:<7} {error.number:,} {kind}: {error.example}")
     if status.why_empty:
         show(f"No form was kept. {status.why_empty}", "yellow")
 

@@ -1,6 +1,6 @@
 """Printing. Results go to standard output and all else to standard error.
 
-Pages write much of what is shown, so strings are never read as Rich markup, and control
+Much of the text comes from pages, so strings are never read as Rich markup, and control
 characters never reach the terminal.
 """
 

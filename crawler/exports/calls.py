@@ -18,7 +18,7 @@ _STAND_IN = "x0words0x"
 
 
 class InexpressibleError(InputError):
-    """The format has no way to say how this form is called."""
+    """The format cannot describe how this form is called."""
 
 
 def expressed(

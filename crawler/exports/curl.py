@@ -19,7 +19,7 @@ def curl_line(request: Request) -> str:
 
 
 def _quoted(word: str) -> str:
-    """A multipart body has line ends, which only $'...' can spell on one line."""
+    """A multipart body has line breaks, which need $'...' quoting to stay on one line."""
     if not _CONTROL.search(word):
         return shlex.quote(word)
     word = word.replace("\\", "\\\\").replace("'", "\\'")

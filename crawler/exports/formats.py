@@ -31,7 +31,7 @@ class Format:
     name: str  # of its module too, which has a `render` like the one below
     media_type: str
     suffix: str
-    file_mark: str = ""  # what a saved file starts with, and a pipe does not
+    file_mark: str = ""  # a prefix for files and downloads, but not for pipes
     needs_paths: bool = False
     fills_folder: bool = False  # its module has `files` too
 

@@ -16,6 +16,6 @@ def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
 def lines(rows: Iterable[Mapping[str, object]]) -> Iterator[str]:
     for row in rows:
         line = json.dumps(row, ensure_ascii=False)
-        # JSON allows these as they are, but terminals obey some and line readers split at others.
+        # JSON allows these unescaped, but terminals act on some and line readers split at others.
         line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
         yield CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"

@@ -138,7 +138,7 @@ def _input(name: str, fields: list[Field], attribute: str | None) -> _Parameter:
         schema = {"type": "array", "items": schema} | ({"default": chosen} if chosen else {})
     elif chosen:
         schema["default"] = chosen[0]
-    if field.label:  # descriptions are CommonMark, and a page wrote this
+    if field.label:  # descriptions are CommonMark, so a page's text is escaped
         schema["description"] = _MARKUP.sub(r"\\\g<0>", field.label)
     return _Parameter(
         name, schema | ({"x-attribute": attribute} if attribute else {}), field.required

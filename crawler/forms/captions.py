@@ -1,4 +1,4 @@
-"""The labels that a page's markup states outright: `label` elements, ARIA and legends."""
+"""Explicit labels: `label` elements, ARIA attributes and legends."""
 
 from functools import cache, cached_property
 
@@ -11,7 +11,7 @@ _MOST_REFERENCES = 6
 
 
 class Captions:
-    """One page's stated labels, indexed when first asked for."""
+    """One page's explicit labels, indexed on first use."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -21,7 +21,7 @@ class Captions:
     def labels(self, control: Element) -> list[str]:
         """The texts of the control's `label` elements, or else of those that ARIA points to."""
         elements = self._labels.get(control, [])[:_MOST_REFERENCES]
-        texts = [text for label in elements if (text := text_of(label) or _pictured(label))]
+        texts = [text for label in elements if (text := text_of(label) or _alt_text(label))]
         return texts or list(filter(None, [self._referred_to(control)]))
 
     def is_taken(self, label: Element) -> bool:
@@ -91,6 +91,6 @@ def _by_control(
     return labels
 
 
-def _pictured(label: Element) -> str:
+def _alt_text(label: Element) -> str:
     image = label.find("img")
     return "" if image is None else squeeze(image.get("alt", ""))

@@ -1,4 +1,4 @@
-"""One control as a browser holds it before anyone touches it."""
+"""A control's initial state, as a browser has it."""
 
 import re
 from itertools import islice, takewhile

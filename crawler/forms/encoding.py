@@ -1,4 +1,4 @@
-"""Names and values to the request that carries them, as a browser encodes it."""
+"""Encoding a form's names and values as a request, as a browser does."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -37,7 +37,7 @@ class FormEntry:
 
 
 def choose_charset(labels: Iterable[str], default: str = "utf-8") -> str:
-    """The codec of the first known label. One that does not extend ASCII gives way to UTF-8."""
+    """The codec of the first known label, or UTF-8 if that codec is not ASCII-compatible."""
     codec = next(filter(None, map(resolve_encoding, labels)), default)
     return "utf-8" if codec.startswith(_NOT_FOR_SENDING) else codec
 
@@ -87,7 +87,7 @@ def _multipart(entries: Sequence[FormEntry]) -> tuple[str, str]:
         if entry.is_file:
             head += '; filename=""\r\nContent-Type: application/octet-stream'
         parts.append(f"{head}\r\n\r\n{entry.value}\r\n")
-    # A digest cannot occur in what it is made from, and keeps a stored request the same.
+    # A digest as boundary will not occur in the body, and is the same at each crawl.
     digest = blake2b("".join(parts).encode(errors="replace"), digest_size=8).hexdigest()
     boundary = f"----FormBoundary{digest}"
     body = "".join(f"--{boundary}\r\n{part}" for part in parts) + f"--{boundary}--\r\n"

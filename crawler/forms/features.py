@@ -1,4 +1,4 @@
-"""What the searchability model sees of a form, or of one part of it."""
+"""The searchability model's features, for a form or one part of it."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ ONLY_ARRANGES = "only sorts, pages or jumps"
 
 _MOST_FIELDS = 40
 _WORDS_WORTH = 2.5  # chosen by cross-validation
-# Round a form that sorts results, these speak of the search that gave the results.
+# For a form that only sorts results, these texts describe the search, not the form.
 _SURROUNDINGS = frozenset({"action", "hidden", "tag", "holder", "heading", "text"})
 _ADDRESS = re.compile(r"https?:|/|\.\./|[^?]*\.(s?html?|php|aspx?|jsp|cfm)\b|\?\w+=")
 _HOST = re.compile(r"^\s*(https?:)?//[^/]*")
@@ -110,12 +110,12 @@ def _purposes(asked: list[Field]) -> Iterator[str]:
     cues = [cues_in(f"{field.name or field.id} {field.label}") for field in asked]
     narrowing = [
         field
-        for field, said in zip(asked, cues, strict=True)
+        for field, field_cues in zip(asked, cues, strict=True)
         if not _lists_addresses(field)
-        and (said.isdisjoint(_NOT_CRITERIA | _PERSONAL) or _is_search_box(field, said))
+        and (field_cues.isdisjoint(_NOT_CRITERIA | _PERSONAL) or _is_search_box(field, field_cues))
     ]
     yield f"{min(len(narrowing), 3)} fields narrow"
-    if not narrowing and all(said.isdisjoint(_PERSONAL) for said in cues):
+    if not narrowing and all(field_cues.isdisjoint(_PERSONAL) for field_cues in cues):
         yield ONLY_ARRANGES
     if any(map(_lists_addresses, asked)):
         yield "options are addresses"

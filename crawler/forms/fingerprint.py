@@ -1,4 +1,4 @@
-"""One value for a form wherever its site repeats it."""
+"""Fingerprints, which identify a form on every page where its site repeats it."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -40,7 +40,7 @@ def form_fingerprints(owner: Owner, parts: Sequence[Part], page: Page) -> list[s
 
 
 def control_key(control: Element) -> str:
-    """Scripts make up ids anew at each load, so a control with no name goes by its prompt."""
+    """Scripts generate new ids at each load, so a control with no name uses its placeholder."""
     return control.get("name") or control.get("placeholder") or control_type(control)
 
 
@@ -51,12 +51,12 @@ def action_template(url: str) -> str:
 
 
 def _action_templates(reference: str, page: Page) -> list[str]:
-    """An action that names its own page may do so on every page, or name this one from all."""
+    """An action equal to the page's URL may mean "this page" or that fixed URL. Give both."""
     action = resolve(reference, page.base_url) if reference.strip()[:1] not in "#?" else None
     if action is None:
         return [OWN_PAGE]
     (site, path), (own_site, own_path) = _site_and_path(action), _site_and_path(page.url)
-    # A site may have several names, but all sites have a root.
+    # The same path on another host may be an alias of the site, unless it is the root.
     if path == own_path and (path or site == own_site):
         return [OWN_PAGE, action_template(action)]
     return [action_template(action)]

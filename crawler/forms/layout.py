@@ -1,6 +1,6 @@
-"""The text that stands round a control, judged from the markup alone.
+"""The text around a control, judged from the markup alone.
 
-Every walk here takes a bounded number of steps, so a page costs in line with its controls.
+Every walk here takes a bounded number of steps, so the cost is linear in a page's controls.
 """
 
 import re
@@ -25,12 +25,12 @@ _LETTER = re.compile(r"[^\W_]")
 
 
 @dataclass(frozen=True)
-class Phrase:
-    """Text that reads as one, with no block's edge inside it."""
+class TextRun:
+    """A run of inline text, with no block boundary inside it."""
 
     text: str
-    holders: tuple[Element, ...]  # the elements round its first words, innermost first
-    breaks: int  # how many edges of blocks lie between it and the control
+    holders: tuple[Element, ...]  # the elements around its first words, innermost first
+    breaks: int  # block boundaries between it and the control
     outside: bool  # whether it lies beyond the form's tags
 
     def within(self, *tags: str) -> Element | None:
@@ -41,12 +41,13 @@ class Phrase:
 class Side:
     """What lies on one side of a control, nearest first, as far as the next control."""
 
-    phrases: tuple[Phrase, ...]
+    phrases: tuple[TextRun, ...]
     neighbour: Element | None
-    picture: str  # what an image right beside the control stands for
+    picture: str  # the alt text of an image right beside the control
 
 
 def lineage(element: Element, most: int) -> tuple[Element, ...]:
+    """The element and its `most` nearest ancestors."""
     return (element, *islice(element.iterancestors(), most))
 
 
@@ -56,7 +57,7 @@ def is_hidden(element: Element) -> bool:
 
 
 def read_side(control: Element, *, backwards: bool) -> Side:
-    phrases: list[Phrase] = []
+    phrases: list[TextRun] = []
     pieces: list[tuple[str, Element]] = []
     breaks, outside, neighbour, picture = 0, False, None, ""
     for text, node in islice(_walk(control, backwards), _MOST_STEPS):
@@ -81,14 +82,14 @@ def read_side(control: Element, *, backwards: bool) -> Side:
     return Side(tuple(phrases), neighbour, picture)
 
 
-def _phrase(pieces: list[tuple[str, Element]], breaks: int, outside: bool) -> Iterator[Phrase]:
+def _phrase(pieces: list[tuple[str, Element]], breaks: int, outside: bool) -> Iterator[TextRun]:
     worded = [at for at, (text, _) in enumerate(pieces) if _LETTER.search(text)]
     # A link at either end is no part of a label: "Keywords <a>Help</a>".
     if kept := [at for at in worded if pieces[at][1].tag != "a"] or worded:
         start = kept[0] if kept[0] > worded[0] else 0
         end = kept[-1] + 1 if kept[-1] < worded[-1] else len(pieces)
         text = squeeze("".join(text for text, _ in pieces[start:end]))
-        yield Phrase(text, lineage(pieces[kept[0]][1], 4), breaks, outside)
+        yield TextRun(text, lineage(pieces[kept[0]][1], 4), breaks, outside)
 
 
 def _walk(
@@ -97,7 +98,7 @@ def _walk(
     """Away from `start`, or into it: `(text, its holder)`, and `(None, element)` at each tag."""
     node = start
     while True:
-        if entering and (node is start or not _says_nothing(node)):
+        if entering and (node is start or not _is_skipped(node)):
             parent = node
             ahead = next(node.iterchildren(reversed=backwards), None)
             behind = None
@@ -114,7 +115,7 @@ def _walk(
         yield None, node
 
 
-def _says_nothing(element: Element) -> bool:
+def _is_skipped(element: Element) -> bool:
     if element.tag in _WORDLESS:
         return True
     return element.tag != "label" and (
@@ -123,7 +124,7 @@ def _says_nothing(element: Element) -> bool:
 
 
 def text_of(element: Element) -> str:
-    """What an element such as a label says, without the controls in it."""
+    """The text of an element such as a label, without the controls in it."""
     pieces = []
     for text, node in islice(_walk(element, backwards=False, entering=True), _MOST_STEPS):
         if text is not None:

@@ -1,6 +1,6 @@
 """Which form owns which control, by the HTML standard's form element pointer.
 
-A form owns the controls between its start and end tags in the source, whatever the tree says.
+A form owns the controls between its start and end tags in the source, even if the tree differs.
 """
 
 from dataclasses import dataclass, field
@@ -45,7 +45,7 @@ def find_owners(page: Page) -> tuple[list[Owner], list[Element]]:
             if (still_open := _left_open(element, pointer.element)) is not None:
                 left_open[still_open] = pointer
             pointer = None
-    return owners, _hand_out(placed, owners, page)
+    return owners, _assign_controls(placed, owners, page)
 
 
 def _left_open(end: Element, form: Element) -> Element | None:
@@ -69,7 +69,7 @@ def _enclosing(control: Element, left_open: dict[Element, Owner]) -> Owner | Non
     return next((left_open[holder] for holder in holders if holder in left_open), None)
 
 
-def _hand_out(
+def _assign_controls(
     placed: list[tuple[Element, Owner | None]], owners: list[Owner], page: Page
 ) -> list[Element]:
     by_element: dict[Element | None, Owner] = {owner.element: owner for owner in owners}

@@ -1,4 +1,4 @@
-"""The separate things that one form does.
+"""Splitting a page-wide form into its independent parts.
 
 ASP.NET wraps a whole page in one form, which may hold a search box, a login and a newsletter.
 """
@@ -41,7 +41,7 @@ class Part:
 
     @property
     def is_personal(self) -> bool:
-        """Whether it plainly logs in, signs up or writes to someone. This is cheap to ask."""
+        """A cheap test of whether it is a login, a sign-up or a contact form."""
         cues = [cues_in(each.get("name", "")) for each in self.controls if asks(each)]
         if any("search" in said or "query" in said for said in cues):
             return False
@@ -61,7 +61,7 @@ def is_page_wide(owner: Owner) -> bool:
 
 
 def find_places(root: Element) -> dict[Element, Place]:
-    """Where each control that is not hidden stands among the page's links."""
+    """Each visible control's position, counted in the links before it."""
     places: dict[Element, Place] = {}
     links, last = 0, None
     for element in root.iter("a", *CONTROL_TAGS):
@@ -85,14 +85,14 @@ def _postback_target(element: Element) -> str:
 
 
 def split(controls: Sequence[Element], places: Mapping[Element, Place]) -> list[Part]:
-    """Controls that stand apart are different parts, and so are those with buttons of their own."""
+    """Start a new part where controls are far apart, or after a part's own button."""
     runs: list[list[Element]] = []
     current = None
     shown = [control for control in controls if control in places]
     for control, following in zip_longest(shown, shown[1:]):
         purpose = _purpose(control, following)
         turns = purpose is not None and current not in (None, purpose)
-        if not runs or turns or not _stand_together(runs[-1][-1], control, places):
+        if not runs or turns or not _are_close(runs[-1][-1], control, places):
             runs.append([])
             current = None
         runs[-1].append(control)
@@ -102,7 +102,7 @@ def split(controls: Sequence[Element], places: Mapping[Element, Place]) -> list[
 
 
 def _purpose(control: Element, following: Element | None) -> str | None:
-    """A search box and a login are never one part, however close they stand."""
+    """A search box and a login are never one part, however close they are."""
     kind = control_type(control)
     if kind in TEXT_TYPES and "search" in cues_in(control.get("name", "").rpartition("$")[2]):
         return "search"
@@ -110,7 +110,7 @@ def _purpose(control: Element, following: Element | None) -> str | None:
     return "login" if kind == "password" or names_user else None
 
 
-def _stand_together(one: Element, other: Element, places: Mapping[Element, Place]) -> bool:
+def _are_close(one: Element, other: Element, places: Mapping[Element, Place]) -> bool:
     if places[other].links_before - places[one].links_before >= _LINKS_BETWEEN_PARTS:
         return False
     ancestors = set(lineage(one, _LEVELS))

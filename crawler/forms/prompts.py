@@ -1,4 +1,4 @@
-"""What a control says of itself: its placeholder, its title, or a prompt in place of a value."""
+"""Labels found in the control itself: its placeholder, its title, or a prompt as its value."""
 
 from collections.abc import Iterator
 
@@ -15,11 +15,11 @@ _DECORATION = " \t-–—=*_.<>[]…:"
 
 
 def guesses_within(control: Element, field: Field) -> Iterator[Guess]:
-    if said := said_by(control, "aria-label"):
+    if said := first_attribute(control, "aria-label"):
         yield LIKELY + 0.5, said
-    if said := said_by(control, "placeholder", "data-placeholder"):
+    if said := first_attribute(control, "placeholder", "data-placeholder"):
         yield WEAK if is_hint(said) else PLAUSIBLE + 0.5, said
-    if said := said_by(control, "title"):
+    if said := first_attribute(control, "title"):
         yield WEAK + 0.6, said
     if field.type in TEXT_TYPES and words_of(field.value):
         cleared = any(control.get(event) for event in ("onfocus", "onclick", "onblur"))
@@ -44,14 +44,14 @@ def _prompt(option: Element, field: Field) -> Iterator[Guess]:
         yield PLAUSIBLE + 0.3, text
 
 
-def said_by(control: Element, *attributes: str) -> str:
+def first_attribute(control: Element, *attributes: str) -> str:
     return next((text for name in attributes if (text := squeeze(control.get(name, "")))), "")
 
 
 def button_text(button: Element) -> str:
     if button.tag == "button":
-        return text_of(button) or said_by(button, "aria-label", "title", "value")
-    return said_by(button, "value", "alt", "aria-label", "title")
+        return text_of(button) or first_attribute(button, "aria-label", "title", "value")
+    return first_attribute(button, "value", "alt", "aria-label", "title")
 
 
 def is_hint(text: str) -> bool:

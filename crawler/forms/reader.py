@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
+from crawler.forms.analysis import FormAnalyzer
 from crawler.forms.boxes import read_boxes
 from crawler.forms.features import FormEvidence
 from crawler.forms.fields import merge_ticks
@@ -13,45 +14,42 @@ from crawler.forms.parts import Part, posts_back
 from crawler.forms.search_action import read_search_actions
 from crawler.forms.searchability import SEARCHABLE_FROM, search_probability
 from crawler.forms.submission import read_target, submit
-from crawler.forms.survey import Surveyor
 from crawler.pages.page import Page
 
 
 def read_forms(page: Page, skip: Container[str] = ()) -> list[Form]:
     """Every form on the page. One with a fingerprint in `skip` is left out, at little cost."""
-    surveyor = Surveyor(page)
+    analyzer = FormAnalyzer(page)
     owners, loose = find_owners(page)
     forms = []
     for index, owner in enumerate(owners):
-        parts = surveyor.parts(owner)
-        marks = form_fingerprints(owner, parts, page)
-        if not any(mark in skip for mark in marks):
-            forms.append(_read_form(surveyor, index, owner, parts, marks))
-    forms += read_boxes(surveyor, loose, skip)
+        parts = analyzer.parts(owner)
+        keys = form_fingerprints(owner, parts, page)
+        if not any(key in skip for key in keys):
+            forms.append(_read_form(analyzer, index, owner, parts, keys))
+    forms += read_boxes(analyzer, loose, skip)
     return forms + [form for form in read_search_actions(page) if form.fingerprint not in skip]
 
 
 def _read_form(
-    surveyor: Surveyor, index: int, owner: Owner, parts: Sequence[Part], marks: Sequence[str]
+    analyzer: FormAnalyzer, index: int, owner: Owner, parts: Sequence[Part], keys: Sequence[str]
 ) -> Form:
-    survey = surveyor.survey(owner.controls, parts, owner.element)
-    chances = [search_probability(evidence) for evidence in survey.evidence]
-    best = max(range(len(chances)), key=lambda at: _merit(survey.evidence[at], chances[at]))
-    searchable = chances[best] >= SEARCHABLE_FROM
+    analysis = analyzer.analyze(owner.controls, parts, owner.element)
+    probabilities = list(map(search_probability, analysis.evidence))
+    ranks = list(map(_part_rank, analysis.evidence, probabilities))
+    best = ranks.index(max(ranks))
+    searchable = probabilities[best] >= SEARCHABLE_FROM
     part = parts[best] if parts and searchable else None
-    fields = survey.fields
+    fields = analysis.fields
     if part is not None:
-        # ASP.NET acts on one button's part. Any other server reads all that it is sent.
-        kept = (
-            []
-            if posts_back(owner)
-            else [
-                each
-                for each, chance in zip(parts, chances, strict=True)
-                if chance >= SEARCHABLE_FROM or not (each.submits or each.is_personal)
-            ]
-        )
-        inside = {control for each in (part, *kept) for control in each.controls}
+        # ASP.NET handles only the pressed button's part. Other servers read every field.
+        others = [
+            each
+            for each, probability in zip(parts, probabilities, strict=True)
+            if probability >= SEARCHABLE_FROM or not (each.submits or each.is_personal)
+        ]
+        kept = [part] if posts_back(owner) else [part, *others]
+        inside = {control for each in kept for control in each.controls}
         fields = {
             control: replace(field, searches=control in inside or field.type == "hidden")
             for control, field in fields.items()
@@ -60,32 +58,33 @@ def _read_form(
         c for c, field in fields.items() if field.type in SUBMIT_TYPES and not field.disabled
     )
     button = next(buttons, None)
-    target = read_target(owner.element, button, surveyor.page)
+    target = read_target(owner.element, button, analyzer.page)
     # Enter would press another part's button, so a script must be catching it.
-    stranded = (
+    caught = (
         part is not None and not part.submits and button is not None and not fields[button].searches
     )
     return Form(
         kind="form",
         index=index,
-        page_url=surveyor.page.url,
-        fingerprint=marks[0],
-        alias="".join(marks[1:]),
+        page_url=analyzer.page.url,
+        fingerprint=keys[0],
+        alias="".join(keys[1:]),
         fields=merge_ticks(list(fields.values())),
         request=submit(target, list(fields.values()), None if button is None else fields[button]),
         action=target.action,
         charset=target.charset,
-        heading=survey.evidence[best].heading,
-        search_probability=chances[best],
+        heading=analysis.evidence[best].heading,
+        search_probability=probabilities[best],
         searchable=searchable,
-        needs_browser=target.scripted or stranded or _is_nameless(survey.evidence[best].fields),
+        needs_browser=target.scripted or caught or _is_nameless(analysis.evidence[best].fields),
         postback="" if part is None else part.postback,
     )
 
 
-def _merit(evidence: FormEvidence, chance: float) -> tuple[int, float]:
-    """Of two search parts, the larger is the page's own, and the smaller is on every page."""
-    return sum(field.asks for field in evidence.fields) * (chance >= SEARCHABLE_FROM), chance
+def _part_rank(evidence: FormEvidence, probability: float) -> tuple[int, float]:
+    """Prefer the searchable part with most fields: a smaller one is the site-wide search box."""
+    size = sum(field.asks for field in evidence.fields) if probability >= SEARCHABLE_FROM else 0
+    return size, probability
 
 
 def _is_nameless(fields: Sequence[Field]) -> bool:

@@ -15,7 +15,7 @@ _LINKS_OF_A_SHELL = 2
 
 
 def looks_script_built(page: Page) -> bool:
-    """True for a shell with scripts and next to nothing else, or an empty place for an app."""
+    """True for a page with scripts and almost no content, or with an app's empty mount point."""
     body = page.root.find("body")
     if not any(
         script.get("type", "").lower() in _CODE_TYPES for script in page.declarations["script"]

@@ -56,7 +56,7 @@ def _json_templates(text: str) -> Iterator[str]:
             else:
                 waiting += [(v, False) for v in node.values() if isinstance(v, dict | list)]
         elif is_target and isinstance(node, str):
-            yield node.encode(errors="replace").decode()  # JSON can spell half a character
+            yield node.encode(errors="replace").decode()  # JSON allows lone surrogates
 
 
 def _is_search_action(types: object) -> bool:

@@ -1,4 +1,4 @@
-"""The words in a form's names and text, and what they say that it is for."""
+"""The words in a form's names and text, and the cues that they give to its purpose."""
 
 import re
 import tomllib

@@ -31,7 +31,7 @@ class Cron:
 
     def after(self, moment: datetime) -> datetime:
         """A daily time fires once on the day that the clocks repeat it, or skip it."""
-        # Asked during a repeated hour, cronsim can answer with that hour's first passing.
+        # During a repeated hour, cronsim can answer with a time in its first occurrence.
         times = (time.astimezone(UTC) for time in self._times(moment))
         if (following := next((time for time in times if time > moment), None)) is None:
             raise InputError(f"The cron expression {self.expression!r} names no time to come.")

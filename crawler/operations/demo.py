@@ -12,7 +12,7 @@ from crawler.spiders.spec import CrawlSpec, make_spec
 
 @contextmanager
 def demo_spec(db: str) -> Iterator[CrawlSpec]:
-    """Serve the bundled web, and give a crawl that no setting or proxy can lead elsewhere."""
+    """Serve the bundled web, and yield a crawl of it that ignores settings and proxies."""
     os.environ["no_proxy"] = "*"
     settings = Settings(db=db, delay=0.1, allow_private=True, allow_hosts=("127.0.0.1",))
     with demo_web() as directory:

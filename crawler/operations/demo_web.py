@@ -1,6 +1,6 @@
 """A small web of invented sites on loopback, for the demo to crawl and query.
 
-Each folder of `demo_sites` is a site. Its pages are set in its `_layout.html`, and may name
+Each folder of `demo_sites` is a site. Its pages are wrapped in its `_layout.html`, and may name
 another site's address as `${folder}`. Its search really searches `books.csv`.
 """
 

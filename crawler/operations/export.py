@@ -15,7 +15,7 @@ from crawler.operations.catalog import iter_forms
 
 
 class Export:
-    """An export that is made as it is read. `written` and `left_out` are whole at its end."""
+    """A streamed export. `written` and `left_out` are complete once it has been read."""
 
     def __init__(self, catalog: Catalog, query: Query, format_name: str = "jsonl") -> None:
         self.format = find_format(format_name)

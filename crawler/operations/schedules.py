@@ -28,8 +28,8 @@ from crawler.spiders.lifecycle import can_discover, is_alive
 
 log = logging.getLogger(__name__)
 
-# A late run counts for a turn this close after it, which could not yet see its crawl.
-_SAME_TURN = timedelta(seconds=30)
+# After a late run, skip one that is due this soon: it would not yet see the first one's crawl.
+_MIN_GAP = timedelta(seconds=30)
 
 
 def add_schedule(
@@ -119,13 +119,13 @@ def start_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> 
 
 
 def begin_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> dict[int, Schedule]:
-    """Record one crawl for each schedule whose time has come, however often. Keyed by crawl."""
+    """Record one crawl for each due schedule, however many runs it missed. Keyed by crawl."""
     with catalog.reading() as connection:
         due = schedules.due_schedules(connection, moment)
     begun = {}
     for schedule in due:
         try:
-            if _take_turn(catalog, schedule, moment):
+            if _claim_run(catalog, schedule, moment):
                 begun[_begin(catalog, schedule, settings, moment)] = schedule
         except FormscoutError as error:
             log.warning("Schedule %s started no crawl: %s", schedule.id, error)
@@ -134,16 +134,16 @@ def begin_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> 
     return begun
 
 
-def _take_turn(catalog: Catalog, schedule: Schedule, moment: datetime) -> bool:
-    """A turn is skipped while its own last crawl runs, and waits for others of its topic."""
+def _claim_run(catalog: Catalog, schedule: Schedule, moment: datetime) -> bool:
+    """A run is skipped while the schedule's last crawl runs, and delayed by others of its topic."""
     with catalog.reading() as connection:
         active = crawls.list_crawls(connection, topic=schedule.topic, states=crawls.ACTIVE)
         running = [crawl.id for crawl in active if is_alive(catalog, connection, crawl)]
     if running and schedule.last_crawl_id not in running:
         return False
-    following = Cron(schedule.cron, schedule.timezone).after(moment + _SAME_TURN)
+    following = Cron(schedule.cron, schedule.timezone).after(moment + _MIN_GAP)
     with catalog.writing() as connection:
-        claimed = schedules.claim_turn(connection, schedule, following)
+        claimed = schedules.claim_run(connection, schedule, following)
         if claimed and running:
             note = f"A turn was skipped, because crawl {schedule.last_crawl_id} was still running."
             schedules.update_schedule(connection, schedule.id, note=note)

@@ -81,7 +81,7 @@ def make_topic(
 
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
-    """Ask before the examples are fetched, so that no work is lost."""
+    """Call it before the examples are fetched, so that no work is lost."""
     try:
         if path.is_dir() or not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: give a file's name, in a folder that exists.")

@@ -16,7 +16,7 @@ _LONG_TAG = 8192  # bytes
 
 
 def check_attributes(source: bytes) -> None:
-    """libxml2 takes time by the square of a tag's attributes to build it, but not to read it."""
+    """Building a tag is quadratic in its attributes in libxml2, so count them with no tree."""
     if _may_have_long_tag(source):
         counter: Any = _AttributeCounter()  # the stubs ask for callbacks that lxml does not
         etree.fromstring(source, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=counter))

@@ -1,4 +1,4 @@
-"""Where a page leads, and what it says of each link."""
+"""A page's links, with the text and markup around each."""
 
 import re
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
 
 _LINK_TAGS = ("a", "area", "frame", "iframe")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "caption")
-_UNNAMED = frozenset({"html", "body", "li", "tr", "td", "span"})  # their classes tell of state
+_UNNAMED = frozenset({"html", "body", "li", "tr", "td", "span"})  # classes vary by state
 _WRAPPERS = frozenset({"html", "body", "div", "span", "tbody", "font", "center"})
 _NOT_ENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 _DIGITS = re.compile(r"\d+")
@@ -28,7 +28,7 @@ _NEAR = 100  # characters on each side of a link
 
 
 class _Layout:
-    """What the links of one page share, worked out when the first of them asks."""
+    """What the links of one page share, computed on first use."""
 
     def __init__(self, root: Element) -> None:
         self._root = root
@@ -76,14 +76,14 @@ class Link:
 
     @property
     def text(self) -> str:
-        """What the link says, or else what its title or its image says."""
+        """The anchor text, or else the link's title or its image's alt text."""
         if len(self.elements) == 1:
             return _label(self.element)
         return " | ".join(filter(None, dict.fromkeys(map(_label, self.elements[:3]))))
 
     @property
     def nofollow(self) -> bool:
-        """Whether the page declines to vouch for the URL, wherever it links to it."""
+        """Whether all the page's links to the URL are nofollow, sponsored or ugc."""
         return all(
             not _NOT_ENDORSED.isdisjoint(element.get("rel", "").lower().replace(",", " ").split())
             for element in self.elements
@@ -105,7 +105,7 @@ class Link:
 
     @property
     def description(self) -> str:
-        """What a list of sites says after the link, up to the next entry."""
+        """The text after the link, up to the next entry of a list of sites."""
         node = self.element
         pieces = [node.get("title", ""), node.tail or ""]
         for _ in range(6):
@@ -129,7 +129,7 @@ class Link:
 
 
 class LinkMemo:
-    """What a site's earlier pages linked to. It forgets when it is full."""
+    """The links of a site's earlier pages. It is cleared when full."""
 
     def __init__(self) -> None:
         self._met: dict[str, set[str | None]] = {}  # by the origin or folder that each is under

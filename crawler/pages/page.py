@@ -1,4 +1,4 @@
-"""One parsed page, and what several readers ask of it."""
+"""One parsed page, with cached properties that its readers share."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -12,15 +12,15 @@ from crawler.pages.page import Page
 from crawler.pages.text import Element
 from crawler.settings import Settings
 
-FORM_END = "form-end"  # an empty element that stands where the source had `</form>`
+FORM_END = "form-end"  # an empty element that marks where the source had `</form>`
 
-# libxml2 reads tokens as a browser does, but builds another tree. It forgets where `</form>` stood,
+# libxml2 tokenizes as a browser does, but builds another tree. It loses the position of `</form>`,
 # which decides who owns a control, and it drops what follows `</body>` or `</html>`.
 _END_TAG = re.compile(rb"</(?=[fbhFBH])((?i:form|body|html))(?=[\s/>])")
 _FORM_END_TAG = f"<{FORM_END}/>"
 _IGNORED_END_TAG = "</ignored-end-"
 
-_USUAL_NESTING = 256  # libxml2 stops here unless told otherwise, which spares most pages a check
+_USUAL_NESTING = 256  # libxml2's default limit, which spares most pages a check of our own
 _HEAD_TAGS = {"base", "link", "meta", "noscript", "script", "style", "template", "title"}
 _DEFAULTS = Settings()
 

@@ -1,4 +1,4 @@
-"""A site's waiting leads, best first, though every fetch changes their scores."""
+"""A priority queue of a site's leads, whose scores change with every fetch."""
 
 import heapq
 from collections.abc import Iterator
@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from crawler.ranking.model import Lead
-from crawler.ranking.site_structure import KINDS, Groups, likeness
+from crawler.ranking.site_structure import KINDS, Groups, similarity_key
 
 WINDOW = 256
 _SWAPS = 8  # between the window and the reserve, at each pop
-_OF_A_KIND = 6  # leads that stand for all those like them
+_MAX_SIMILAR = 6  # similar leads that are scored; the rest wait until these are popped
 
 
 class ScoredLead(NamedTuple):
@@ -30,17 +30,17 @@ _Heap = list[tuple[float, int, ScoredLead]]
 
 
 @dataclass(slots=True)
-class _Alike:
-    """Leads that rise and fall together. The best few compete, and the rest wait behind them."""
+class _SimilarLeads:
+    """Leads in the same groups, whose scores move together. Only the best few are scored."""
 
-    competing: list[float] = field(default_factory=list)  # their own scores
-    behind: _Heap = field(default_factory=list)
+    active: list[float] = field(default_factory=list)  # their own scores
+    deferred: _Heap = field(default_factory=list)
 
 
 class LeadQueue:
-    """The best leads lie in a window of fixed size that is scored whole at each pop.
+    """The best leads are in a window of fixed size, all of which is rescored at each pop.
 
-    The others wait in a reserve under the score that they last had, so no step grows with the site.
+    The others wait in a heap under their last score, so a pop's cost does not grow with the site.
     """
 
     def __init__(self) -> None:
@@ -53,38 +53,38 @@ class LeadQueue:
 
     def __iter__(self) -> Iterator[ScoredLead]:
         yield from filter(None, self._window)
-        for heap in (self._reserve, *(alike.behind for alike in self._alike.values())):
+        for heap in (self._reserve, *(similar.deferred for similar in self._similar.values())):
             yield from (candidate for _, _, candidate in heap)
 
     def add(self, candidate: ScoredLead, bonuses: np.ndarray) -> None:
         self._size += 1
-        if key := likeness(candidate.groups):
-            alike = self._alike.get(key) or self._alike.setdefault(key, _Alike())
-            if len(alike.competing) >= _OF_A_KIND and candidate.score <= max(alike.competing):
-                self._push(alike.behind, candidate, candidate.score)
+        if key := similarity_key(candidate.groups):
+            similar = self._similar.get(key) or self._similar.setdefault(key, _SimilarLeads())
+            if len(similar.active) >= _MAX_SIMILAR and candidate.score <= max(similar.active):
+                self._push(similar.deferred, candidate, candidate.score)
                 return
-            alike.competing.append(candidate.score)
+            similar.active.append(candidate.score)
         self._admit(candidate, bonuses)
 
     def best_score(self, bonuses: np.ndarray) -> float:
-        return float(self._refreshed(bonuses).max())
+        return float(self._rescore(bonuses).max())
 
     def pop(self, bonuses: np.ndarray) -> ScoredLead | None:
-        seat = int(self._refreshed(bonuses).argmax())
-        if (best := self._window[seat]) is None:
+        slot = int(self._rescore(bonuses).argmax())
+        if (best := self._window[slot]) is None:
             return None
-        self._window[seat], self._scores[seat] = None, -np.inf
-        self._free.append(seat)
+        self._window[slot], self._scores[slot] = None, -np.inf
+        self._free.append(slot)
         self._size -= 1
-        if key := likeness(best.groups):
-            alike = self._alike[key]
-            alike.competing.remove(best.score)
-            if alike.behind:
-                follower = heapq.heappop(alike.behind)[2]
-                alike.competing.append(follower.score)
+        if key := similarity_key(best.groups):
+            similar = self._similar[key]
+            similar.active.remove(best.score)
+            if similar.deferred:
+                follower = heapq.heappop(similar.deferred)[2]
+                similar.active.append(follower.score)
                 self._admit(follower, bonuses)
-            elif not alike.competing:
-                del self._alike[key]
+            elif not similar.active:
+                del self._similar[key]
         return best
 
     def shed(self, keep: int, bonuses: np.ndarray) -> list[ScoredLead]:
@@ -101,12 +101,12 @@ class LeadQueue:
         self._free = list(reversed(range(WINDOW)))
         self._scores = np.full(WINDOW, -np.inf, np.float32)
         self._reserve: _Heap = []
-        self._alike: dict[Groups, _Alike] = {}
+        self._similar: dict[Groups, _SimilarLeads] = {}
 
-    def _refreshed(self, bonuses: np.ndarray) -> np.ndarray:
-        """The score in each seat, once the reserve's best have had the chance to take one."""
+    def _rescore(self, bonuses: np.ndarray) -> np.ndarray:
+        """The current score of each slot, after swapping in better leads from the reserve."""
         while self._free and self._reserve:
-            self._seat(heapq.heappop(self._reserve)[2], self._free.pop())
+            self._fill_slot(heapq.heappop(self._reserve)[2], self._free.pop())
         totals: np.ndarray = np.add.reduce(bonuses.take(self._groups)) + self._scores
         for _ in range(_SWAPS if self._reserve else 0):
             worst = int(totals.argmin())
@@ -114,20 +114,20 @@ class LeadQueue:
                 break
             coming = heapq.heappop(self._reserve)[2]
             self._push(self._reserve, leaving, float(totals[worst]))
-            self._seat(coming, worst)
+            self._fill_slot(coming, worst)
             totals[worst] = coming.total(bonuses)
         return totals
 
     def _admit(self, candidate: ScoredLead, bonuses: np.ndarray) -> None:
         if self._free:
-            self._seat(candidate, self._free.pop())
+            self._fill_slot(candidate, self._free.pop())
         else:
             self._push(self._reserve, candidate, candidate.total(bonuses))
 
-    def _seat(self, candidate: ScoredLead, seat: int) -> None:
-        self._window[seat] = candidate
-        self._scores[seat] = candidate.score
-        self._groups[:, seat] = candidate.groups
+    def _fill_slot(self, candidate: ScoredLead, slot: int) -> None:
+        self._window[slot] = candidate
+        self._scores[slot] = candidate.score
+        self._groups[:, slot] = candidate.groups
 
     def _push(self, heap: _Heap, candidate: ScoredLead, score: float) -> None:
         heapq.heappush(heap, (-score, next(self._order), candidate))

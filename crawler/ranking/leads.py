@@ -1,4 +1,4 @@
-"""What is worth noting about a link before it is followed."""
+"""Which links are worth fetching, and the `Lead` or `Mention` made from each."""
 
 import re
 
@@ -16,7 +16,7 @@ _NOT_PAGES = frozenset(
 )
 # A GET of these changes something, or gives no page. Each starts at a separator, which lets the
 # search skip from one separator to the next.
-_ACTS = re.compile(
+_ACTION_URL = re.compile(
     r"[/?&=_:.-](?:(?:log|sign)[-_]?(?:out|off)|userlogout|unsubscribe|xmlrpc|cdn-cgi|wp-json"
     r"|add[-_]?to[-_]?(?:cart|basket|wishlist)"
     r"|(?:cart|basket|wishlist|compare)(?:/index)?/(?:add|remove|delete)"
@@ -27,10 +27,10 @@ _ACTS = re.compile(
 
 
 def worth_fetching(url: str) -> bool:
-    """Whether the URL may be a page, is no trap, and fetching it does nothing but show it."""
+    """Whether the URL may be an HTML page, is no trap, and has no side effect."""
     rest = "/" + url.split("/", 3)[3].lower()
     _, dot, extension = rest.partition("?")[0].rpartition(".")
-    return not ((dot and extension in _NOT_PAGES) or _ACTS.search(rest) or is_trap(url))
+    return not ((dot and extension in _NOT_PAGES) or _ACTION_URL.search(rest) or is_trap(url))
 
 
 def lead_from(link: Link, parent: Lead) -> Lead:

@@ -1,4 +1,4 @@
-"""What the link ranker sees of a link: its anchor, URL, nearby words and place in the page.
+"""The link ranker's features: a link's anchor, URL, nearby words and place in the page.
 
 A feature's name is `signal:detail`. The word lists are in seeds/words/links.toml.
 """
@@ -15,11 +15,11 @@ from crawler.ranking.url_shape import UrlShape
 from crawler.resources import word_lists
 
 _MAX_WORDS = 4  # of one anchor or name that get a weight of their own
-_VERBS = frozenset({"search", "find"})  # they name a page in a few more words: "Find a doctor"
+_VERBS = frozenset({"search", "find"})  # they count in longer anchors too: "Find a doctor"
 _ANCHOR_SIZES = [f"anchor:words={size}" for size in ("0", "1-2", "1-2", "3-4", "3-4", "5+")]
 _NUMBER = re.compile(r"\d\d|^\d$")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_REMEMBERED = 20_000
+_CACHE_SIZE = 20_000
 
 
 class WordKinds:
@@ -33,7 +33,7 @@ class WordKinds:
                 self._whole[word] = (*self._whole.get(word, ()), kind)
             self._parts |= dict.fromkeys(fold(table.get("parts", "")).split(), kind)
         self._part = re.compile("|".join(sorted(self._parts, key=len, reverse=True)))
-        self._of_word = lru_cache(_REMEMBERED)(self._look_up)
+        self._of_word = lru_cache(_CACHE_SIZE)(self._look_up)
 
     def among(self, words: Iterable[str]) -> list[str]:
         return [*chain.from_iterable(map(self._of_word, words))]
@@ -63,18 +63,18 @@ class LinkFeatures:
 
     def of(self, lead: Lead, shape: UrlShape) -> tuple[str, ...]:
         found = [
-            *_standing(lead.source, min(lead.depth, 4), lead.repeats > 1),
+            *_origin_features(lead.source, min(lead.depth, 4), lead.repeats > 1),
             *self._of_name(shape.name),
             *self._of_folders(shape.segments[:-1]),
         ]
         if shape.query:
             found.append("path:query" if shape.query.count("=") < 3 else "path:long-query")
-            found += self._named("url:query-", split_identifier(shape.query)[:12])
+            found += self._kind_features("url:query-", split_identifier(shape.query)[:12])
         if lead.source in ("link", "frame"):
             found += self._of_anchor(lead.anchor)
             found += self._of_place(lead.place)
         if lead.around:
-            found += self._named("around:", split_words(lead.around))
+            found += self._kind_features("around:", split_words(lead.around))
         if shape.language and lead.parent and f"/{shape.language}/" not in lead.parent.lower():
             found.append("url:other-language")
         return tuple(dict.fromkeys(found))
@@ -85,22 +85,22 @@ class LinkFeatures:
         if _NUMBER.search(anchor):
             found.append("anchor:number")
         for words in labels:
-            found += self._said("anchor:", words)
+            found += self._label_features("anchor:", words)
         return tuple(found)
 
     def _name(self, name: str) -> tuple[str, ...]:
         words = split_identifier(name)
-        found = self._said("url:", words)
+        found = self._label_features("url:", words)
         if len(words) > 2:
             found.append("path:slug" if len(words) > 3 else "path:three-words")
         if _NUMBER.search(name):
             found.append("path:number")
         return tuple(found)
 
-    def _said(self, signal: str, words: list[str]) -> list[str]:
+    def _label_features(self, signal: str, words: list[str]) -> list[str]:
         """A word in a short label names the page; in a headline it is mostly there by chance."""
         if len(words) > _MAX_WORDS:
-            return self._named(signal + "long-", words)
+            return self._kind_features(signal + "long-", words)
         kinds = self.kinds.among(words)
         if len(words) > 1:
             kinds += self.kinds.of_phrase(words)
@@ -108,12 +108,12 @@ class LinkFeatures:
             signal += "long-"
         return [*map(signal.__add__, kinds), *["word:" + word[:20] for word in words]]
 
-    def _named(self, prefix: str, words: list[str]) -> list[str]:
+    def _kind_features(self, prefix: str, words: list[str]) -> list[str]:
         return [*map(prefix.__add__, self.kinds.among(words))]
 
     def _folders(self, folders: tuple[str, ...]) -> tuple[str, ...]:
         path = " ".join(folders)
-        found = self._named("url:folder-", split_identifier(path))
+        found = self._kind_features("url:folder-", split_identifier(path))
         found.append(f"path:folders={min(len(folders), 3)}")
         return (*found, "path:dated") if _YEAR.search(path) else tuple(found)
 
@@ -127,7 +127,7 @@ class LinkFeatures:
 
 
 @cache
-def _standing(source: str, depth: int, repeated: bool) -> tuple[str, ...]:
+def _origin_features(source: str, depth: int, repeated: bool) -> tuple[str, ...]:
     return ("bias", f"source:{source}", f"path:depth={depth}", *["place:repeated"] * repeated)
 
 

@@ -17,14 +17,14 @@ BATCH = 64
 MAX_LEARNED = 4000
 _MAX_CHANGE = 4.0
 _RATE = 0.03
-_WORD_SCALE = 2.0  # a word starts from nothing, so it moves faster than what the prior has weighed
-_FIXED = 1e-4  # scikit-learn takes no offset; a column this small, with a weight to match, is one
+_WORD_SCALE = 2.0  # words have no prior weight, so they are learned faster
+_FIXED = 1e-4  # scikit-learn has no offset term; a tiny column with a huge weight acts as one
 
 
 class LinkExample(NamedTuple):
     features: tuple[str, ...]
     offset: float  # what the site's structure added to the link's log odds
-    paid: bool
+    reward: bool  # whether the link led to a new form
     weight: float = 1.0
 
 
@@ -37,7 +37,7 @@ def shipped_prior() -> Mapping[str, float]:
 class LinkRanker:
     """A logistic model over a link's features, shared by all the sites of a crawl.
 
-    Its state is how far it has moved from the prior, so a newer prior serves an older crawl.
+    Its state is the difference from the prior, so stored states still work with a newer prior.
     """
 
     def __init__(
@@ -56,13 +56,13 @@ class LinkRanker:
         )  # fmt: skip
 
     def load(self, state: Mapping[str, Any]) -> None:
-        """Take up a stored state in place of what this ranker has learned."""
+        """Replace what this ranker has learned with a stored state."""
         self._weights = dict(self._prior)
         for name, change in state.get("learned", {}).items():
             # Workers' changes are added up, and can overshoot together.
             bounded = max(-_MAX_CHANGE, min(change, _MAX_CHANGE))
             self._weights[name] = self._prior.get(name, 0.0) + bounded
-        self._forget_the_weakest()
+        self._prune()
 
     def weight(self, feature: str) -> float:
         return self._weights.get(feature, 0.0)
@@ -97,14 +97,14 @@ class LinkRanker:
         with config_context(assume_finite=True, skip_parameter_validation=True):
             model.partial_fit(
                 rows,
-                np.array([example.paid for example in batch]),
+                np.array([example.reward for example in batch]),
                 classes=None if hasattr(model, "classes_") else [False, True],
                 sample_weight=np.array([example.weight for example in batch]),
             )
         self._weights.update(zip(names, (model.coef_[0, :-1] * scales).tolist(), strict=True))
-        self._forget_the_weakest()
+        self._prune()
 
-    def _forget_the_weakest(self) -> None:
+    def _prune(self) -> None:
         if len(self._weights) <= len(self._prior) + MAX_LEARNED:
             return
         learned = [name for name in self._weights if name not in self._prior]

@@ -1,4 +1,4 @@
-"""What the rankers are told and what they answer. Frontiers store it: new members need defaults."""
+"""The rankers' inputs and outputs. Frontiers store them: add members last, with defaults."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,7 @@ Source = Literal["home", "link", "frame", "sitemap", "action", "known"]
 
 @dataclass(frozen=True, slots=True)
 class Lead:
-    """A page of the site being visited that could be fetched, and what is known of it unseen."""
+    """A URL in a site's frontier, with what is known of it before it is fetched."""
 
     url: str
     source: Source = "link"
@@ -16,13 +16,13 @@ class Lead:
     depth: int = 0
     anchor: str = ""
     around: str = ""  # the words near the link
-    place: str = ""  # where in its page the link stands
+    place: str = ""  # the path of elements that hold the link
     repeats: int = 1  # how often that page links to it
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What fetching a lead gave."""
+    """The result of fetching a lead."""
 
     new_forms: int = 0  # kept forms that no earlier page of the site had
     new_sites: int = 0  # other sites that no earlier page of the site had named
@@ -53,5 +53,5 @@ class Verdict:
     """The site classifier's answer."""
 
     on_topic: bool
-    worth_visiting: bool  # also true for a directory, and for a page that says too little to tell
+    worth_visiting: bool  # also true for a directory, and for a page with too little text to judge
     reason: str

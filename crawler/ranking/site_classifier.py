@@ -9,7 +9,7 @@ from crawler.pages.links import Link, read_links
 from crawler.pages.page import Page
 from crawler.ranking.model import Verdict
 from crawler.ranking.site_similarity import self_description
-from crawler.ranking.topic_words import TELLING, TopicWords, quoted, strength, topic_words
+from crawler.ranking.topic_words import FULL_WEIGHT, TopicWords, quoted, strength, topic_words
 
 _ON_TOPIC = 1.2
 _PARTLY = 0.6
@@ -41,7 +41,7 @@ def judge_site(page: Page, topic: Topic) -> Verdict:
 
 
 def _topic_score(page: Page, words: TopicWords) -> tuple[float, dict[str, float]]:
-    """How much the page speaks of the topic, and in which words."""
+    """The page's relevance to the topic, and the words that matched."""
     name = words.in_address(site_of(page.url).rpartition(".")[0])
     headline = words.in_text(self_description(page))
     text = page.text[:_TEXT_READ]
@@ -49,7 +49,8 @@ def _topic_score(page: Page, words: TopicWords) -> tuple[float, dict[str, float]
     body = {word: weight * sqrt(count) for word, (weight, count) in words.listed_in(text).items()}
     density = sum(body.values()) / sqrt(max(len(text), 2 * _PARAGRAPH) / _PARAGRAPH)
     score = 0.5 * strength(name) + 0.6 * strength(headline) + 0.5 * density
-    return score, {word: min(weight, TELLING) for word, weight in body.items()} | name | headline
+    capped = {word: min(weight, FULL_WEIGHT) for word, weight in body.items()}
+    return score, capped | name | headline
 
 
 def _sites_listed(page: Page, links: list[Link], words: TopicWords) -> int:
@@ -61,6 +62,7 @@ def _sites_listed(page: Page, links: list[Link], words: TopicWords) -> int:
         return 0
     if 2 * len(named) > len(links):
         return len(named)
-    said = (f"{link.text} {link.description}" for link in islice(named.values(), _LINKS_READ))
-    fitting = sum(any(w == TELLING for w, _ in words.listed_in(text).values()) for text in said)
+    texts = (f"{link.text} {link.description}" for link in islice(named.values(), _LINKS_READ))
+    listed = (words.listed_in(text).values() for text in texts)
+    fitting = sum(any(weight == FULL_WEIGHT for weight, _ in each) for each in listed)
     return len(named) if fitting >= _DIRECTORY_SITES or len(named) >= _LARGE_DIRECTORY else 0

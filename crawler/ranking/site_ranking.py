@@ -1,4 +1,4 @@
-"""Which site to visit next, told before it is fetched from the links that name it."""
+"""Site ranking: which site to visit next, judged from the links to it before any fetch."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,10 +23,10 @@ _MENTIONS_READ = 8  # for their words; all count toward the frequency
 _NAME, _ANCHOR, _PATH, _AROUND = 1.0, 1.0, 0.6, 0.5
 _SIMILARITY = 1.5
 _FREQUENCY = 0.5
-_BY_TOPIC_SITE, _BY_OTHER_SITE = 0.4, 0.05  # of a link by a deep site
+_BY_TOPIC_SITE, _BY_OTHER_SITE = 0.4, 0.05  # relative to a link from a deep site
 _DATABASE, _DATABASE_FOR_ANY = 0.04, 0.4  # words such as "search" are all that `any` can go by
 _PLATFORM = 0.4
-_WORTH_SAYING = 0.02
+_MIN_REPORTED = 0.02
 
 
 class SiteRanker:
@@ -37,13 +37,13 @@ class SiteRanker:
         self.load(state or {})
 
     def load(self, state: Mapping[str, Any]) -> None:
-        """Take up a stored state in place of what this ranker has learned."""
+        """Replace what this ranker has learned with a stored state."""
         self._deep_sites = DeepSiteProfile(state)
 
     def rank(self, site: str, mentions: Sequence[Mention]) -> SiteRank:
         """`mentions` has one link from each site that names this one."""
         endorsed = [mention for mention in mentions if not mention.nofollow]
-        read = sorted(endorsed, key=_standing, reverse=True)[:_MENTIONS_READ]
+        read = sorted(endorsed, key=_link_weight, reverse=True)[:_MENTIONS_READ]
         name = _name_of(site)
         anchors = " | ".join(dict.fromkeys(mention.text for mention in read))
         around = " | ".join(dict.fromkeys(mention.around for mention in read))
@@ -51,10 +51,10 @@ class SiteRanker:
         words = topic_words(self._topic)
         terms = [*words.address_words(name), *split_words(f"{anchors} {around}")]
         evidence = [
-            _said("its name says", words.in_address(name), _NAME),
-            _said("links to it say", words.in_text(anchors), _ANCHOR),
-            _said("their paths say", words.in_address(paths), _PATH),
-            _said("the words near them say", words.in_text(around), _AROUND),
+            _word_evidence("its name says", words.in_address(name), _NAME),
+            _word_evidence("links to it say", words.in_text(anchors), _ANCHOR),
+            _word_evidence("their paths say", words.in_address(paths), _PATH),
+            _word_evidence("the words near them say", words.in_text(around), _AROUND),
             self._similarity(terms),
             self._database_words([*terms, *split_identifier(paths)]),
         ]
@@ -62,7 +62,7 @@ class SiteRanker:
         if not platform:
             evidence.append(_frequency(endorsed))
         total = sum(weight for weight, _ in evidence) * (_PLATFORM if platform else 1)
-        reasons = [why for weight, why in sorted(evidence, reverse=True) if weight >= _WORTH_SAYING]
+        reasons = [why for weight, why in sorted(evidence, reverse=True) if weight >= _MIN_REPORTED]
         if platform:
             reasons.insert(0, "sites of every subject link to it")
         if mentions and not endorsed:
@@ -96,10 +96,10 @@ class SiteRanker:
         wanted = {"search", "find", "records"} if self._topic.is_any else {"search", "find"}
         found = {term: 1.0 for term in terms if not wanted.isdisjoint(kinds.among([term]))}
         weight = _DATABASE_FOR_ANY if self._topic.is_any else _DATABASE
-        return _said("words of a database:", found, weight)
+        return _word_evidence("words of a database:", found, weight)
 
 
-def _said(lead_in: str, found: Mapping[str, float], weight: float) -> tuple[float, str]:
+def _word_evidence(lead_in: str, found: Mapping[str, float], weight: float) -> tuple[float, str]:
     return weight * strength(found), f"{lead_in} {quoted(found)}"
 
 
@@ -109,17 +109,17 @@ def _frequency(mentions: Sequence[Mention]) -> tuple[float, str]:
     on_topic = sum(mention.by_topic_site and not mention.by_deep_site for mention in mentions)
     counts = ((deep, "deep"), (on_topic, "on-topic"), (len(mentions) - deep - on_topic, "other"))
     linkers = ", ".join(f"{n} {kind} site{'s' * (n > 1)}" for n, kind in counts if n)
-    return _FREQUENCY * log1p(sum(map(_standing, mentions))), f"linked by {linkers}"
+    return _FREQUENCY * log1p(sum(map(_link_weight, mentions))), f"linked by {linkers}"
 
 
-def _standing(mention: Mention) -> float:
+def _link_weight(mention: Mention) -> float:
     if mention.by_deep_site:
         return 1.0
     return _BY_TOPIC_SITE if mention.by_topic_site else _BY_OTHER_SITE
 
 
 def _name_of(site: str) -> str:
-    """The part of a host that its owner chose, which takes in a suffix such as `.jobs`."""
+    """The part of a host that its owner chose, including a suffix such as `.jobs`."""
     host, _, suffix = re.sub(r":\d+$", "", site).rpartition(".")
     chosen = f"{host}.{suffix}" if len(suffix) > 3 else re.sub(r"\.(com?|org|net|ac)$", "", host)
     try:

@@ -11,11 +11,11 @@ from crawler.ranking.word_vectors import word_vectors
 
 MAX_TERMS = 1500  # for each of the two classes of site
 _SITE_TERMS = 40
-_DOUBT = 2  # as if this many deep sites had shared no word with the rest
+_SHRINKAGE = 2  # as if this many deep sites had shared no word with the rest
 
 
 def term_vector(words: Iterable[str]) -> dict[str, float]:
-    """The words that tell most, weighed by rarity, as a vector of length 1."""
+    """The heaviest terms by frequency and rarity, as a vector of length 1."""
     rarity = word_vectors().rarity
     counts = Counter(word for word in words if word.isalpha() and len(word) <= 30)
     weights = Counter({word: count**0.5 * rarity(word) for word, count in counts.items()})
@@ -25,10 +25,10 @@ def term_vector(words: Iterable[str]) -> dict[str, float]:
 
 
 def self_description(page: Page) -> str:
-    """What a page's title and metadata say that it is."""
+    """A page's title and descriptive metadata."""
     names = ("description", "og:description", "keywords", "og:site_name")
-    said = dict.fromkeys([page.title, *(page.meta.get(name, "") for name in names)])
-    return " | ".join(text[:300] for text in said if text)
+    texts = dict.fromkeys([page.title, *(page.meta.get(name, "") for name in names)])
+    return " | ".join(text[:300] for text in texts if text)
 
 
 def site_terms(page: Page) -> dict[str, float]:
@@ -38,9 +38,10 @@ def site_terms(page: Page) -> dict[str, float]:
 
 
 class DeepSiteProfile:
-    """The terms that deep sites use, less those that the sites which gave nothing use as well."""
+    """The mean term vector of deep sites, minus that of visited sites with no form."""
 
     def __init__(self, state: Mapping[str, Any]) -> None:
+        # In stored states, "dry" is the class of sites with no form.
         self._sites = {
             kind: max(0, state.get("sites", {}).get(kind, 0)) for kind in ("deep", "dry")
         }
@@ -62,14 +63,14 @@ class DeepSiteProfile:
 
     def profile(self) -> dict[str, float]:
         if self._profile is None:
-            deep, dry = self._sites["deep"], self._sites["dry"]
+            deep, formless = self._sites["deep"], self._sites["dry"]
             against = self._terms["dry"]
             margins = {
                 term: margin
                 for term, total in self._terms["deep"].items()
-                if (margin := total / max(deep, 1) - against[term] / max(dry, 1)) > 0
+                if (margin := total / max(deep, 1) - against[term] / max(formless, 1)) > 0
             }
-            scale = deep / (deep + _DOUBT) / (hypot(*margins.values()) or 1)
+            scale = deep / (deep + _SHRINKAGE) / (hypot(*margins.values()) or 1)
             self._profile = {term: margin * scale for term, margin in margins.items()}
         return self._profile
 

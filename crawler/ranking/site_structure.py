@@ -1,7 +1,7 @@
-"""A site's links in groups, and what fetching from each group has given.
+"""A site's links in groups, each with a score bonus from the rewards of its fetches.
 
-This needs no vocabulary. A group that gave nothing loses weight with each fetch, which spreads a
-visit over folders, templates and menus; a group that gave a form gains weight.
+This needs no vocabulary. Each fetch without a form lowers its groups' bonuses, which spreads a
+visit over folders, templates and menus. Each fetch with a form raises them.
 """
 
 from collections.abc import Callable
@@ -15,16 +15,17 @@ from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.url_shape import UrlShape
 
 KINDS = ("section", "folder", "template", "family", "page", "menu", "list", "siblings", "below")
+# Stored weights use these names: "dry" is `_GroupCounts.misses`, and "paid" is its `reward`.
 MEASURES = ("size", "dry", "paid", "failed")
 
 _NO_GROUP = 0
 _MAX_GROUPS = 2500  # of one kind; past it a site's later links are ranked by their other groups
-_SITES_FOR_A_FORM = 20  # a page that names this many new sites pays as well as a form does
+_SITES_FOR_A_FORM = 20  # a page that names this many new sites earns the reward of a form
 
 Groups = tuple[int, ...]  # one of each kind
 
 
-def likeness(groups: Groups) -> Groups:
+def similarity_key(groups: Groups) -> Groups:
     """The same for links of one template in one place, and empty for a link with no template."""
     section, _, template, _, _, menu, listing, _, _ = groups
     return (section, template, menu, listing) if template else ()
@@ -33,14 +34,14 @@ def likeness(groups: Groups) -> Groups:
 @dataclass(slots=True)
 class _GroupCounts:
     kind: int
-    size: int = 0  # links seen; counted for the kinds whose size tells something
-    dry: int = 0  # fetches that gave no form
-    paid: float = 0.0
+    size: int = 0  # links seen; counted only for templates, menus, lists and `below`
+    misses: int = 0  # fetches that gave no form
+    reward: float = 0.0
     failed: int = 0
 
     def measures(self) -> tuple[float, float, float, float]:
-        failing = self.failed / (1 + self.dry + self.paid)
-        return log1p(self.size), log1p(self.dry), log1p(self.paid), log1p(failing)
+        failing = self.failed / (1 + self.misses + self.reward)
+        return log1p(self.size), log1p(self.misses), log1p(self.reward), log1p(failing)
 
 
 class _GroupNumbers(dict[object, int]):
@@ -98,10 +99,10 @@ class SiteStructure:
             if outcome.failed:
                 group.failed += 1
             elif outcome.new_forms:
-                group.paid += 1
+                group.reward += 1
             else:
-                group.dry += 1
-                group.paid += min(1.0, outcome.new_sites / _SITES_FOR_A_FORM)
+                group.misses += 1
+                group.reward += min(1.0, outcome.new_sites / _SITES_FOR_A_FORM)
             self._weigh(number)
 
     def bonuses(self) -> np.ndarray:
@@ -112,7 +113,7 @@ class SiteStructure:
         return self._bonuses
 
     def features(self, groups: Groups) -> dict[str, float]:
-        """The values that `bonuses` weighs, by name."""
+        """The features that `bonuses` is computed from, by name."""
         return {
             f"{kind}:{measure}": value
             for kind, number in zip(KINDS, groups, strict=True)

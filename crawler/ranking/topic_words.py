@@ -1,4 +1,4 @@
-"""How strongly words speak of a topic: those that it lists, and those that mean nearly the same."""
+"""The weight of words for a topic: those that it lists, and those close to them in meaning."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -11,13 +11,13 @@ from crawler.attributes.words import Phrases, fold, split_identifier, split_word
 from crawler.ranking.link_features import link_features
 from crawler.ranking.word_vectors import word_vectors
 
-TELLING = 1.0  # the weight of a word in the topic's vocabulary
+FULL_WEIGHT = 1.0  # of a word in the topic's vocabulary
 _RELATED = 0.35
-_NEAR = 0.7  # the most that a word can weigh for its meaning alone
+_NEAR = 0.7  # the highest weight of a word that is only close in meaning
 _UNRELATED, _CLOSE = 0.15, 0.7  # cosines
 _NEIGHBOURS = 3
 _ENOUGH_WORDS = 80
-# "Search" lies near "book search" and "job search" alike.
+# "Search" is as close to "book search" as to "job search", so such words get no weight.
 _SUBJECTLESS = frozenset({"advanced", "search", "find", "about", "account", "view"})
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u3040-\u30ff\u3400-\u9fff]")
 _SHORTEST_PART = 4  # of a compound in running text, where `car` in a surname is chance
@@ -27,9 +27,10 @@ class TopicWords:
     def __init__(self, topic: Topic) -> None:
         self._vectors = word_vectors()
         self._kinds = link_features(topic).kinds
-        listed = dict.fromkeys(topic.related, _RELATED) | dict.fromkeys(topic.vocabulary, TELLING)
-        self._telling = self._matrix(topic.vocabulary)
-        self._centre = _unit(self._telling.sum(axis=0) + self._matrix(topic.related).sum(axis=0))
+        listed = dict.fromkeys(topic.related, _RELATED)
+        listed |= dict.fromkeys(topic.vocabulary, FULL_WEIGHT)
+        self._vocabulary = self._matrix(topic.vocabulary)
+        self._centre = _unit(self._vocabulary.sum(axis=0) + self._matrix(topic.related).sum(axis=0))
         self._nearness = lru_cache(1 << 15)(self._weigh_meaning)
         listed = self._widened(listed)
         joined = {"".join(split_words(text)): text for text in listed}
@@ -63,8 +64,8 @@ class TopicWords:
         return found | {p: (w, n) for p, w in self._unspaced.items() if (n := text.count(p))}
 
     def _widened(self, listed: dict[str, float]) -> dict[str, float]:
-        """A topic of a few words gets the nearest in meaning as well."""
-        if len(listed) >= _ENOUGH_WORDS or not len(self._telling):
+        """Expand a small vocabulary with the words nearest to it in meaning."""
+        if len(listed) >= _ENOUGH_WORDS or not len(self._vocabulary):
             return listed
         nearest = self._vectors.nearest(self._centre, _ENOUGH_WORDS - len(listed))
         return {word: self._nearness(word) for word in nearest} | listed
@@ -90,11 +91,11 @@ class TopicWords:
         return [name] if name in self._spellings else self._vectors.split(name, self._spellings)
 
     def _weigh_meaning(self, word: str) -> float:
-        if not len(self._telling) or (vector := self._vectors.vector(word)) is None:
+        if not len(self._vocabulary) or (vector := self._vectors.vector(word)) is None:
             return 0.0
         if not _SUBJECTLESS.isdisjoint(self._kinds.among([word])):
             return 0.0
-        nearest = np.sort(self._telling @ vector)[-_NEIGHBOURS:].mean()
+        nearest = np.sort(self._vocabulary @ vector)[-_NEIGHBOURS:].mean()
         cosine = float(nearest + self._centre @ vector) / 2
         closeness = min(1.0, max(0.0, cosine - _UNRELATED) / (_CLOSE - _UNRELATED))
         return _NEAR * closeness**2 * self._vectors.rarity(word)
@@ -113,7 +114,7 @@ topic_words = lru_cache(maxsize=16)(TopicWords)
 
 
 def strength(found: Mapping[str, float]) -> float:
-    """Each further word adds less, so that a heap of weak words does not outweigh a telling one."""
+    """A discounted sum, so that many weak words do not outweigh one strong word."""
     weights = sorted(found.values(), reverse=True)
     return sum(weight * 0.6**at for at, weight in enumerate(weights))
 

@@ -1,4 +1,4 @@
-"""Parts of a site that have no end: many URLs for one page, and pages made up on demand."""
+"""Crawler traps and duplicates: many URLs for one page, and pages generated without end."""
 
 import re
 import zlib
@@ -57,7 +57,7 @@ def page_key(url: str) -> str:
 
 
 def is_trap(url: str) -> bool:
-    """Whether the URL alone shows it: a path that repeats, piled-up facets or a far-off date."""
+    """Whether the URL has a repeating path, too many parameters or a far-off calendar date."""
     rest = url.split("/", 3)[3]
     path, _, query = rest.partition("?")
     if query.count("&") >= MAX_PARAMETERS and page_key(url).count("&") >= MAX_PARAMETERS:
@@ -80,7 +80,7 @@ def page_signature(page: Page) -> int:
     elif len(content := etree.tostring(root, method="text", encoding="utf-8")) < _LITTLE_TEXT:
         # Framesets, image maps and galleries differ only in where they point.
         content = _TOKENS.sub(b"", etree.tostring(root, encoding="utf-8"))
-    # A form that posts to its own page names each copy's address, and so says nothing.
+    # A form that posts to its own page has a different action in each copy, so it is left out.
     actions = (
         form.get("action", "").partition("?")[0].partition(";")[0] for form in root.iter("form")
     )

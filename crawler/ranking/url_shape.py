@@ -1,4 +1,4 @@
-"""A URL taken apart, so that pages which one template made can be told before they are fetched."""
+"""A URL's parts, to recognise pages of one template before they are fetched."""
 
 import re
 from functools import lru_cache
@@ -13,7 +13,7 @@ _FIRST_WORD = re.compile(r"[^\W\d_]{1,5}")
 _DIGITS = re.compile(r"\d+")
 _SLUG = re.compile(r"[^-_+ ]*[-_+ ][^-_+ ]*[-_+ ]")
 _INDEX = re.compile(r"(?:index|default)(?![a-z]{3})[\da-f.]*")
-# One script serves many sites' every page, and a parameter holds what would be the path.
+# On many sites one script serves every page, and a parameter holds what would be the path.
 _ROUTE = re.compile(
     r"(?:^|&)(?:title|page|main_page|option|route|module|mod|section|[pqr])=([^\W\d][^&]*)"
 )

@@ -11,7 +11,7 @@ from crawler.resources import MODELS
 
 _LONGEST_NAME = 64
 _LONGEST_WORD = 20
-_STOP_WORDS = 150  # the ranks that say nothing of a subject
+_STOP_WORDS = 150  # this many of the commonest words have no weight
 _UNKNOWN_LETTER = 7.0  # what leaving a letter out of any word costs, in log ranks
 _WORD_COST = 3.0
 _PREFERRED_RANK = 2000

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 
 from crawler.attributes.topics import Topic
 
-# A site with a database says so in few ways. The last finds directories.
+# The first three find sites with a database, and the last finds directories of them.
 _PATTERNS = ("{} search", "{} online database", "{} advanced search", "list of {} websites")
 _PUBLIC_HOST = re.compile(r"([a-z0-9_-]+\.)+(?!(localhost|local|internal|lan)$)[a-z][a-z0-9-]+")
 
@@ -31,7 +31,7 @@ def plan_queries(
 
 
 def _from_topic(subject: str, topic: Topic) -> Iterator[EngineQuery]:
-    # A topic's name may be any label, so its own words soon get their turn.
+    # A topic's name may be any label, so its vocabulary is used early too.
     subjects = list(dict.fromkeys([subject, *map(_plain, topic.vocabulary)]))
     for turn in range(len(_PATTERNS)):
         for number, words in enumerate(subjects):
@@ -47,7 +47,7 @@ def _refined(subject: str, deep_site_terms: Iterable[str]) -> Iterator[EngineQue
 def _reverse(deep_sites: Iterable[str]) -> Iterator[EngineQuery]:
     for site in deep_sites:
         host = re.split("[:/]", site.split("://")[-1].lower())[0].removeprefix("www.")
-        if _PUBLIC_HOST.fullmatch(host):  # no engine knows the others, or should learn of them
+        if _PUBLIC_HOST.fullmatch(host):  # private hosts must not leak to a search engine
             yield EngineQuery(host, reverse=True)
 
 

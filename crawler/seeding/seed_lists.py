@@ -167,7 +167,7 @@ def _seeds_in_line(line: str) -> list[str]:
     """The seeds of a line that may also hold a name, a note, or other cells of a table."""
     line, *note = re.split(r"\s#", _LIST_MARK.sub("", line.strip()), maxsplit=1)
     line = line.rstrip()
-    # Commas and semicolons are legal in a URL, so they do not part a line that is one. A row of a
+    # Commas and semicolons are legal in a URL, so a line that is one URL is not split. A row of a
     # table has no note after it.
     is_row = not note and re.search(r'"|[,;|](?:https?://|$)', line)
     if not is_row and not re.search(r"\s", line) and _seed(line):

@@ -24,7 +24,7 @@ class Sitemap:
 
 
 def read_sitemap(body: bytes, url: str, settings: Settings) -> Sitemap:
-    """The URLs that a sitemap lists. What is no sitemap, such as an error page, lists none.
+    """The URLs that a sitemap lists. Anything else, such as an error page, lists none.
 
     Raises `FetchError` for damaged gzip, and `RefusedError` past the limit on a body's size.
     """
@@ -45,7 +45,7 @@ def _read_xml(body: bytes) -> tuple[list[str], list[str]]:
     entries = etree.iterparse(BytesIO(body), tag=_ENTRIES, recover=True, resolve_entities=False)
     try:
         for _, entry in islice(entries, MAX_ENTRIES):
-            with suppress(UnicodeDecodeError):  # recovery lets bytes that are no text through
+            with suppress(UnicodeDecodeError):  # recovery lets invalid UTF-8 through
                 listed = sitemaps if str(entry.tag).endswith("sitemap") else pages
                 listed.append(_location(entry))
             entry.clear()

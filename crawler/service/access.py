@@ -1,4 +1,4 @@
-"""Who is asking: under which name, from which site, and with which proof."""
+"""Access checks on a request: its Host header, its origin and its credentials."""
 
 import hashlib
 import hmac
@@ -25,7 +25,7 @@ def is_loopback(host: str) -> bool:
 
 
 def knows_host(request: Request, settings: Settings, bound_to: str) -> bool:
-    """A page can point its own name at this machine, and the browser then lets it read us."""
+    """Checks the Host header against DNS rebinding, by which a page could read our replies."""
     try:
         name = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
     except ValueError:
@@ -41,10 +41,10 @@ def public_origin(settings: Settings) -> str:
 
 
 def from_another_site(request: Request, settings: Settings) -> bool:
-    """Browsers say whose page a request comes from, and no page can make them lie.
+    """Whether the request is cross-site, by headers that a page cannot forge.
 
-    Another port of this machine is another site. A request that says nothing passes: a browser
-    names the origin of whatever is not a GET. For a GET that acts, see `user_asked`.
+    Another port of this machine is another site. A request without these headers passes: browsers
+    send `Origin` with all but GET. For a GET with side effects, see `user_asked`.
     """
     if request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
         return True
@@ -57,10 +57,10 @@ def from_another_site(request: Request, settings: Settings) -> bool:
 
 
 def user_asked(request: Request, settings: Settings) -> bool:
-    """Whether a GET that fetches or records something is proved to be the user's own wish.
+    """Whether a GET that fetches or records something provably comes from the user.
 
     Over plain HTTP, off loopback, browsers send no `Sec-Fetch-Site`, and any page can withhold its
-    `Referer`. A sign-in page is no proof either: it leads wherever the link to it said.
+    `Referer`. A sign-in page is no proof either: it redirects wherever the link to it said.
     """
     referer = request.headers.get("referer", "")
     if from_another_site(request, settings) or referer.partition("?")[0].endswith("/sign-in"):

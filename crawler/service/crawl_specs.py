@@ -25,7 +25,7 @@ def _most(setting: str) -> int:
 
 
 class CrawlSpecBody(Body):
-    """What is left out is as the service was started."""
+    """Options that are left out take the service's own settings."""
 
     topic: str = Field(max_length=200, description="A built-in or stored topic's name, or `any`.")
     seeds: list[str] = Field(

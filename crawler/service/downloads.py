@@ -20,7 +20,7 @@ class Download(StreamingResponse):
         super().__init__(self._chunks, 200, headers, chosen.media_type)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # An abandoned download would else keep its connection to the catalog.
+        # Without this, an abandoned download would keep its connection to the catalog.
         with closing(self._chunks):
             await super().__call__(scope, receive, send)
 

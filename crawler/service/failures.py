@@ -13,7 +13,7 @@ from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.net.messages import FetchError, RefusedError
 from crawler.service.rendering import render
 
-# The first that fits. What is left, such as a crawl that runs already, is a conflict.
+# The first match wins. Any other error, such as a crawl that already runs, is a conflict.
 _STATUSES = (
     (CatalogError, 503),
     (NotFoundError, 404),

@@ -1,4 +1,4 @@
-"""What Prometheus is told."""
+"""Prometheus metrics."""
 
 import logging
 import time
@@ -20,7 +20,7 @@ _RECENT_CRAWLS = 100
 
 
 class CountRequests:
-    """Labels come from our routes and never from a request, so that there is an end to them."""
+    """Labels come from our routes and never from a request, which bounds their cardinality."""
 
     def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
         self._app = app
@@ -85,6 +85,6 @@ def catalog_metrics(catalog: Catalog) -> CollectorRegistry:
         updated.labels(topic).set(crawl.updated_at.timestamp())
         pages.labels(topic).set(crawl.pages)
         kept.labels(topic).set(crawl.forms)
-        for kind, trouble in crawl.errors.items():
-            errors.labels(topic, kind).set(trouble.number)
+        for kind, error in crawl.errors.items():
+            errors.labels(topic, kind).set(error.number)
     return registry

@@ -1,4 +1,4 @@
-"""The types of the catalog's JSON rows, which `exports.rows` makes for every way out."""
+"""Response models for the JSON rows that `exports.rows` makes."""
 
 from pydantic import BaseModel, ConfigDict, Field
 

@@ -14,11 +14,11 @@ from crawler.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_PATIENCE = 5.0  # at shutdown; a webhook call that is cut short is sent again later
+_JOIN_SECONDS = 5.0  # at shutdown; a webhook call that is cut short is sent again later
 
 
 class Scheduler:
-    """Works from `with` to the block's end. All its state is in the catalog."""
+    """Runs for the length of a `with` block. All its state is in the catalog."""
 
     def __init__(self, catalog: Catalog, settings: Settings, interval: float = 1.0) -> None:
         """Raises `InputError` if the webhook's settings are wrong."""
@@ -44,17 +44,17 @@ class Scheduler:
     def __exit__(self, *_: object) -> None:
         self._stopping.set()
         for thread in self._threads:
-            thread.join(_PATIENCE)
+            thread.join(_JOIN_SECONDS)
 
     def _repeat(self, name: str, job: Callable[[], object]) -> None:
         """`job` returns something true if it did any work, and there may be more."""
-        trouble = None
+        last_error = None
         while not self._stopping.is_set():
             try:
-                busy, trouble = job(), None
-            except Exception as error:  # the server must outlast a database that is away
-                if str(error) != trouble:
+                busy, last_error = job(), None
+            except Exception as error:  # the server must survive a database outage
+                if str(error) != last_error:
                     log.error("%s: %s", name, error, exc_info=not isinstance(error, FormscoutError))
-                busy, trouble = False, str(error)
+                busy, last_error = False, str(error)
             if not busy:
                 self._stopping.wait(self._interval)

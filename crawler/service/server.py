@@ -52,7 +52,7 @@ def address_of(listener: socket.socket) -> str:
 def make_server(catalog: Catalog, settings: Settings, host: str) -> uvicorn.Server:
     """Run it with `.run([listener])`."""
     Scheduler(catalog, settings)  # to refuse a wrong webhook now, and not in a traceback later
-    read_spec("any", (), None, settings)  # and so for a wrong proxy or list of hosts
+    read_spec("any", (), None, settings)  # likewise for a wrong proxy or list of hosts
     config = uvicorn.Config(
         create_app(catalog, settings, host),
         log_config=None,

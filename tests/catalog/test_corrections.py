@@ -78,7 +78,7 @@ def test_bad_corrections_change_nothing(catalog):
     assert get_form(catalog, 1).correction is None
 
 
-def test_a_failed_probe_stands_until_the_form_changes(catalog):
+def test_a_failed_probe_is_kept_until_the_form_changes(catalog):
     store(catalog, sighting("author"))
     record_probe(catalog, 1, False, "It answered 500.")
     store(catalog, sighting("author", crawl_id=2))

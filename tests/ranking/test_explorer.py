@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crawler.attributes.topics import ANY, load_topic
-from crawler.ranking.explorer import EARNED_PATIENCE, MAX_PATIENCE, PATIENCE, SiteExplorer
+from crawler.ranking.explorer import MAX_PATIENCE, PATIENCE, PATIENCE_AFTER_FIND, SiteExplorer
 from crawler.ranking.lead_queue import WINDOW
 from crawler.ranking.link_ranking import BATCH, MAX_LEARNED, LinkExample, LinkRanker
 from crawler.ranking.model import Lead, Outcome
@@ -99,7 +99,7 @@ def test_an_endless_chain_does_not_eat_the_budget():
     assert {link.url for link in plain} <= set(paths)
 
 
-def test_a_folder_that_pays_is_searched_further():
+def test_a_folder_with_a_form_is_searched_further():
     names = ("ant", "bee", "cow", "dog", "elk", "fox", "gnu", "hen")
     leads = [lead(f"{folder}/{name}", name) for name in names for folder in ("north", "south")]
     paths = fetch(explorer_of(leads), 8, lambda link: FORM if "south" in link.url else NOTHING)
@@ -112,13 +112,13 @@ def teach(ranker, visit, sites=40):
 
 
 def test_a_word_that_led_to_forms_is_learned_across_sites_and_crawls():
-    paying, idle = lead("b", "Quux"), lead("a", "Zebra")
+    fruitful, idle = lead("b", "Quux"), lead("a", "Zebra")
     ranker = LinkRanker(ANY)
-    assert score(ranker, paying) == score(ranker, idle)
-    teach(ranker, lambda site: (site.record(paying, FORM), site.record(idle, NOTHING)))
+    assert score(ranker, fruitful) == score(ranker, idle)
+    teach(ranker, lambda site: (site.record(fruitful, FORM), site.record(idle, NOTHING)))
     later = LinkRanker(ANY, json.loads(json.dumps(ranker.state())))
-    assert score(later, paying) > score(later, idle) + 1
-    assert score(later, paying) == pytest.approx(score(ranker, paying), abs=0.02)
+    assert score(later, fruitful) > score(later, idle) + 1
+    assert score(later, fruitful) == pytest.approx(score(ranker, fruitful), abs=0.02)
 
 
 def test_credit_flows_back_along_the_path_to_a_form():
@@ -169,16 +169,16 @@ def fetches_until_left(outcome_of, leads=TRAPS["folder"]):
 
 def test_a_site_is_left_when_it_has_exhausted():
     assert fetches_until_left(lambda _: NOTHING) == PATIENCE
-    assert fetches_until_left(lambda n: FORM if n == 30 else NOTHING) == 30 + EARNED_PATIENCE
+    assert fetches_until_left(lambda n: FORM if n == 30 else NOTHING) == 30 + PATIENCE_AFTER_FIND
     assert fetches_until_left(lambda _: Outcome(new_sites=1)) < 2 * PATIENCE
     assert fetches_until_left(lambda _: Outcome(failed=True)) < 300
 
 
-def test_a_directory_that_keeps_naming_sites_still_pays():
+def test_a_directory_that_keeps_naming_sites_is_not_left():
     assert fetches_until_left(lambda n: Outcome(new_sites=30 * (n % 5 == 0))) == 300
 
 
-def test_a_promising_lead_holds_a_dry_visit_but_not_for_ever():
+def test_a_promising_lead_prolongs_a_visit_without_forms_but_not_for_ever():
     def explorer_after(fetches):
         explorer = SiteExplorer(LinkRanker(ANY), [(x, NOTHING) for x in TRAPS["folder"][:fetches]])
         explorer.add([lead("search", "Advanced search", "/nav")])

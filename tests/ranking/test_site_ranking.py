@@ -54,7 +54,7 @@ def test_a_word_inside_another_is_not_the_topics():
     assert rank(autos, "oscarcarpets.test").score < 0.2 < rank(autos, "oscarcars.test").score
 
 
-def test_a_directorys_heading_speaks_for_its_entries():
+def test_a_directorys_heading_counts_for_its_entries():
     markup = (
         b"<h2>Bookshops</h2><a href=//a.test>Smith</a><h2>Bakers</h2><a href=//b.test>Smith</a>"
     )

@@ -1,4 +1,4 @@
-"""Forms, what they are filed under, and their history."""
+"""Forms, their topics and their history."""
 
 import sqlalchemy as sa
 
@@ -11,7 +11,7 @@ forms = sa.Table(
     sa.Column("site", Text, nullable=False),
     sa.Column("fingerprint", Text, nullable=False),
     sa.Column("alias", Text),  # its fingerprint on other pages, if that differs
-    sa.Column("former_fingerprint", Text),  # set while the crawl that changed it is its latest
+    sa.Column("former_fingerprint", Text),  # kept until a later crawl sees the form
     sa.Column("page_url", Text, nullable=False),
     sa.Column("etag", Text),
     sa.Column("last_modified", Text),
@@ -21,7 +21,7 @@ forms = sa.Table(
     sa.Column("last_seen", Moment, nullable=False),
     sa.Column("gone_at", Moment),
     sa.Column("found_topic", Text),  # the best, as crawls judged it
-    sa.Column("found_topics", sa.JSON, nullable=False),  # all, with the crawls' own
+    sa.Column("found_topics", sa.JSON, nullable=False),  # with the topic of each crawl
     sa.Column("correction", Text),
     sa.Column("corrected_topic", Text),
     sa.Column("wrong_topics", sa.JSON(none_as_null=True)),
@@ -30,7 +30,7 @@ forms = sa.Table(
     sa.Column("probe_works", sa.Boolean),
     sa.Column("probe_detail", Text),
     sa.Column("probed_at", Moment),
-    # `filing.file_form` derives these three from the others.
+    # `indexing.index_form` derives these three from the others.
     sa.Column("topic", Text),
     sa.Column("status", Text, nullable=False),
     sa.Column("obstacle", Text),
@@ -45,7 +45,7 @@ def _form_id(*, primary_key: bool = True) -> sa.Column[int]:
     return sa.Column("form_id", Id, parent, primary_key=primary_key, nullable=False)
 
 
-# The bulk of a form lies apart, so that counting and filtering read little.
+# The large columns have their own table, so that counting and filtering read little.
 form_details = sa.Table(
     "form_details",
     metadata,
@@ -66,7 +66,7 @@ form_topics = sa.Table(
     sqlite_with_rowid=False,
 )
 
-# IDs that were given out before their form proved to be an older one, changed and moved.
+# IDs of forms that turned out to be new versions of older ones, with the ID that each now means.
 merged_ids = sa.Table(
     "merged_ids",
     metadata,

@@ -1,4 +1,4 @@
-"""Crawls that recur, and how far the webhook has got."""
+"""Recurring crawls, and the webhook's position in the change log."""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,4 @@
-"""The operator's sign-in."""
+"""The operator's sign-in and sign-out."""
 
 import re
 from typing import Annotated

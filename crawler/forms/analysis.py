@@ -1,4 +1,4 @@
-"""The costly look at a form: its fields with their labels, and the evidence of what it is for."""
+"""The expensive step in reading a form: labelling its fields and gathering classifier evidence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,16 +17,16 @@ from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze
 
 _LONGEST_HEADING = 200
-_FURTHEST_HEADING = 8  # in edges of blocks
+_HEADING_REACH = 8  # block boundaries
 
 
 @dataclass(frozen=True)
-class Survey:
+class FormAnalysis:
     fields: dict[Element, Field]  # one for each control, in the page's order
     evidence: list[FormEvidence]  # for each part, or for the whole if it has none
 
 
-class Surveyor:
+class FormAnalyzer:
     """Holds what the forms of one page share, worked out when first needed."""
 
     def __init__(self, page: Page) -> None:
@@ -48,26 +48,27 @@ class Surveyor:
         parts = split(owner.controls, self.places)
         return parts if len(parts) > 1 or posts_back(owner) else []
 
-    def survey(
+    def analyze(
         self, controls: Sequence[Element], parts: Sequence[Part], form: Element | None
-    ) -> Survey:
+    ) -> FormAnalysis:
         unlabelled = uncheck_overruled([read_control(c, c in self._disabled) for c in controls])
         labeller = Labeller(controls, unlabelled, self._captions)
         fields = dict(zip(controls, labeller.labelled(), strict=True))
         evidence = [_evidence(part, fields, labeller, None) for part in parts]
-        return Survey(fields, evidence or [_evidence(Part([*controls]), fields, labeller, form)])
+        evidence = evidence or [_evidence(Part([*controls]), fields, labeller, form)]
+        return FormAnalysis(fields, evidence)
 
 
 def _evidence(
     part: Part, fields: dict[Element, Field], labeller: Labeller, form: Element | None
 ) -> FormEvidence:
-    """`form` is None for a part: what a page-wide form's tag says is no news of any one part."""
+    """`form` is None for a part: a page-wide form's attributes describe none of its parts."""
     own = [fields[control] for control in part.controls]
     if part.trigger is not None:
         own.append(Field(part.postback, "submit", text_of(part.trigger)))
-    spots = [labeller.spots[control] for control in part.controls if control in labeller.spots]
-    before = [p for spot in spots[:1] for p in spot.before.phrases if p.breaks <= _FURTHEST_HEADING]
-    after = [p for spot in spots[-1:] for p in spot.after.phrases if p.breaks <= 2]
+    near = [labeller.contexts[each] for each in part.controls if each in labeller.contexts]
+    before = [p for first in near[:1] for p in first.before.phrases if p.breaks <= _HEADING_REACH]
+    after = [p for last in near[-1:] for p in last.after.phrases if p.breaks <= 2]
     headings = (p.text for p in before if p.within(*HEADINGS) is not None)
     named = "" if form is None else squeeze(form.get("aria-label") or form.get("title", ""))
     return FormEvidence(

@@ -1,4 +1,4 @@
-"""Everything that is derived from a form's row: its status, and where searches find it."""
+"""Keeps what is derived from a form's row up to date: its status, topics and search index."""
 
 from dataclasses import replace
 from typing import Any
@@ -28,17 +28,17 @@ def locked_row(connection: sa.Connection, form_id: int) -> FormRow:
 def update_form(connection: sa.Connection, form_id: int, values: dict[str, Any]) -> None:
     """The caller holds the site's lock."""
     connection.execute(forms.update().where(forms.c.id == form_id), values)
-    file_form(connection, form_id)
+    index_form(connection, form_id)
 
 
-def file_form(connection: sa.Connection, form_id: int) -> None:
+def index_form(connection: sa.Connection, form_id: int) -> None:
     row = find_row(connection, form_id)
     entry = entry_from(row)
     status, obstacle = _status(row), _obstacle(row, entry.reading.form.needs_browser)
     derived = {"topic": next(iter(entry.topics), None), "status": status, "obstacle": obstacle}
     connection.execute(forms.update().where(forms.c.id == form_id), derived)
     connection.execute(form_topics.delete().where(form_topics.c.form_id == form_id))
-    # Filing under "any" lets the next crawl of that name check the form again.
+    # Listing it under "any" lets the next crawl of "any" check the form again.
     if names := [*entry.topics, *({ANY_TOPIC} & set(row.found_topics))]:
         connection.execute(form_topics.insert(), [{"form_id": form_id, "name": n} for n in names])
     document = document_of(replace(entry, status=status, obstacle=obstacle))
