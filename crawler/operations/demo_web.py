@@ -1,12 +1,13 @@
 """A small web of invented sites on loopback, for the demo to crawl and query.
 
-Each folder of `demo_sites` is a site. Its pages are wrapped in its `_layout.html`, and may name
-another site's address as `${folder}`. Its search really searches `books.csv`.
+Each folder of `demo_sites` is a site, described in `sites.toml`. Its pages may name another site's
+address as `${folder}`. Its search really searches `books.csv`.
 """
 
 import csv
 import re
 import threading
+import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -27,51 +28,25 @@ Book = Mapping[str, str]  # a row of books.csv, for the templates
 @dataclass(frozen=True)
 class _DemoSite:
     folder: str
+    layout: Mapping[str, str]
     results_path: str = ""
-    criteria: Mapping[str, str] = field(default_factory=dict)  # a control's name: what it asks for
-
-
-_SITES = (
-    _DemoSite("directory"),
-    _DemoSite(
-        "harbour",
-        "/search",
-        {
-            "q": "any",
-            "title": "title",
-            "author": "author",
-            "binding": "format",
-            "max_price": "price",
-        },
-    ),
-    _DemoSite(
-        "library",
-        "/opac/results",
-        {"ti": "title", "au": "author", "su": "subject", "yr_from": "since", "yr_to": "until"},
-    ),
-    _DemoSite(
-        "quill",
-        "/stock/matches",
-        {"txtWriter": "author", "txtBookName": "title", "ddlBinding": "format"},
-    ),
-    _DemoSite("lantern", "/find", {"s": "any"}),
-    _DemoSite("eule", "/treffer", {"verfasser": "author", "titel": "title", "jahr": "year"}),
-    _DemoSite("cycles"),
-)
+    criteria: Mapping[str, str] = field(default_factory=dict)
 
 
 @contextmanager
 def demo_web() -> Iterator[str]:
     """Serve the sites, and give the address of the directory that leads to them all."""
     addresses: dict[str, str] = {}
+    sites = tomllib.loads((_FILES / "sites.toml").read_text("utf-8"))
     with ExitStack() as stack:
-        for number, site in enumerate(_SITES):
+        for number, (folder, table) in enumerate(sites.items()):
+            site = _DemoSite(folder, **table)
             try:
                 server = _Server(site, FIRST_PORT + number, addresses)
             except OSError:
                 server = _Server(site, 0, addresses)
             stack.enter_context(server)
-            addresses[site.folder] = f"http://127.0.0.1:{server.server_port}"
+            addresses[folder] = f"http://127.0.0.1:{server.server_port}"
             threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
             stack.callback(server.shutdown)
         yield addresses["directory"] + "/"
@@ -94,8 +69,8 @@ class _Server(ThreadingHTTPServer):
         content = self._content(path, query)
         status, content = (200, content) if content else (404, "<h1>Page not found</h1>")
         heading = re.findall("<h1>(.*?)</h1>", content)[0]
-        head = self.files["/_head.html"]
-        return status, self._fill("/_layout.html", head=head, title=heading, content=content)
+        values = {**self.site.layout, "title": heading, "content": content}
+        return status, self._fill("/_layout.html", **values)
 
     def _content(self, path: str, query: Mapping[str, str]) -> str | None:
         if path == self.site.results_path:
@@ -117,7 +92,7 @@ class _Server(ThreadingHTTPServer):
         more = f'<a rel="next" href="{next_url}">Next page</a>' if end < len(found) else ""
         return self._fill("/_results.html", count=str(len(found)), records=records, more=more)
 
-    def _fill(self, name: str, **values: str) -> str:
+    def _fill(self, name: str, /, **values: str) -> str:
         return Template(self.files[name]).substitute(self.addresses, **values)
 
 

@@ -12,8 +12,7 @@ from crawler.settings import Settings
 
 @pytest.fixture
 def client():
-    with Client(Settings(allow_private=True, delay=0)) as client:
-        yield client
+    return Client(Settings(allow_private=True, delay=0))
 
 
 @pytest.fixture
