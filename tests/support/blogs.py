@@ -127,3 +127,8 @@ def blog(told=None, theme=THEME, in_feed=5):
         "/about/": framed("About", about),
         "/feed.xml": Answer(rss(told[:in_feed]), headers={"Content-Type": "application/rss+xml"}),
     }
+
+
+def values_in(row):
+    """`values_of`, for a stored post's JSON."""
+    return row["title"], date.fromisoformat(row["date"]), row["author"], row["content"]

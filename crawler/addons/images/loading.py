@@ -1,9 +1,7 @@
 """Reading the images of a FILE or URL. It needs no catalog."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
-from crawler.addons.images.extract.model import Image
 from crawler.net.messages import Reply
 from crawler.operations.page_loader import PageLoader
 from crawler.settings import Settings
@@ -20,14 +18,3 @@ class DrawnSources(PageLoader):
         reply = super().fetch(url)
         is_page = "html" in reply.headers.get("content-type", "html").lower()
         return self._browser.measure(url, reply) if self._draws and is_page else reply
-
-
-def image_row(image: Image) -> dict[str, Any]:
-    return {
-        "index": image.index,
-        "url": image.url,
-        "width": image.width,
-        "height": image.height,
-        "context": image.context.text,
-        "keywords": list(image.keywords),
-    } | asdict(image.context)

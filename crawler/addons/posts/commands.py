@@ -1,28 +1,21 @@
 """`posts extract`, `posts rules`, `posts search` and `posts export`."""
 
-from collections.abc import Iterable
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Annotated
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from crawler.cli.exporting import Output, RowFormat, export_rows
+from crawler.cli.listing import Site, add_listing_commands
 from crawler.cli.options import FETCHING, Json, with_settings
 from crawler.cli.output import say, show, show_json, show_table
 from crawler.errors import FormscoutError, InputError
 from crawler.settings import Settings
 
 if TYPE_CHECKING:
-    from crawler.addons.posts.extract.model import Post
     from crawler.addons.posts.reading import BlogReading
 
 posts = typer.Typer(name="posts", help="Read blogs by rules that their own feeds teach.")
 GROUPS = (posts,)
-
-Words = Annotated[
-    list[str] | None, typer.Argument(help="Words that a post must have.", show_default=False)
-]
-Site = Annotated[str, typer.Option("--site", metavar="HOST", help="Only on this site.")]
 
 _HOW_TO_FILL = "`formscout posts extract --feed URL` and `formscout crawl TOPIC --posts` add some."
 _EXCERPT = 200
@@ -50,22 +43,26 @@ def extract_posts(
 ) -> None:
     """Learn a blog's rules from its feed, and read its posts with them."""
     from crawler.addons.posts.reading import BlogReading
+    from crawler.addons.posts.rows import post_row
     from crawler.catalog.store import open_catalog
-    from crawler.net.client import Client
     from crawler.seeding.seed_lists import parse_seed
 
     source, addresses = parse_seed(feed), [parse_seed(url) for url in urls or ()]
     if only_new and (addresses or not store):
         raise InputError("--new goes with neither the URLs of posts nor --no-store.")
-    with ExitStack() as stack:
-        catalog = stack.enter_context(open_catalog(settings.db, create=True)) if store else None
-        client = stack.enter_context(Client(settings))
+    with open_catalog(settings.db, create=True) if store else nullcontext() as catalog:
         reading = BlogReading(
-            client, source, catalog, generic=generic, on_failure=lambda e: say(e, "yellow")
+            settings, source, catalog, generic=generic, on_failure=lambda e: say(e, "yellow")
         )
-        _tell_of_rules(reading)
+        _report_rules(reading)
         found = reading.posts_at(addresses) if addresses else reading.all_posts(only_new=only_new)
-        count = _show_posts(found, as_json)
+        count = 0
+        for row in map(post_row, found):
+            count += 1
+            if as_json:
+                show_json([row])
+            else:
+                _show_post(row)
     if not count and not only_new:
         raise FormscoutError("No post could be read.")
     say(f"Read {count:,} post{'' if count == 1 else 's'}.")
@@ -78,7 +75,7 @@ def extract_posts(
 @with_settings("db")
 def show_rules(settings: Settings, site: Site = "", as_json: Json = False) -> None:
     """Show each blog's stored rules, with their scores."""
-    from crawler.addons.posts.operations import blog_row, list_blogs
+    from crawler.addons.posts.store import blog_row, list_blogs
     from crawler.catalog.store import open_catalog
 
     with open_catalog(settings.db) as catalog:
@@ -103,48 +100,7 @@ def show_rules(settings: Settings, site: Site = "", as_json: Json = False) -> No
         show()
 
 
-@posts.command("search")
-@with_settings("db")
-def search(
-    settings: Settings,
-    words: Words = None,
-    site: Site = "",
-    limit: Annotated[int, typer.Option(min=1, max=1000, help="Posts to list.")] = 20,
-    as_json: Json = False,
-) -> None:
-    """Search the stored posts. With no words, list the newest."""
-    from crawler.addons.posts.operations import search_posts, stored_post_row
-    from crawler.catalog.store import open_catalog
-
-    with open_catalog(settings.db) as catalog:
-        found = search_posts(catalog, " ".join(words or ()), site, limit)
-    if not found:
-        say(f"No post matches. {_HOW_TO_FILL}")
-    if as_json:
-        show_json(map(stored_post_row, found))
-    else:
-        _show_posts((each.post for each in found), as_json=False)
-
-
-@posts.command("export")
-@with_settings("db")
-def export(
-    settings: Settings,
-    words: Words = None,
-    site: Site = "",
-    format_name: RowFormat = None,
-    output: Output = None,
-) -> None:
-    """Write the stored posts for other tools. It takes the filters of `posts search`."""
-    from crawler.addons.posts.operations import export_posts
-
-    wanted = " ".join(words or ())
-    export_rows(
-        settings.db, format_name, output, lambda db, chosen: export_posts(db, chosen, wanted, site)
-    )
-
-
-def _tell_of_rules(reading: "BlogReading") -> None:
+def _report_rules(reading: "BlogReading") -> None:
     from crawler.addons.posts.extract.induction import good_rules
     from crawler.addons.posts.extract.model import PROPERTIES
 
@@ -161,20 +117,20 @@ def _tell_of_rules(reading: "BlogReading") -> None:
         say(f"No rules were learned: {blog.feed.url} lists no page that could be read.", "yellow")
 
 
-def _show_posts(found: Iterable["Post"], as_json: bool) -> int:
-    """Each as soon as it is read. Gives how many there were."""
-    from crawler.addons.posts.operations import post_row
+def _show_post(row: dict[str, Any]) -> None:
+    text = " ".join((row["content"] or "").split())
+    show(row["title"] or "(no title)", "bold")
+    show(" · ".join(row[key] for key in ("date", "author", "url") if row[key]))
+    show(text[:_EXCERPT] + "…" * (len(text) > _EXCERPT))
+    show(", ".join(f"{name}: {source}" for name, source in row["given_by"].items()), "dim")
+    show()
 
-    count = 0
-    for post in found:
-        count += 1
-        if as_json:
-            show_json([post_row(post)])
-            continue
-        text = " ".join((post.content or "").split())
-        show(post.title or "(no title)", "bold")
-        show(" · ".join(str(each) for each in (post.date, post.author, post.url) if each))
-        show(text[:_EXCERPT] + "…" * (len(text) > _EXCERPT))
-        show(", ".join(f"{name}: {giver}" for name, giver in post.given_by.items()), "dim")
-        show()
-    return count
+
+add_listing_commands(
+    posts,
+    f"{__package__}.store:POSTS",
+    _show_post,
+    words_help="Words that a post must have.",
+    newest="newest",
+    no_match=f"No post matches. {_HOW_TO_FILL}",
+)

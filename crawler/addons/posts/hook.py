@@ -5,7 +5,7 @@ from html import escape
 
 from sqlalchemy import Connection
 
-from crawler.addons.posts import store as posts
+from crawler.addons.posts import store
 from crawler.addons.posts.extract.blog import Blog, Training, page_of
 from crawler.addons.posts.extract.extraction import links_in
 from crawler.addons.posts.extract.feeds import feed_links, read_feed
@@ -47,9 +47,9 @@ class PostsHook:
 
     def save(self, connection: Connection) -> None:
         if self._blog:
-            self._blog_id = self._blog_id or posts.store_blog(connection, self._blog)
+            self._blog_id = self._blog_id or store.store_blog(connection, self._blog)
             for post in self._unsaved:
-                posts.store_post(connection, self._blog_id, post)
+                store.store_post(connection, self._blog_id, post)
             self._unsaved = []
 
     async def _feed_of(self, page: Page) -> Feed | None:
@@ -65,8 +65,8 @@ class PostsHook:
 
     async def _learn(self, feed: Feed) -> None:
         with self._visit.crawl.catalog.reading() as connection:
-            training = Training(feed, posts.stored_rules(connection, feed.url))
-            known = posts.stored_urls(connection, feed.url)
+            training = Training(feed, store.stored_rules(connection, feed.url))
+            known = store.stored_urls(connection, feed.url)
         while url := training.next_url():
             training.take(await self._page(url))
         self._blog = await asyncio.to_thread(training.finish)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from crawler.addons.posts import store as posts
+from crawler.addons.posts import store
 from crawler.addons.posts.extract.addresses import key_of
 from crawler.addons.posts.extract.blog import Training, page_of
 from crawler.addons.posts.extract.feeds import feed_links, read_feed
@@ -18,6 +18,7 @@ from crawler.net.urls import origin_of, resolve
 from crawler.pages.page import Page
 from crawler.seeding.seed_lists import Seed
 from crawler.seeding.sitemaps import read_sitemap
+from crawler.settings import Settings
 
 _FEEDS_TRIED = 3
 _SITEMAP_FILES = 4
@@ -27,26 +28,27 @@ _FAILURES_IN_A_ROW = 8
 class BlogReading:
     """Making one fetches the feed and settles the rules. With no catalog, nothing is stored.
 
-    The client's `max_site_pages` bounds the pages fetched, but for those that the user names.
+    `max_site_pages` limits the pages fetched, not counting those that the user names.
     """
 
     def __init__(
         self,
-        client: Client,
+        settings: Settings,
         source: Seed,
         catalog: Catalog | None,
         *,
         generic: bool = True,
         on_failure: Callable[[FetchError], None] = lambda _: None,
     ) -> None:
-        self._client, self._catalog, self._on_failure = client, catalog, on_failure
+        self._settings, self._catalog, self._on_failure = settings, catalog, on_failure
+        self._client = Client(settings)
         self.pages = 0
         self.out_of_budget = False
         self._failures = 0
         feed = self._find_feed(source)
         if catalog:
             with catalog.reading() as connection:
-                self.training = Training(feed, posts.stored_rules(connection, feed.url))
+                self.training = Training(feed, store.stored_rules(connection, feed.url))
         else:
             self.training = Training(feed)
         while (url := self.training.next_url()) and self._spend():
@@ -55,7 +57,7 @@ class BlogReading:
         self.blog_id = 0
         if catalog:
             with catalog.writing() as connection:
-                self.blog_id = posts.store_blog(connection, self.blog)
+                self.blog_id = store.store_blog(connection, self.blog)
 
     def posts_at(self, addresses: Sequence[Seed]) -> Iterator[Post]:
         """Each post keeps the address that it was asked for by, wherever that redirects."""
@@ -69,14 +71,14 @@ class BlogReading:
         """Those in the feed, and then those that it no longer lists."""
         if only_new and self._catalog:
             with self._catalog.reading() as connection:
-                self.blog.pass_over(posts.stored_urls(connection, self.blog.feed.url))
+                self.blog.pass_over(store.stored_urls(connection, self.blog.feed.url))
         for page in self._pages():
-            if post := self.blog.explore(page, self._client.settings):
+            if post := self.blog.explore(page, self._settings):
                 yield self._stored(post)
 
     def _pages(self) -> Iterator[Page]:
         yield from (example.page for example in self.training.examples)
-        if self.training.examples and self.pages < self._client.settings.max_site_pages:
+        if self.training.examples and self.pages < self._settings.max_site_pages:
             self._read_sitemaps()
         while self._failures < _FAILURES_IN_A_ROW and (url := self.blog.finder.pop()):
             if not self._spend():
@@ -85,19 +87,19 @@ class BlogReading:
                 yield page
 
     def _spend(self) -> bool:
-        self.out_of_budget = self.pages >= self._client.settings.max_site_pages
+        self.out_of_budget = self.pages >= self._settings.max_site_pages
         self.pages += not self.out_of_budget
         return not self.out_of_budget
 
     def _stored(self, post: Post) -> Post:
         if self._catalog:
             with self._catalog.writing() as connection:
-                posts.store_post(connection, self.blog_id, post)
+                store.store_post(connection, self.blog_id, post)
         return post
 
     def _page(self, address: Seed) -> Page | None:
         try:
-            page = page_of(self._get(address), self._client.settings)
+            page = page_of(self._get(address), self._settings)
         except FetchError as error:
             self._failures += error.kind in ("timeout", "connection", "busy")
             self._on_failure(error)
@@ -118,7 +120,7 @@ class BlogReading:
         if feed := read_feed(reply):
             return feed
         try:
-            page = page_of(reply, self._client.settings)
+            page = page_of(reply, self._settings)
         except FetchError as error:
             if error.kind == "not-html":
                 raise InputError(f"{reply.url} is neither a feed nor a web page.") from None
@@ -143,6 +145,6 @@ class BlogReading:
             for _ in range(_SITEMAP_FILES):
                 if wanted:
                     reply = self._client.get(wanted.pop(0))
-                    sitemap = read_sitemap(reply.body, reply.url, self._client.settings)
+                    sitemap = read_sitemap(reply.body, reply.url, self._settings)
                     self.blog.finder.offer(sitemap.pages)
                     wanted += sorted(sitemap.sitemaps, key=lambda url: "post" not in url)

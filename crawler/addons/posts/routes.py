@@ -1,22 +1,21 @@
 """Posts and the blogs that they come from: search, export, rules, and reading a blog."""
 
 from dataclasses import replace
+from datetime import datetime
 from typing import Annotated
 
-from fastapi import Form, Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi import Form, Request, Response
 from pydantic import BaseModel, Field
 
-from crawler.addons.posts import operations as posts
+from crawler.addons.posts import store
 from crawler.addons.posts.extract.model import Giver, Kind, Property
 from crawler.addons.posts.reading import BlogReading
+from crawler.addons.posts.rows import rule_row
 from crawler.errors import FormscoutError
-from crawler.exports.tabular import ROW_FORMATS, row_format
-from crawler.net.client import Client
 from crawler.seeding.seed_lists import parse_seed
 from crawler.service import failures
-from crawler.service.downloads import Download
 from crawler.service.feature import Feature, NavLink, TheService
+from crawler.service.listing import ListingRoutes, Site
 from crawler.service.rendering import go_to, render
 from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
 
@@ -24,13 +23,6 @@ api, pages = api_router("Posts"), page_router()
 
 PAGE_SIZE = 20
 PAGES_AT_ONCE = 25  # a caller waits while they are fetched
-
-Words = Annotated[str, Query(description="Words that a post must have.")]
-Site = Annotated[str, Query(description="Only on this site.")]
-
-_DOWNLOADS: dict[str, object] = {
-    row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS
-}
 
 
 class PostRow(BaseModel):
@@ -72,63 +64,37 @@ class NewBlog(Body):
     feed: str = Field(description="The URL of an RSS or Atom feed, or of a page that names one.")
 
 
-@api.get("/posts")
-def list_posts(
-    service: TheService, paging: Paging, q: Words = "", site: Site = ""
-) -> Paged[PostRow]:
-    """The closest matches first or, with no words, the newest posts."""
-    found = posts.search_posts(service.catalog, q, site, paging.limit + 1, paging.offset)
-    return paging.page([PostRow(**posts.stored_post_row(each)) for each in found])
-
-
-@api.get("/posts/export", responses={200: {"content": _DOWNLOADS, "description": "The export."}})
-def export_posts(
-    service: TheService,
-    q: Words = "",
-    site: Site = "",
-    format: Annotated[str, Query(json_schema_extra={"enum": list(ROW_FORMATS)})] = "jsonl",
-) -> StreamingResponse:
-    """Every match of a search, streamed."""
-    chosen = row_format(format)
-    return Download("posts", chosen, posts.export_posts(service.catalog, chosen, q, site))
-
-
-@api.get("/posts/{post_id}")
-def get_post(service: TheService, post_id: int) -> PostRow:
-    """One post."""
-    return PostRow(**posts.stored_post_row(posts.get_post(service.catalog, post_id)))
+ListingRoutes(
+    store.POSTS,
+    PostRow,
+    PAGE_SIZE,
+    words_help="Words that a post must have.",
+    search_help="The closest matches first or, with no words, the newest posts.",
+    row_help="One post.",
+).add_to(api, pages)
 
 
 @api.get("/blogs")
 def list_blogs(service: TheService, paging: Paging, site: Site = "") -> Paged[BlogRow]:
     """Each blog, with its rules and their scores."""
-    found = posts.list_blogs(service.catalog, site, paging.limit + 1, paging.offset)
-    return paging.page([BlogRow(**posts.blog_row(each)) for each in found])
+    found = store.list_blogs(service.catalog, site, paging.limit + 1, paging.offset)
+    return paging.page([BlogRow(**store.blog_row(each)) for each in found])
 
 
 @api.get("/blogs/{blog_id}")
 def get_blog(service: TheService, blog_id: int) -> BlogRow:
     """One blog, with its rules and their scores."""
-    return BlogRow(**posts.blog_row(posts.get_blog(service.catalog, blog_id)))
+    return BlogRow(**store.blog_row(store.get_blog(service.catalog, blog_id)))
 
 
 @api.post("/blogs")
 def read_blog(service: TheService, new: NewBlog) -> BlogRow:
     """Learns or checks a blog's rules, and reads some posts that the catalog lacks."""
     most = min(PAGES_AT_ONCE, service.settings.max_site_pages)
-    with Client(replace(service.settings, max_site_pages=most)) as client:
-        reading = BlogReading(client, parse_seed(new.feed), service.catalog)
-        list(reading.all_posts(only_new=True))
+    settings = replace(service.settings, max_site_pages=most)
+    reading = BlogReading(settings, parse_seed(new.feed), service.catalog)
+    list(reading.all_posts(only_new=True))
     return get_blog(service, reading.blog_id)
-
-
-@pages.get("/posts")
-def posts_page(
-    request: Request, service: TheService, q: str = "", site: str = "", offset: Offset = 0
-) -> Response:
-    found = posts.search_posts(service.catalog, q, site, PAGE_SIZE + 1, offset)
-    shown = {"q": q, "site": site, "offset": offset, "page_size": PAGE_SIZE}
-    return render(request, "posts.html", found=found, formats=ROW_FORMATS, **shown)
 
 
 @pages.get("/posts/blogs")
@@ -148,15 +114,15 @@ def read_blog_page(
 
 @pages.get("/posts/blogs/{blog_id}")
 def blog_page(request: Request, service: TheService, blog_id: int) -> Response:
-    blog = posts.get_blog(service.catalog, blog_id)
-    return render(
-        request, "posts_blog.html", blog=blog, rules=list(map(posts.rule_row, blog.rules))
-    )
+    blog = store.get_blog(service.catalog, blog_id)
+    return render(request, "posts_blog.html", blog=blog, rules=list(map(rule_row, blog.rules)))
 
 
 @pages.get("/posts/{post_id}")
 def post_page(request: Request, service: TheService, post_id: int) -> Response:
-    return render(request, "posts_one.html", stored=posts.get_post(service.catalog, post_id))
+    post = store.POSTS.get(service.catalog, post_id)
+    read_at = datetime.fromisoformat(post["last_seen"])
+    return render(request, "posts_one.html", post=post, read_at=read_at)
 
 
 def _blogs_page(
@@ -170,7 +136,7 @@ def _blogs_page(
         request,
         "posts_blogs.html",
         failures.status_of(error) if error else 200,
-        blogs=posts.list_blogs(service.catalog, "", PAGE_SIZE + 1, offset),
+        blogs=store.list_blogs(service.catalog, "", PAGE_SIZE + 1, offset),
         offset=offset,
         page_size=PAGE_SIZE,
         pages_at_once=PAGES_AT_ONCE,

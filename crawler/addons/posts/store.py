@@ -1,10 +1,9 @@
 """Storing blogs' rules and posts, and finding them again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from hashlib import blake2b
-from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,16 +11,19 @@ import sqlalchemy as sa
 from crawler.addons.posts.extract.addresses import key_of
 from crawler.addons.posts.extract.blog import Blog
 from crawler.addons.posts.extract.model import Post, Rule
+from crawler.addons.posts.rows import post_row, rule_row
 from crawler.addons.posts.tables import POST_WORDS, blogs, posts
 from crawler.catalog.conditions import site_named
-from crawler.catalog.schema import MAX_ID, now
-from crawler.catalog.store import insert, lock
+from crawler.catalog.listing import JsonRow, Listing, row_by_id
+from crawler.catalog.schema import now
+from crawler.catalog.store import Catalog, insert, lock
 from crawler.catalog.text_search import TextIndex
-from crawler.errors import NotFoundError
+from crawler.exports.rows import timestamp
 from crawler.net.urls import site_of
 
-_INDEX = TextIndex(POST_WORDS)
-_BATCH = 100  # whole posts in memory at a time
+_CSV_COLUMNS = ("id", "site", "url", "title", "date", "author", "content", "given_by", "last_seen")
+_POSTS_OF_BLOG = sa.select(sa.func.count()).where(posts.c.blog_id == blogs.c.id).scalar_subquery()
+_BLOGS = sa.select(blogs, _POSTS_OF_BLOG.label("posts"))
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,14 @@ class StoredBlog:
     posts: int
 
 
-@dataclass(frozen=True)
-class StoredPost:
-    id: int
-    blog_id: int
-    site: str
-    last_seen: datetime
-    post: Post
+def _post_row(row: Any) -> JsonRow:
+    day = date.fromisoformat(row.day) if row.day else None
+    post = Post(row.url, row.title, day, row.author, row.content, row.given_by)
+    where = {"id": row.id, "blog_id": row.blog_id, "site": row.site}
+    return where | post_row(post) | {"last_seen": timestamp(row.last_seen)}
+
+
+POSTS = Listing("post", posts, TextIndex(POST_WORDS), ("day", "id"), _post_row, _CSV_COLUMNS)
 
 
 def stored_rules(connection: sa.Connection, feed_url: str) -> tuple[Rule, ...]:
@@ -88,7 +91,7 @@ def store_post(connection: sa.Connection, blog_id: int, post: Post) -> None:
     write = posts.update().where(posts.c.key == key) if old else posts.insert().values(key=key)
     post_id = connection.execute(write.values(values).returning(posts.c.id)).scalar_one()
     main = f"{values['title'] or ''} {values['author'] or ''}"
-    _INDEX.write(connection, post_id, site, main, values["content"] or "")
+    POSTS.index.write(connection, post_id, site, main, values["content"] or "")
 
 
 def stored_urls(connection: sa.Connection, feed_url: str) -> Sequence[str]:
@@ -97,55 +100,25 @@ def stored_urls(connection: sa.Connection, feed_url: str) -> Sequence[str]:
 
 
 def list_blogs(
-    connection: sa.Connection, site: str = "", limit: int | None = None, offset: int = 0
+    catalog: Catalog, site: str = "", limit: int | None = None, offset: int = 0
 ) -> list[StoredBlog]:
-    name = site_named(site.strip())
-    chosen = _blogs().where(blogs.c.site == name) if name else _blogs()
-    rows = connection.execute(chosen.order_by(blogs.c.site, blogs.c.id).limit(limit).offset(offset))
-    return list(map(_blog, rows))
-
-
-def get_blog(connection: sa.Connection, blog_id: int) -> StoredBlog:
-    return _blog(_one(connection, _blogs(), blogs, blog_id, "blog"))
-
-
-def get_post(connection: sa.Connection, post_id: int) -> StoredPost:
-    return _post(_one(connection, sa.select(posts), posts, post_id, "post"))
-
-
-def find_posts(
-    connection: sa.Connection, words: str = "", site: str = "", offset: int = 0
-) -> Iterator[StoredPost]:
-    """In flat memory: the closest matches first or, with no words, the newest posts."""
-    ids = _INDEX.find(connection, words, site) if words.strip() else _newest(connection, site)
-    ids = islice(ids, offset, None)
-    while batch := list(islice(ids, _BATCH)):
-        rows = {r.id: r for r in connection.execute(sa.select(posts).where(posts.c.id.in_(batch)))}
-        yield from (_post(rows[each]) for each in batch if each in rows)
-
-
-def _newest(connection: sa.Connection, site: str) -> Iterator[int]:
-    order = (posts.c.day, posts.c.id)
-    chosen = sa.select(*order).order_by(*map(sa.desc, order)).limit(10 * _BATCH)
+    chosen = _BLOGS.order_by(blogs.c.site, blogs.c.id).limit(limit).offset(offset)
     if name := site_named(site.strip()):
-        chosen = chosen.where(posts.c.site == name)
-    rows = connection.execute(chosen).all()
-    while rows:
-        yield from (row.id for row in rows)
-        rows = connection.execute(chosen.where(sa.tuple_(*order) < tuple(rows[-1]))).all()
+        chosen = chosen.where(blogs.c.site == name)
+    with catalog.reading() as connection:
+        return list(map(_blog, connection.execute(chosen)))
 
 
-def _one(connection: sa.Connection, rows: Any, table: sa.Table, row_id: int, noun: str) -> Any:
-    if 0 < row_id <= MAX_ID and (
-        row := connection.execute(rows.where(table.c.id == row_id)).first()
-    ):
-        return row
-    raise NotFoundError(f"There is no {noun} {row_id}.")
+def get_blog(catalog: Catalog, blog_id: int) -> StoredBlog:
+    return _blog(row_by_id(catalog, _BLOGS, blog_id, "blog"))
 
 
-def _blogs() -> Any:
-    count = sa.select(sa.func.count()).where(posts.c.blog_id == blogs.c.id).scalar_subquery()
-    return sa.select(blogs, count.label("posts"))
+def blog_row(blog: StoredBlog) -> dict[str, Any]:
+    return asdict(blog) | {
+        "learned_at": blog.learned_at and timestamp(blog.learned_at),
+        "checked_at": timestamp(blog.checked_at),
+        "rules": list(map(rule_row, blog.rules)),
+    }
 
 
 def _blog(row: Any) -> StoredBlog:
@@ -153,12 +126,6 @@ def _blog(row: Any) -> StoredBlog:
     return StoredBlog(
         row.id, row.feed_url, row.site, row.title, _rules(row.rules), *learning, row.posts
     )
-
-
-def _post(row: Any) -> StoredPost:
-    day = date.fromisoformat(row.day) if row.day else None
-    post = Post(row.url, row.title, day, row.author, row.content, row.given_by)
-    return StoredPost(row.id, row.blog_id, row.site, row.last_seen, post)
 
 
 def _rules(stored: Sequence[Any]) -> tuple[Rule, ...]:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from crawler.addons.images.extract.reader import read_images
-from crawler.addons.images.operations import keep_images
+from crawler.addons.images.store import keep_images
 from tests.support.forms import page_of
 from tests.support.pictures import HERON, OTTER, drawing, figure
 from tests.support.waiting import wait_for

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from crawler.addons.images.extract.reader import read_images
-from crawler.addons.images.operations import get_image, keep_images, search_images
+from crawler.addons.images.store import IMAGES, keep_images
 from crawler.catalog.store import open_catalog
 from crawler.errors import InputError, NotFoundError
 from crawler.net.messages import RefusedError
@@ -18,7 +18,7 @@ def keep(catalog, markup, url="http://birds.test/"):
 
 
 def captions(catalog, *query):
-    return [each.image.context.caption for each in search_images(catalog, *query)]
+    return [each["caption"] for each in IMAGES.search(catalog, *query)]
 
 
 def test_search_by_words_and_site_with_keywords_first(catalog):
@@ -30,7 +30,7 @@ def test_search_by_words_and_site_with_keywords_first(catalog):
     assert captions(catalog, "otter heron") == []
     assert captions(catalog) == [crowded, OTTER, HERON]
     with pytest.raises(NotFoundError):
-        get_image(catalog, 2**70)
+        IMAGES.get(catalog, 2**70)
 
 
 def test_a_site_has_an_image_once_as_it_is_best_described(catalog):
@@ -38,7 +38,7 @@ def test_a_site_has_an_image_once_as_it_is_best_described(catalog):
     [first] = keep(catalog, teaser)
     keep(catalog, figure("/1.jpg", HERON), "http://birds.test/story")
     [last] = keep(catalog, teaser)
-    assert (last.id, last.page_url) == (first.id, "http://birds.test/story")
+    assert (last["id"], last["page_url"]) == (first["id"], "http://birds.test/story")
     keep(catalog, figure("/1.jpg", "An egret"), "http://birds.test/story")
     assert (captions(catalog, "heron"), captions(catalog)) == ([], ["An egret"])
 

@@ -1,19 +1,19 @@
-from crawler.addons.posts.operations import list_blogs, search_posts
+from crawler.addons.posts.store import POSTS, list_blogs
 from crawler.catalog.store import open_catalog
-from tests.support.blogs import blog, retold, stories, values_of
+from tests.support.blogs import blog, retold, stories, values_in
 from tests.support.sites import BOOK_WORDS, at, link
 
 
 def stored():
     with open_catalog("formscout.db") as catalog:
-        return list_blogs(catalog), [each.post for each in search_posts(catalog)]
+        return list_blogs(catalog), POSTS.search(catalog)
 
 
 def test_a_crawl_reads_every_post(serve, crawl):
     crawled = crawl("any", serve(blog()).url, posts=True)
     (found,), posts = stored()
     assert found.title == "Field notes"
-    assert list(map(values_of, posts)) == [story.values for story in stories()]
+    assert list(map(values_in, posts)) == [story.values for story in stories()]
     assert not crawled.errors
 
 

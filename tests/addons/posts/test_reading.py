@@ -5,28 +5,36 @@ from dataclasses import replace
 
 import pytest
 
-from crawler.addons.posts import operations as posts
 from crawler.addons.posts.reading import BlogReading
+from crawler.addons.posts.store import POSTS, list_blogs
 from crawler.errors import InputError, NotFoundError
-from crawler.exports.tabular import row_format
-from crawler.net.client import Client
+from crawler.exports.tabular import render_rows, row_format
 from crawler.net.messages import FetchError, RefusedError
 from crawler.seeding.seed_lists import parse_seed
 from crawler.settings import Settings
-from tests.support.blogs import FEED_LINK, REDESIGN, blog, retold, stories, story_page, values_of
+from tests.support.blogs import (
+    FEED_LINK,
+    REDESIGN,
+    blog,
+    retold,
+    stories,
+    story_page,
+    values_in,
+    values_of,
+)
 from tests.support.web import Answer, redirect
 
 
 def read(url, catalog=None, *addresses, only_new=False, **flags):
-    with Client(Settings.load(**{"delay": 0, "allow_private": True} | flags)) as client:
-        reading = BlogReading(client, parse_seed(url), catalog, generic=False)
-        if addresses:
-            return reading, list(reading.posts_at(list(map(parse_seed, addresses))))
-        return reading, list(reading.all_posts(only_new=only_new))
+    settings = Settings.load(**{"delay": 0, "allow_private": True} | flags)
+    reading = BlogReading(settings, parse_seed(url), catalog, generic=False)
+    if addresses:
+        return reading, list(reading.posts_at(list(map(parse_seed, addresses))))
+    return reading, list(reading.all_posts(only_new=only_new))
 
 
 def titles(found):
-    return [each.post.title for each in found]
+    return [each["title"] for each in found]
 
 
 def test_from_a_home_page_every_post_is_found_and_nothing_else(serve):
@@ -69,7 +77,7 @@ def test_rules_are_kept_until_a_redesign_breaks_them(serve, catalog):
     after, (post,) = read(web.url, catalog, web.url + old.path)
     assert "content" in after.training.broken
     assert values_of(post) == old.values
-    (stored,) = posts.list_blogs(catalog)
+    (stored,) = list_blogs(catalog)
     assert (stored.times_learned, stored.posts, stored.rules) == (2, 1, after.blog.rules)
 
 
@@ -78,8 +86,8 @@ def test_rules_and_values_outlast_a_bad_day(serve, catalog):
     first, _ = read(web.url, catalog, web.url + old.path)
     web.pages = {"/feed.xml": web.pages["/feed.xml"], "*": "<p>Back soon.</p>"}
     read(f"{web.url}/feed.xml", catalog, web.url + old.path)
-    assert posts.list_blogs(catalog)[0].rules == first.blog.rules
-    assert values_of(posts.search_posts(catalog)[0].post) == old.values
+    assert list_blogs(catalog)[0].rules == first.blog.rules
+    assert values_in(POSTS.search(catalog)[0]) == old.values
 
 
 def test_a_post_that_fails_costs_only_itself(serve):
@@ -120,15 +128,15 @@ def test_search(serve, catalog):
     web = serve(blog(told) | {told[11].path: hidden})
     read(web.url, catalog)
     read(web.url, catalog)
-    assert titles(posts.search_posts(catalog)) == [story.title for story in told[:11]]
-    assert titles(posts.search_posts(catalog, limit=1, offset=2)) == [told[2].title]
-    assert titles(posts.search_posts(catalog, "TOAD")) == [told[9].title, told[1].title]
-    assert titles(posts.search_posts(catalog, "図書館", web.url)) == [told[1].title]
-    assert len(posts.search_posts(catalog, "nunez")) == 3
-    assert posts.search_posts(catalog, "toad", "other.test") == []
-    assert posts.search_posts(catalog, '" * (\x00') == []
+    assert titles(POSTS.search(catalog)) == [story.title for story in told[:11]]
+    assert titles(POSTS.search(catalog, limit=1, offset=2)) == [told[2].title]
+    assert titles(POSTS.search(catalog, "TOAD")) == [told[9].title, told[1].title]
+    assert titles(POSTS.search(catalog, "図書館", web.url)) == [told[1].title]
+    assert len(POSTS.search(catalog, "nunez")) == 3
+    assert POSTS.search(catalog, "toad", "other.test") == []
+    assert POSTS.search(catalog, '" * (\x00') == []
     with pytest.raises(NotFoundError):
-        posts.get_post(catalog, 2**70)
+        POSTS.get(catalog, 2**70)
 
 
 def test_exports(serve, catalog):
@@ -136,7 +144,8 @@ def test_exports(serve, catalog):
     read(serve(blog(told)).url, catalog)
 
     def exported(name):
-        return "".join(posts.export_posts(catalog, row_format(name), "otters", ""))
+        rows = POSTS.matches(catalog, "otters", "")
+        return "".join(render_rows(row_format(name), POSTS.csv_columns, rows))
 
     assert json.loads(exported("jsonl"))["title"] == "=1+1"
     (row,) = csv.DictReader(io.StringIO(exported("CSV")))

@@ -1,6 +1,7 @@
 """A content image, and the text that describes it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from crawler.attributes.words import split_words
 
@@ -40,3 +41,14 @@ class Image:
     height: int | None
     context: Context
     keywords: tuple[str, ...]
+
+
+def image_row(image: Image) -> dict[str, Any]:
+    return {
+        "index": image.index,
+        "url": image.url,
+        "width": image.width,
+        "height": image.height,
+        "context": image.context.text,
+        "keywords": list(image.keywords),
+    } | asdict(image.context)

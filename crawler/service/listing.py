@@ -1,0 +1,88 @@
+"""The routes of a `Listing`: search, export and one row in the API, and its page."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+
+from crawler.catalog.listing import JsonRow, Listing
+from crawler.exports.tabular import ROW_FORMATS, render_rows, row_format
+from crawler.service.downloads import Download
+from crawler.service.feature import TheService, service_of
+from crawler.service.rendering import render
+from crawler.service.rest import Offset, Paged, Paging
+
+Site = Annotated[str, Query(description="Only on this site.")]
+
+_DOWNLOADS = {row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS}
+
+
+@dataclass(frozen=True)
+class ListingRoutes:
+    """The page is /NOUNs, from the template NOUNs.html, which extends listing.html."""
+
+    listing: Listing
+    row_model: type[BaseModel]
+    page_size: int
+    words_help: str
+    search_help: str
+    row_help: str
+
+    def add_to(self, api: APIRouter, pages: APIRouter) -> None:
+        listing, noun = self.listing, self.listing.noun
+        words = Query(description=self.words_help)
+
+        @api.get(
+            f"/{noun}s",
+            name=f"list_{noun}s",
+            description=self.search_help,
+            response_model=Paged[self.row_model],  # type: ignore[name-defined]
+        )
+        def search(
+            service: TheService, paging: Paging, q: Annotated[str, words] = "", site: Site = ""
+        ) -> Paged[JsonRow]:
+            found = listing.search(service.catalog, q, site, paging.limit + 1, paging.offset)
+            return paging.page(found)
+
+        @api.get(
+            f"/{noun}s/export",
+            name=f"export_{noun}s",
+            responses={200: {"content": _DOWNLOADS, "description": "The export."}},
+        )
+        def export(
+            service: TheService,
+            q: Annotated[str, words] = "",
+            site: Site = "",
+            format: Annotated[str, Query(json_schema_extra={"enum": list(ROW_FORMATS)})] = "jsonl",
+        ) -> StreamingResponse:
+            """Every match of a search, streamed."""
+            chosen, rows = row_format(format), listing.matches(service.catalog, q, site)
+            return Download(f"{noun}s", chosen, render_rows(chosen, listing.csv_columns, rows))
+
+        @api.get(
+            f"/{noun}s/{{{noun}_id}}",
+            name=f"get_{noun}",
+            description=self.row_help,
+            response_model=self.row_model,
+        )
+        def get(service: TheService, row_id: Annotated[int, Path(alias=f"{noun}_id")]) -> JsonRow:
+            return listing.get(service.catalog, row_id)
+
+        pages.get(f"/{noun}s", name=f"{noun}s_page")(self.page)
+
+    def page(self, request: Request, q: str = "", site: str = "", offset: Offset = 0) -> Response:
+        return self.render_page(request, 200, self.page_context(request, q, site, offset))
+
+    def page_context(
+        self, request: Request, q: str = "", site: str = "", offset: int = 0
+    ) -> dict[str, Any]:
+        size = self.page_size
+        found = self.listing.search(service_of(request).catalog, q, site, size + 1, offset)
+        paging = {"offset": offset, "page_size": size, "more": len(found) > size}
+        shown = {"noun": self.listing.noun, "found": found[:size], "formats": ROW_FORMATS}
+        return {"q": q, "site": site} | paging | shown
+
+    def render_page(self, request: Request, status: int, context: dict[str, Any]) -> Response:
+        return render(request, f"{self.listing.noun}s.html", status, **context)
