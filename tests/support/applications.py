@@ -86,30 +86,45 @@ def trac(tmp_path_factory):
         yield url
 
 
-@pytest.fixture(scope="session")
-def mediawiki(tmp_path_factory):
-    """`ARTICLES`, with index.php and api.php at the top."""
-    if not (_MEDIAWIKI.is_dir() and shutil.which("php")):
-        lacking("MediaWiki")
-    folder = tmp_path_factory.mktemp("mediawiki")
-    settings = folder / "LocalSettings.php"
-    environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
+class Wiki:
+    """MediaWiki, with index.php and api.php at the top of `url`."""
 
-    def maintain(script, *arguments, text=""):
+    def __init__(self, folder):
+        self.folder, self.url = folder, None
+        settings = folder / "LocalSettings.php"
+        self.environment = os.environ | {"MW_CONFIG_FILE": str(settings)}
+        places = ("--dbtype=sqlite", f"--dbpath={folder}", f"--confpath={folder}", "--scriptpath=")
+        self._maintain("install.php", *places, "--pass=only-for-this-test", "Notes", "admin")
+        with settings.open("a") as file:
+            file.write("$wgServer = WebRequest::detectServer();\n$wgPingback = false;\n")
+            file.write("$wgJobRunRate = 0;\n")
+
+    def add(self, articles):
+        for title, text in articles.items():
+            (self.folder / f"{title}.txt").write_text(text)
+        self._maintain("importTextFiles.php", *(self.folder / f"{t}.txt" for t in sorted(articles)))
+
+    def _maintain(self, script, *arguments):
         command = ["php", _MEDIAWIKI / "maintenance" / script, *arguments]
-        done = subprocess.run(command, env=environment, input=text, capture_output=True, text=True)
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
 
-    places = ("--dbtype=sqlite", f"--dbpath={folder}", f"--confpath={folder}", "--scriptpath=")
-    maintain("install.php", *places, "--pass=only-for-this-test", "Cellar", "admin")
-    with settings.open("a") as file:
-        file.write("$wgServer = WebRequest::detectServer();\n$wgPingback = false;\n")
-    for title, text in ARTICLES.items():
-        maintain("edit.php", title, text=text)
-    maintain("runJobs.php")
+
+@pytest.fixture(scope="session")
+def _wiki(tmp_path_factory):
+    if not (_MEDIAWIKI.is_dir() and shutil.which("php")):
+        lacking("MediaWiki")
+    wiki = Wiki(tmp_path_factory.mktemp("mediawiki"))
     command = ("php", "-S", "127.0.0.1:{port}", "-t", str(_MEDIAWIKI))
-    with _serving(folder, *command, environment=environment) as url:
-        yield url
+    with _serving(wiki.folder, *command, environment=wiki.environment) as wiki.url:
+        yield wiki
+
+
+@pytest.fixture(scope="session")
+def mediawiki(_wiki):
+    """`ARTICLES`."""
+    _wiki.add(ARTICLES)
+    return _wiki.url
 
 
 @contextmanager

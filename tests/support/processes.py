@@ -115,11 +115,13 @@ def _startup_variables():
 def _fork_server(pytestconfig):
     """Gives the start-up variables that the server has, or None if there is to be no server."""
     if os.environ.get("TESTS_NO_FORK"):
-        return None
+        yield None
+        return
     forkserver.set_forkserver_preload(["tests.support._preload"])
     with chdir(pytestconfig.rootpath):  # where it finds that module
         forkserver.ensure_running()
-    return _startup_variables()
+    yield _startup_variables()
+    forkserver._forkserver._stop()  # there is no public way to wait for its end
 
 
 @pytest.fixture

@@ -1,9 +1,17 @@
 """Programs that some tests need and pip cannot install."""
 
 import os
+import shlex
 import shutil
 
 import pytest
+
+# Chromium builds the address bar's pop-ups for each new context, at five times the cost of a page.
+# It heeds only the last --disable-features, so these are added to Playwright's own list.
+_WITHOUT_POPUPS = """#!/usr/bin/env bash
+switch=--disable-features=
+exec {program} "${{@/#$switch/${{switch}}WebUIOmniboxPopup,WebUIOmniboxAimPopup,}}"
+"""
 
 
 def lacking(what):
@@ -12,8 +20,12 @@ def lacking(what):
 
 
 @pytest.fixture(scope="session")
-def chromium_path():
-    return shutil.which("chromium") or shutil.which("chromium-browser") or lacking("Chromium")
+def chromium_path(tmp_path_factory):
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or lacking("Chromium")
+    script = tmp_path_factory.mktemp("chromium") / "chromium"
+    script.write_text(_WITHOUT_POPUPS.format(program=shlex.quote(program)))
+    script.chmod(0o755)
+    return str(script)
 
 
 @pytest.fixture

@@ -1,8 +1,10 @@
 """The service on a free port of loopback, in a thread of the test's own process."""
 
+import shutil
 import threading
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import httpx
 import pytest
@@ -50,13 +52,17 @@ def running_service(settings):
 
 
 @pytest.fixture
-def start_service():
+def start_service(sqlite_template):
     """`start_service(token=TOKEN, db=db_url)`. It may fetch from 127.0.0.1 alone, with no delay."""
     defaults = {"delay": 0, "allow_private": True, "allow_hosts": ("127.0.0.1",)}
+
+    def start(**flags):
+        if "db" not in flags and not Path("formscout.db").exists():
+            shutil.copy(sqlite_template, "formscout.db")
+        return stack.enter_context(running_service(Settings.load(**(defaults | flags))))
+
     with ExitStack() as stack:
-        yield lambda **flags: stack.enter_context(
-            running_service(Settings.load(**(defaults | flags)))
-        )
+        yield start
 
 
 @pytest.fixture

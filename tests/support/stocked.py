@@ -1,8 +1,6 @@
 """Datasette, Trac and MediaWiki, each with the same records: enough to fill several pages."""
 
-import os
 import random
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -12,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.applications import _MEDIAWIKI, _serving
-from tests.support.programs import lacking
+from tests.support.applications import _serving
 
 _WORDS = "river stone garden winter lantern harbour meadow copper signal orchard thunder velvet"
 # Each word, and which records have it.
@@ -86,25 +83,7 @@ def stocked_trac(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def stocked_mediawiki(tmp_path_factory):
-    """Gives its URL."""
-    if not (_MEDIAWIKI.is_dir() and shutil.which("php")):
-        lacking("MediaWiki")
-    folder = tmp_path_factory.mktemp("stocked-mediawiki")
-    environment = os.environ | {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
-    for title, text, _ in RECORDS:
-        (folder / f"{title}.txt").write_text(text)
-
-    def run(script, *arguments):
-        command = ["php", _MEDIAWIKI / "maintenance" / script, *arguments]
-        subprocess.run(command, env=environment, check=True, capture_output=True)
-
-    places = (f"--dbpath={folder}", f"--confpath={folder}", "--scriptpath=")
-    run("install.php", "--dbtype=sqlite", *places, "--pass=only-for-this-test", "Notes", "admin")
-    with (folder / "LocalSettings.php").open("a") as file:
-        file.write("$wgServer = WebRequest::detectServer();\n$wgPingback = false;\n")
-        file.write("$wgJobRunRate = 0;\n")
-    run("importTextFiles.php", *sorted(folder.glob("*.txt")))
-    command = ("php", "-S", "127.0.0.1:{port}", "-t", str(_MEDIAWIKI))
-    with _serving(folder, *command, environment=environment) as url:
-        yield url
+def stocked_mediawiki(_wiki):
+    """Gives its URL. It is the same wiki as `mediawiki`, whose articles lack these words."""
+    _wiki.add({title: text for title, text, _ in RECORDS})
+    return _wiki.url
