@@ -29,9 +29,9 @@ from crawler.forms.reader import read_forms
 from crawler.net.client import Client
 from crawler.net.messages import FetchError
 from crawler.pages.parse import parse_page
-from crawler.querying.model import Record
-from crawler.querying.session import OutOfRequestsError, Session
+from crawler.querying.session import FormSession, OutOfRequestsError
 from crawler.querying.surfacing import Surfacer
+from crawler.records.model import Record
 from crawler.settings import Settings
 
 ROWS = 5000
@@ -87,23 +87,23 @@ def read_form(url: str) -> Reading:
     raise SystemExit("Datasette did not start.")
 
 
-def common_words(session: Session) -> Iterator[Record]:
+def common_words(session: FormSession) -> Iterator[Record]:
     with suppress(OutOfRequestsError):
         for word in filter(str.isalpha, top_n_list("en", 50_000)):
             for page in session.pages(session.fill({"keywords": word})):
                 yield from page.records
 
 
-def surface(session: Session) -> Iterator[Record]:
+def surface(session: FormSession) -> Iterator[Record]:
     return Surfacer(session, {}).records()
 
 
 def measure(
-    reading: Reading, method: Callable[[Session], Iterator[Record]], most: int
+    reading: Reading, method: Callable[[FormSession], Iterator[Record]], most: int
 ) -> tuple[int, int]:
     """Rows found and requests sent, on reaching the goal or on giving up."""
     found: set[str] = set()
-    with Session(reading, SETTINGS, max_requests=most) as session:
+    with FormSession(reading, SETTINGS, max_requests=most) as session:
         for record in method(session):
             found.add(record.columns["id"])
             if len(found) >= GOAL * ROWS:

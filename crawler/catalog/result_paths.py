@@ -1,6 +1,6 @@
-"""Where a form's replies keep their records. Catalogs store it: a new member needs a default."""
+"""The stored paths to each form's records."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 import sqlalchemy as sa
 
@@ -8,26 +8,7 @@ from crawler.catalog.entries import find_row
 from crawler.catalog.schema import now
 from crawler.catalog.store import insert
 from crawler.catalog.tables.result_paths import result_paths
-
-
-@dataclass(frozen=True)
-class Paging:
-    """Page `n`, counted from 1, is asked for with `parameter = first + (n - 1) * step`."""
-
-    parameter: str
-    first: int
-    step: int
-
-
-@dataclass(frozen=True)
-class ResultPaths:
-    """XPath 1.0. All but `record` start from one record's element."""
-
-    record: str
-    title: str
-    url: str | None  # None if the records have no links
-    text: str
-    paging: Paging | None = None  # None until a reply has had a next page with a number
+from crawler.records.model import Paging, ResultPaths
 
 
 def store_paths(connection: sa.Connection, form_id: int, paths: ResultPaths) -> None:

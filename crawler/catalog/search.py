@@ -24,7 +24,7 @@ _BATCH = 100  # whole forms in memory at a time
 
 
 @dataclass(frozen=True)
-class Results:
+class SearchResults:
     entries: list[Entry]
     total: int
     exact: bool  # false past a window of matches: `total` and the facets then say "at least"
@@ -32,7 +32,7 @@ class Results:
     facets: dict[str, dict[str, int]]  # topic, attribute, site and status; the commonest first
 
 
-def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0) -> Results:
+def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0) -> SearchResults:
     wording = read_words(query.words)
     matches = ranked(connection, wording, filters_of(query))
     window = list(islice(matches, WINDOW))
@@ -43,7 +43,7 @@ def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0)
     exact = len(window) < WINDOW
     if not (exact or wording.words or filters_of(replace(query, status="all"))):
         counts["topic"] = _count_topics(connection, query, wording)
-    return Results(
+    return SearchResults(
         entries=get_entries(connection, ids[offset : offset + limit]),
         total=len(ids),
         exact=exact,

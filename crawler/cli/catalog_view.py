@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from crawler.catalog.model import Change, Entry, Query
-from crawler.catalog.search import Results
+from crawler.catalog.search import SearchResults
 from crawler.cli.output import clip, plural, say, show, show_table
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import describe_change, describe_obstacle
@@ -17,7 +17,7 @@ def show_forms(entries: Iterable[Entry]) -> None:
     show_table(("ID", "Topic", "Page", "Attributes", "Queryable"), map(_summary, entries))
 
 
-def show_results(results: Results, offset: int) -> None:
+def show_results(results: SearchResults, offset: int) -> None:
     shown = len(results.entries)
     at_least = "" if results.exact else "at least "
     total = f"{at_least}{results.total:,}"
@@ -32,7 +32,7 @@ def show_results(results: Results, offset: int) -> None:
         say(f"{at_least}{plural(results.total, 'form')}. `formscout show ID` tells more.", "dim")
 
 
-def explain_nothing(query: Query, results: Results, everything: Results) -> None:
+def explain_nothing(query: Query, results: SearchResults, everything: SearchResults) -> None:
     if not everything.facets["status"]:
         say("The catalog has no forms yet. `formscout crawl TOPIC` finds some.")
         return

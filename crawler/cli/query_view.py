@@ -10,22 +10,25 @@ from crawler.cli.output import clip, out, plural, say, show, show_json
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import form_row
 from crawler.net.messages import Request
-from crawler.querying.model import Found, Report
+from crawler.querying.model import SourcedRecord, SourceReport
 from crawler.querying.rows import record_row
 from crawler.settings import flag
 
 if TYPE_CHECKING:
-    from crawler.operations.surface import Surfaced
+    from crawler.operations.surface import SurfacingSummary
 
 
 def show_events(
-    events: Generator[Found | Report, None, None], *, as_json: bool, with_source: bool = False
-) -> list[Report]:
+    events: Generator[SourcedRecord | SourceReport, None, None],
+    *,
+    as_json: bool,
+    with_source: bool = False,
+) -> list[SourceReport]:
     """Records as they come, and the reports together at the end."""
     reports = []
     with closing(events):
         for event in events:
-            if isinstance(event, Report):
+            if isinstance(event, SourceReport):
                 reports.append(event)
             else:
                 show_record(event, as_json=as_json, with_source=with_source)
@@ -34,7 +37,7 @@ def show_events(
     return reports
 
 
-def show_record(found: Found, *, as_json: bool, with_source: bool = False) -> None:
+def show_record(found: SourcedRecord, *, as_json: bool, with_source: bool = False) -> None:
     if as_json:
         show_json([record_row(found)])
         return
@@ -47,7 +50,7 @@ def show_record(found: Found, *, as_json: bool, with_source: bool = False) -> No
         show("  " + f"{record.url or ''} {source}".strip(), "dim")
 
 
-def show_report(report: Report) -> None:
+def show_report(report: SourceReport) -> None:
     source = f"Form {report.form} ({report.site})"
     if report.outcome in ("failed", "skipped"):
         verb = "failed" if report.outcome == "failed" else "was not asked"
@@ -79,7 +82,7 @@ def show_probe(entry: Entry, *, as_json: bool) -> None:
         )
 
 
-def show_surfaced(summary: "Surfaced") -> None:
+def show_surfaced(summary: "SurfacingSummary") -> None:
     end = "Nothing more was turning up." if summary.exhausted else "For more, raise --max-requests."
     spent = f"{plural(summary.requests, 'request')} ({summary.queries:,} for a new query)"
     say(f"{plural(summary.records, 'record')} from {spent}. {end}")

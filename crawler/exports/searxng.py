@@ -7,9 +7,9 @@ from urllib.parse import quote_plus
 import yaml
 
 from crawler.catalog.model import Entry
-from crawler.catalog.result_paths import Paging, ResultPaths
 from crawler.exports.calls import InexpressibleError, expressed, printable, url_template
 from crawler.exports.formats import LeftOut, PathsOf
+from crawler.records.model import Paging, ResultPaths
 
 
 def render(entries: Iterable[Entry], left_out: list[LeftOut], paths_of: PathsOf) -> Iterator[str]:

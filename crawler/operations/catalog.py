@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from crawler.catalog import corrections, entries, history, search
 from crawler.catalog.model import ANY_TOPIC, Change, Entry, Query, Verdict
-from crawler.catalog.search import Results
+from crawler.catalog.search import SearchResults
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 
@@ -14,7 +14,7 @@ MAX_OFFSET = 10**9
 
 
 @dataclass(frozen=True)
-class Source:
+class MatrixRow:
     entry: Entry
     asks: tuple[bool, ...]  # for each of the matrix's attributes
 
@@ -24,13 +24,13 @@ class Matrix:
     """A topic's sources against its attributes."""
 
     attributes: dict[str, int]  # the commonest first, with how many sources ask for each
-    sources: list[Source]
+    sources: list[MatrixRow]
     total: int
     exact: bool
     more: bool
 
 
-def search_forms(catalog: Catalog, query: Query, limit: int = 20, offset: int = 0) -> Results:
+def search_forms(catalog: Catalog, query: Query, limit: int = 20, offset: int = 0) -> SearchResults:
     """One page of the best matches, with counts and facets."""
     _check_page(limit, offset)
     with catalog.reading() as connection:
@@ -76,7 +76,7 @@ def topic_matrix(
     sources = []
     for entry in found.entries:
         asked = {attribute.name for attribute in entry.reading.attributes}
-        sources.append(Source(entry, tuple(name in asked for name in attributes)))
+        sources.append(MatrixRow(entry, tuple(name in asked for name in attributes)))
     return Matrix(attributes, sources, found.total, found.exact, found.more)
 
 

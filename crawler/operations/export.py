@@ -6,12 +6,13 @@ from pathlib import Path
 
 from crawler.catalog.conditions import filters_of, read_words
 from crawler.catalog.model import Entry, Query
-from crawler.catalog.result_paths import ResultPaths, get_paths
+from crawler.catalog.result_paths import get_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.exports.files import save, save_each
 from crawler.exports.formats import LeftOut, find_format
 from crawler.operations.catalog import iter_forms
+from crawler.records.model import ResultPaths
 
 
 class Export:

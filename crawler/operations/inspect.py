@@ -26,7 +26,7 @@ class Inspection:
 
 
 @dataclass
-class Findings:
+class PageForms:
     """The forms of a page and of what it embeds, each with the page that it stands on."""
 
     forms: list[tuple[Form, Page]] = field(default_factory=list)
@@ -55,9 +55,9 @@ def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:
     return tuple(builder.read(form, page) for form in read_forms(page))
 
 
-def find_forms(page: Page, loader: PageLoader) -> Findings:
+def find_forms(page: Page, loader: PageLoader) -> PageForms:
     """A fetched page's forms, those in its frames, and those of its OpenSearch descriptions."""
-    found = Findings()
+    found = PageForms()
     for each in _with_frames(page, loader, found.notes):
         found.forms += [(form, each) for form in read_forms(each)]
         if not loader.settings.browser and looks_script_built(each):
@@ -75,8 +75,8 @@ def find_forms(page: Page, loader: PageLoader) -> Findings:
     return found
 
 
-def _saved_forms(page: Page) -> Findings:
-    found = Findings([(form, page) for form in read_forms(page)])
+def _saved_forms(page: Page) -> PageForms:
+    found = PageForms([(form, page) for form in read_forms(page)])
     if not found.forms and (_frames(page) or description_links(page) or looks_script_built(page)):
         found.notes.append(
             "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."

@@ -9,10 +9,10 @@ from crawler.net.messages import FetchError, RefusedError
 from crawler.operations.catalog import get_form, record_probe
 from crawler.operations.query import open_session
 from crawler.querying.criteria import field_key
-from crawler.querying.filling import Filling
-from crawler.querying.model import ReplyError
+from crawler.querying.filling import FilledForm
 from crawler.querying.samples import likely_words, main_box, required_criteria
-from crawler.querying.session import Session
+from crawler.querying.session import FormSession
+from crawler.records.model import ReplyError
 from crawler.settings import Settings
 
 WORDS_TRIED = 4
@@ -34,7 +34,7 @@ def probe_form(catalog: Catalog, form_id: int, settings: Settings) -> Entry:
     return get_form(catalog, entry.id)
 
 
-def _try(session: Session) -> tuple[bool, str]:
+def _try(session: FormSession) -> tuple[bool, str]:
     best, tried, said_empty, failure = "", 0, False, ""
     for description, filling in _trials(session):
         tried += 1
@@ -55,7 +55,7 @@ def _try(session: Session) -> tuple[bool, str]:
     return False, failure or f"No records were found in its replies to {tried} queries."
 
 
-def _trials(session: Session) -> Iterator[tuple[str, Filling]]:
+def _trials(session: FormSession) -> Iterator[tuple[str, FilledForm]]:
     required = required_criteria(session.reading)
     untouched = session.fill(required)
     reading = session.reading

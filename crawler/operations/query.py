@@ -4,27 +4,28 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 
 from crawler.catalog.model import Entry
-from crawler.catalog.result_paths import ResultPaths, get_paths, store_paths
+from crawler.catalog.result_paths import get_paths, store_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.net.messages import FetchError, RefusedError, Request
 from crawler.operations.catalog import get_form, record_probe, record_robots
 from crawler.querying.buttons import search_request
 from crawler.querying.filling import fill
-from crawler.querying.model import Answer, Criteria, Found, Outcome, ReplyError, Report
+from crawler.querying.model import Criteria, Outcome, QueryResult, SourcedRecord, SourceReport
 from crawler.querying.safety import check_search
-from crawler.querying.session import Session
+from crawler.querying.session import FormSession
+from crawler.records.model import ReplyError, ResultPaths
 from crawler.settings import Settings
 
-Event = Found | Report
+Event = SourcedRecord | SourceReport
 Events = Generator[Event, None, None]
 
 
-def collect(events: Iterable[Event]) -> Answer:
+def collect(events: Iterable[Event]) -> QueryResult:
     seen = list(events)
-    return Answer(
-        tuple(event for event in seen if isinstance(event, Found)),
-        tuple(event for event in seen if isinstance(event, Report)),
+    return QueryResult(
+        tuple(event for event in seen if isinstance(event, SourcedRecord)),
+        tuple(event for event in seen if isinstance(event, SourceReport)),
     )
 
 
@@ -51,7 +52,7 @@ def query_form(catalog: Catalog, form_id: int, criteria: Criteria, settings: Set
                 room = settings.max_records - len(seen)
                 for record in list(fresh.values())[:room]:
                     seen.add(record.key)
-                    yield Found(entry.id, entry.site, record)
+                    yield SourcedRecord(entry.id, entry.site, record)
                 full = len(fresh) >= room or number >= settings.max_result_pages
                 if full or not fresh:
                     more = len(fresh) > room or (bool(fresh) and page.next is not None)
@@ -63,7 +64,9 @@ def query_form(catalog: Catalog, form_id: int, criteria: Criteria, settings: Set
     if seen and not (entry.probe and entry.probe.works and entry.obstacle is None):
         record_probe(catalog, entry.id, True, "A query gave records.")
     outcome: Outcome = "records" if seen else "no-results"
-    yield Report(entry.id, entry.site, outcome, len(seen), more, detail, notes=tuple(filling.notes))
+    yield SourceReport(
+        entry.id, entry.site, outcome, len(seen), more, detail, notes=tuple(filling.notes)
+    )
 
 
 def result_paths(catalog: Catalog, form_id: int) -> ResultPaths | None:
@@ -75,12 +78,12 @@ def result_paths(catalog: Catalog, form_id: int) -> ResultPaths | None:
 @contextmanager
 def open_session(
     catalog: Catalog, entry: Entry, settings: Settings, max_requests: float = float("inf")
-) -> Iterator[Session]:
+) -> Iterator[FormSession]:
     """What the session learns of the form goes into the catalog."""
     if entry.status == "gone":
         raise InputError(f"Form {entry.id} was no longer on its page at the last crawl.")
     known = result_paths(catalog, entry.id)
-    with Session(entry.reading, settings, known, max_requests) as session:
+    with FormSession(entry.reading, settings, known, max_requests) as session:
         try:
             yield session
         except RefusedError as error:
@@ -88,7 +91,7 @@ def open_session(
                 record_robots(catalog, entry.id, False)
             raise
         except (FetchError, ReplyError) as error:
-            # A form that answers nonsense is sound, and it was this query that it did not like.
+            # If the form answered the nonsense query, it works, and only this query failed.
             if not session.has_answered:
                 record_probe(catalog, entry.id, False, str(error))
             raise

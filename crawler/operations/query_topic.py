@@ -18,8 +18,8 @@ from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.operations.catalog import forms_by_topic, iter_forms
 from crawler.operations.query import Event, Events, query_form
 from crawler.querying.criteria import checked, meanings
-from crawler.querying.fitting import Fit, fit, offers
-from crawler.querying.model import Criteria, Found, Report
+from crawler.querying.fitting import CriteriaFit, fit, offers
+from crawler.querying.model import Criteria, SourcedRecord, SourceReport
 from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.querying.samples import PRESENTATION
 from crawler.settings import Settings, flag
@@ -72,14 +72,14 @@ def topic_fields(entries: Sequence[Entry]) -> list[TopicField]:
 
 def plan_topic(
     catalog: Catalog, topic: str, criteria: Criteria, settings: Settings, *, strict: bool = False
-) -> tuple[list[tuple[Entry, Fit]], list[Report]]:
+) -> tuple[list[tuple[Entry, CriteriaFit]], list[SourceReport]]:
     """The forms to ask, best fit first, and a report on each of the others."""
     wanted = {name: values for name, values in checked(criteria).items() if "".join(values).strip()}
     entries = topic_forms(catalog, topic)
-    wordy = _check_names(topic_name(topic), entries, list(wanted))
-    fits = [(entry, fit(entry.reading, wanted, wordy)) for entry in entries]
+    free_text = _check_names(topic_name(topic), entries, list(wanted))
+    fits = [(entry, fit(entry.reading, wanted, free_text)) for entry in entries]
     fits.sort(key=lambda pair: (len(pair[1].not_taken), pair[0].obstacle is not None, pair[0].id))
-    asked: list[tuple[Entry, Fit]] = []
+    asked: list[tuple[Entry, CriteriaFit]] = []
     skipped = []
     for entry, its in fits:
         why = _why_not(entry, its, settings, strict=strict)
@@ -88,7 +88,9 @@ def plan_topic(
         if why:
             not_taken = dict.fromkeys(its.not_taken, "It does not ask for that.")
             not_taken |= {n: w for n, w in its.not_taken.items() if offers(entry.reading, n)}
-            skipped.append(Report(entry.id, entry.site, "skipped", detail=why, not_taken=not_taken))
+            skipped.append(
+                SourceReport(entry.id, entry.site, "skipped", detail=why, not_taken=not_taken)
+            )
         else:
             asked.append((entry, its))
     return asked, skipped
@@ -107,14 +109,14 @@ def _check_names(topic: str, entries: Sequence[Entry], names: Sequence[str]) -> 
             raise InputError(
                 f"No form of {topic} has an attribute {name!r}. Attributes: {', '.join(valid)}."
             )
-    wordy = {field.name for field in fields if field.type == "text"}
-    wordy |= {each.name for each in own.attributes if not each.values}
+    free_text = {field.name for field in fields if field.type == "text"}
+    free_text |= {each.name for each in own.attributes if not each.values}
     return {
-        name for name in wordy if lexicon_of(own).holds.get(name) in (None, "anything", "place")
+        name for name in free_text if lexicon_of(own).holds.get(name) in (None, "anything", "place")
     }
 
 
-def _why_not(entry: Entry, its: Fit, settings: Settings, *, strict: bool) -> str:
+def _why_not(entry: Entry, its: CriteriaFit, settings: Settings, *, strict: bool) -> str:
     if not its.criteria:
         return "It can take none of the criteria."
     if strict and its.not_taken:
@@ -134,7 +136,7 @@ def query_topic(
     With `strict`, only the forms that can take every criterion are asked.
     """
     asked, skipped = plan_topic(catalog, topic, criteria, settings, strict=strict)
-    by_site: defaultdict[str, list[tuple[Entry, Fit]]] = defaultdict(list)
+    by_site: defaultdict[str, list[tuple[Entry, CriteriaFit]]] = defaultdict(list)
     for entry, its in asked:
         by_site[entry.site].append((entry, its))
 
@@ -148,25 +150,27 @@ def query_topic(
     yield from skipped
 
 
-def _ask(catalog: Catalog, entry: Entry, its: Fit, settings: Settings) -> Iterator[Event]:
+def _ask(catalog: Catalog, entry: Entry, its: CriteriaFit, settings: Settings) -> Iterator[Event]:
     try:
         for event in query_form(catalog, entry.id, its.criteria, settings):
-            if isinstance(event, Found):
+            if isinstance(event, SourcedRecord):
                 yield replace(event, not_taken=tuple(its.not_taken))
             else:
                 yield replace(event, not_taken=its.not_taken)
     except FormscoutError as error:
-        yield Report(entry.id, entry.site, "failed", detail=str(error), not_taken=its.not_taken)
+        yield SourceReport(
+            entry.id, entry.site, "failed", detail=str(error), not_taken=its.not_taken
+        )
     except Exception:  # one site's odd page must not cost the user all the others
         log.exception("Form %s could not be read.", entry.id)
-        yield Report(entry.id, entry.site, "failed", detail="Its reply could not be read.")
+        yield SourceReport(entry.id, entry.site, "failed", detail="Its reply could not be read.")
 
 
 def _merged(events: Iterator[Event]) -> Iterator[Event]:
     first_source: dict[object, int] = {}
     repeated: Counter[int] = Counter()
     for event in events:
-        if isinstance(event, Report):
+        if isinstance(event, SourceReport):
             yield replace(event, repeated=repeated[event.form])
             continue
         key = event.record.url or (event.site, event.record.text)

@@ -7,7 +7,7 @@ from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.operations.catalog import get_form
 from crawler.operations.query import open_session
-from crawler.querying.model import Criteria, Found
+from crawler.querying.model import Criteria, SourcedRecord
 from crawler.querying.surfacing import Surfacer
 from crawler.settings import Settings
 
@@ -15,7 +15,7 @@ FEWEST_REQUESTS = 3  # the form's page, the nonsense query and a real one
 
 
 @dataclass(frozen=True)
-class Surfaced:
+class SurfacingSummary:
     records: int
     queries: int
     requests: int
@@ -24,7 +24,7 @@ class Surfaced:
 
 def surface_form(
     catalog: Catalog, form_id: int, fixed: Criteria, settings: Settings, max_requests: int
-) -> Generator[Found | Surfaced, None, None]:
+) -> Generator[SourcedRecord | SurfacingSummary, None, None]:
     """Each record once, as it is found, and then a summary."""
     if max_requests < FEWEST_REQUESTS:
         raise InputError(f"Surfacing takes at least {FEWEST_REQUESTS} requests.")
@@ -34,5 +34,5 @@ def surface_form(
         surfacer = Surfacer(session, fixed)
         for record in surfacer.records():
             count += 1
-            yield Found(entry.id, entry.site, record)
-    yield Surfaced(count, surfacer.queries, session.requests, surfacer.exhausted)
+            yield SourcedRecord(entry.id, entry.site, record)
+    yield SurfacingSummary(count, surfacer.queries, session.requests, surfacer.exhausted)

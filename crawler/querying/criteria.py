@@ -17,7 +17,7 @@ MAX_VALUE = 2000
 
 
 @dataclass(frozen=True)
-class Scope:
+class SearchScope:
     """A box that searches whatever a list beside it is set to, such as Title or Author."""
 
     chooser: Field
@@ -49,7 +49,7 @@ def checked(criteria: Criteria) -> dict[str, list[str]]:
 
 
 def open_fields(form: Form) -> list[Field]:
-    """Those of the search that a person can fill in. A hidden one decides what the form does."""
+    """The search's fields that a person can fill in. Hidden ones could change what it does."""
     return [field for field in form.fields if field.asks and field.searches]
 
 
@@ -127,7 +127,7 @@ def keyword_box(reading: Reading) -> Field | None:
     return next(filter(is_box, boxes), None)
 
 
-def scopes(reading: Reading) -> Iterator[Scope]:
+def scopes(reading: Reading) -> Iterator[SearchScope]:
     form = reading.form
     fields = open_fields(form)
     free = [field for field in fields if is_box(field)]
@@ -141,7 +141,9 @@ def scopes(reading: Reading) -> Iterator[Scope]:
         at = fields.index(chooser)
         box = max(free, key=lambda f: (_kinship(f, chooser), -abs(fields.index(f) - at - 0.1)))
         if _kinship(box, chooser) or named.get(box.name or "", KEYWORDS) == KEYWORDS:
-            yield from (Scope(chooser, option, box) for option in chooser.options if option.value)
+            yield from (
+                SearchScope(chooser, option, box) for option in chooser.options if option.value
+            )
 
 
 def _kinship(one: Field, other: Field) -> int:
@@ -151,7 +153,7 @@ def _kinship(one: Field, other: Field) -> int:
     return shared if shared > 3 else 0
 
 
-def find_scopes(reading: Reading, name: str) -> list[Scope]:
+def find_scopes(reading: Reading, name: str) -> list[SearchScope]:
     wanted = set(meanings(name, reading.topic))
     found = [
         scope

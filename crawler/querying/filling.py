@@ -12,7 +12,7 @@ from crawler.forms.model import Field, Form
 from crawler.forms.vocabulary import cues_in
 from crawler.querying.choices import amount_in, choose, choose_bound, yes_or_no
 from crawler.querying.criteria import (
-    Scope,
+    SearchScope,
     checked,
     field_key,
     fields_of,
@@ -29,20 +29,20 @@ _NUMBER_RANGE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:-|–|to)\s*(\d+(?:\.\d+)?)
 
 
 @dataclass
-class Filling:
+class FilledForm:
     values: dict[str, list[str]] = field(default_factory=dict)  # by `field_key`
     typed: dict[str, str] = field(default_factory=dict)  # the free text among them
     notes: list[str] = field(default_factory=list)
     set_by: dict[str, str] = field(default_factory=dict)  # the criterion behind each value
 
-    def typing(self, key: str, text: str) -> "Filling":
+    def typing(self, key: str, text: str) -> "FilledForm":
         """A copy, with `text` in one more box."""
         return replace(self, values=self.values | {key: [text]}, typed=self.typed | {key: text})
 
 
-def fill(reading: Reading, criteria: Criteria) -> Filling:
+def fill(reading: Reading, criteria: Criteria) -> FilledForm:
     """Raises `InputError`, with what the form does take, for a criterion that it does not."""
-    filling = Filling(_without_prompts(reading.form))
+    filling = FilledForm(_without_prompts(reading.form))
     given = checked(criteria)
     later = []
     for name, values in given.items():
@@ -78,7 +78,7 @@ class _Filler:
     """Puts one criterion into a form."""
 
     form: Form
-    filling: Filling
+    filling: FilledForm
     name: str
 
     def attribute(self, attribute: Attribute, end: str, values: list[str]) -> None:
@@ -98,7 +98,7 @@ class _Filler:
         else:
             self._choose(fields, values)
 
-    def scope(self, scope: Scope, text: str) -> None:
+    def scope(self, scope: SearchScope, text: str) -> None:
         self._set(scope.chooser, [scope.option.value])
         self._type(scope.box, [text])
         fields = open_fields(self.form)

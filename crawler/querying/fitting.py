@@ -10,7 +10,7 @@ from crawler.querying.filling import fill
 
 
 @dataclass(frozen=True)
-class Fit:
+class CriteriaFit:
     criteria: Mapping[str, list[str]]  # to ask the form with
     not_taken: Mapping[str, str]  # each criterion, and why
 
@@ -19,8 +19,10 @@ def offers(reading: Reading, name: str) -> bool:
     return bool(find_attribute(reading, name) or find_scopes(reading, name))
 
 
-def fit(reading: Reading, criteria: Mapping[str, list[str]], wordy: Container[str]) -> Fit:
-    """A `wordy` criterion that has no field of its own can still narrow a search by keywords."""
+def fit(
+    reading: Reading, criteria: Mapping[str, list[str]], free_text: Container[str]
+) -> CriteriaFit:
+    """A `free_text` criterion with no field of its own can still be searched for as keywords."""
     taken: dict[str, list[str]] = {}
     not_taken = {}
     for name, values in criteria.items():
@@ -34,7 +36,7 @@ def fit(reading: Reading, criteria: Mapping[str, list[str]], wordy: Container[st
         else:
             taken[name] = values
     for name in not_taken if keyword_box(reading) else ():
-        is_words = any(each in wordy for each in meanings(name, reading.topic))
+        is_words = any(each in free_text for each in meanings(name, reading.topic))
         if is_words and not offers(reading, name) and ".." not in "".join(criteria[name]):
             loosened = taken | {KEYWORDS: [*taken.get(KEYWORDS, ()), *criteria[name]]}
             try:
@@ -43,4 +45,4 @@ def fit(reading: Reading, criteria: Mapping[str, list[str]], wordy: Container[st
                 continue
             taken = loosened
             not_taken[name] = "It has no field for that, so the value was searched for as keywords."
-    return Fit(taken, not_taken)
+    return CriteriaFit(taken, not_taken)

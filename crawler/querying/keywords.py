@@ -8,14 +8,14 @@ lately brought the most is drawn from.
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from crawler.querying.model import Record
 from crawler.querying.samples import words_of
+from crawler.records.model import Record
 
 _MEMORY = 0.7  # of a band's earlier yield
-_CURIOSITY = 0.001  # of the best yield, for each draw that a band has waited
+_EXPLORATION = 0.001  # of the best yield, for each draw that a band has waited
 
 
-class Keywords:
+class KeywordPicker:
     def __init__(self, seeds: Iterable[str]) -> None:
         self._seeds = iter(seeds)
         self._counts: Counter[str] = Counter()
@@ -33,7 +33,7 @@ class Keywords:
 
     def draw(self) -> str | None:
         stocked = [band for band, words in self._bands.items() if words]
-        self._band = max(stocked, key=self._promise, default=None)
+        self._band = max(stocked, key=self._priority, default=None)
         if self._band is None:
             word = next((seed for seed in self._seeds if seed not in self._used), None)
         else:
@@ -49,11 +49,11 @@ class Keywords:
             before = self._yields.get(self._band, new)
             self._yields[self._band] = _MEMORY * before + (1 - _MEMORY) * new
 
-    def _promise(self, band: int) -> tuple[float, int]:
+    def _priority(self, band: int) -> tuple[float, int]:
         if band not in self._yields:
             return float("inf"), band
         waited = len(self._used) - self._last_drawn[band]
-        return self._yields[band] + _CURIOSITY * waited * max(1, *self._yields.values()), band
+        return self._yields[band] + _EXPLORATION * waited * max(1, *self._yields.values()), band
 
 
 def _band_of(count: int) -> int:

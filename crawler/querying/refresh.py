@@ -18,7 +18,7 @@ def find_again(stored: Form, page: Page) -> Form | None:
     if same:
         found = min(same, key=lambda form: form.index != stored.index)
         return replace(found, searchable=found.searchable or stored.searchable)
-    # A changed form must pass for a search by itself.
+    # A changed form does not inherit `searchable`: the classifier judges it again.
     asked = sum(field.asks for field in stored.fields)
     changes = [(field_changes(stored, form), form) for form in forms if form.kind == stored.kind]
     alike = [

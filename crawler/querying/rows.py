@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
-from crawler.querying.model import Answer, Found, Report
+from crawler.querying.model import QueryResult, SourcedRecord, SourceReport
 
 
-def record_row(found: Found) -> dict[str, Any]:
+def record_row(found: SourcedRecord) -> dict[str, Any]:
     record = found.record
     return {
         "form": found.form,
@@ -19,11 +19,11 @@ def record_row(found: Found) -> dict[str, Any]:
     }
 
 
-def report_row(report: Report) -> dict[str, Any]:
+def report_row(report: SourceReport) -> dict[str, Any]:
     return asdict(report) | {"notes": list(report.notes)}
 
 
-def answer_row(answer: Answer) -> dict[str, Any]:
+def answer_row(answer: QueryResult) -> dict[str, Any]:
     return {
         "records": list(map(record_row, answer.records)),
         "sources": list(map(report_row, answer.reports)),

@@ -2,15 +2,12 @@
 
 from crawler.errors import InputError
 from crawler.forms.model import Form
+from crawler.records.paging import is_personal
 from crawler.settings import Settings, flag
 
 
 class NotAllowedError(InputError):
     """One of our rules forbids submitting the form."""
-
-
-def is_personal(form: Form) -> bool:
-    return any(field.type in ("password", "file") for field in form.fields)
 
 
 def check_search(form: Form) -> None:

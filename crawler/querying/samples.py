@@ -61,7 +61,7 @@ def words_of(text: str) -> set[str]:
 
 
 def likely_words(texts: Iterable[str]) -> list[str]:
-    """The commonest words of some texts, and then those of English, but for the emptiest."""
+    """The commonest words of some texts, and then those of English, without stop words."""
     common = top_n_list("en", 1000)
     counts = Counter(word for text in texts for part in text.split() for word in words_of(part))
     words = [word for word, _ in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))]

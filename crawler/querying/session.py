@@ -1,17 +1,14 @@
-"""One form, live: submitting it and following its pages of results."""
+"""Submitting one form, and following its pages of results."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from http import HTTPStatus
 from typing import Self
 
 from crawler.attributes.model import Reading
-from crawler.catalog.result_paths import ResultPaths
 from crawler.errors import FormscoutError, InputError
 from crawler.forms.model import Form
-from crawler.forms.scripted import looks_script_built
 from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.net.messages import FetchError, RefusedError, Reply, Request
@@ -20,15 +17,15 @@ from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.querying.buttons import search_request
 from crawler.querying.criteria import field_key, keyword_box
-from crawler.querying.filling import Filling, fill
+from crawler.querying.filling import FilledForm, fill
 from crawler.querying.in_browser import submit_in
-from crawler.querying.model import Criteria, ReplyError, ResultPage
+from crawler.querying.model import Criteria
 from crawler.querying.refresh import find_again, has_token
 from crawler.querying.safety import NotAllowedError, check_search, check_submission
-from crawler.records.data import read_data
-from crawler.records.notices import read_notices
+from crawler.records.model import ReplyError, ResultPage, ResultPaths
 from crawler.records.outline import NONSENSE, Outline
-from crawler.records.reader import Asked, outline_blank, read_results
+from crawler.records.reader import ReplyContext
+from crawler.records.replies import read_baseline, read_reply, status_error
 from crawler.settings import Settings, flag
 
 
@@ -36,7 +33,7 @@ class OutOfRequestsError(FormscoutError):
     """The session has sent as many requests as it may."""
 
 
-class Session:
+class FormSession:
     """A context manager, for one thread. It sends nothing that `safety` forbids."""
 
     def __init__(
@@ -55,11 +52,11 @@ class Session:
         self._settings = settings
         self._max_requests = max_requests
         self._cleanup = ExitStack()
-        # A site may keep the query in its session, so no two of ours can share one.
+        # Its own cookies, because a site may keep the query in its session.
         self._client = Client(settings)
         self._running_browser: Browser | None = None
-        self._blanks: dict[frozenset[str], Outline | None] = {}
-        self._fresh = reading.form.kind in ("opensearch", "search-action")
+        self._baselines: dict[frozenset[str], Outline | None] = {}
+        self._has_fresh_tokens = reading.form.kind in ("opensearch", "search-action")
 
     def __enter__(self) -> Self:
         return self
@@ -67,8 +64,8 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def fill(self, criteria: Criteria) -> Filling:
-        """A choice that the catalog lacks may be on the page by now."""
+    def fill(self, criteria: Criteria) -> FilledForm:
+        """The form is loaded again first, as it may have choices that the catalog lacks."""
         try:
             filling = fill(self.reading, criteria)
         except InputError:
@@ -83,18 +80,18 @@ class Session:
             self._reload()
         return fill(self.reading, criteria)
 
-    def pages(self, filling: Filling) -> Iterator[ResultPage]:
+    def pages(self, filling: FilledForm) -> Iterator[ResultPage]:
         """Each is fetched only when it is asked for."""
         # First, since a site that keeps the query in its session pages through the latest one.
-        blank = self._blank(filling)
+        baseline_page = self._baseline(filling)
         sent_to, reply = self._submit(filling.values)
         typed = tuple(filling.typed.values())
-        asked = Asked(typed, sent_to, blank, self.paths, form=self.reading.form)
+        context = ReplyContext(typed, sent_to, baseline_page, self.paths, form=self.reading.form)
         followed: set[Request] = set()
         while True:
-            page = self._read(reply, asked)
+            page = self._read(reply, context)
             self.has_answered = True
-            self._learn(page, asked.number)
+            self._learn(page, context.number)
             if page.next in followed or (page.next and not self._may_send(page.next)):
                 page = replace(page, next=None)
             yield page
@@ -102,13 +99,13 @@ class Session:
                 return
             followed.add(page.next)
             reply = self._send(page.next, reply.url)
-            asked = replace(asked, sent_to="", paths=self.paths, number=asked.number + 1)
+            context = replace(context, sent_to="", paths=self.paths, number=context.number + 1)
 
     def _may_send(self, request: Request) -> bool:
         return request.method == "GET" or self._settings.allow_post
 
-    def _check_robots(self, filling: Filling) -> None:
-        """Before anything else is fetched for a search that will be refused."""
+    def _check_robots(self, filling: FilledForm) -> None:
+        """Checked first, so that nothing is fetched for a search that robots.txt forbids."""
         if not self.reading.form.needs_browser:
             url = search_request(self.reading.form, filling.values).url
             robots = self._client.robots(url)
@@ -116,36 +113,30 @@ class Session:
                 raise RefusedError("robots", f"The site's robots.txt forbids fetching {url}")
 
     def _learn(self, page: ResultPage, number: int) -> None:
-        """One record shows too little of what all have in common to overrule many."""
+        """Paths learned from a single record are unreliable, so they never replace known ones."""
         if page.paths and number == 1 and (self.paths is None or len(page.records) > 1):
             paging = page.paths.paging or (self.paths.paging if self.paths else None)
             self.paths = replace(page.paths, paging=paging)
 
-    def _blank(self, filling: Filling) -> Outline | None:
+    def _baseline(self, filling: FilledForm) -> Outline | None:
         box = keyword_box(self.reading)
         boxes = frozenset(filling.typed or ([field_key(self.reading.form, box)] if box else []))
-        if boxes and boxes not in self._blanks:
-            self._blanks[boxes] = None
+        if boxes and boxes not in self._baselines:
+            self._baselines[boxes] = None
             try:
                 _, reply = self._submit(filling.values | {key: [NONSENSE] for key in boxes})
-                if reply.status in (200, 404) and "html" in reply.headers.get(
-                    "content-type", "html"
-                ):
-                    blank = outline_blank(self._parse(reply))
-                    notices = read_notices(blank)
-                    if notices.empty or (reply.status == 200 and not notices.error):
-                        self.has_answered = True
-                    self._blanks[boxes] = blank
-            except RefusedError:  # the real query may lead elsewhere, and speaks for itself
+                self._baselines[boxes], worked = read_baseline(reply, self._settings)
+                self.has_answered |= worked
+            except RefusedError:  # the real query may be redirected elsewhere, so try it anyway
                 return None
-        return self._blanks.get(boxes)
+        return self._baselines.get(boxes)
 
     def _submit(self, values: Mapping[str, Sequence[str]]) -> tuple[str, Reply]:
         self._reload()
         form = self.reading.form
         if form.needs_browser:
             return "", self._submit_in_browser(values)
-        self._fresh = not has_token(form)
+        self._has_fresh_tokens = not has_token(form)
         names = {field.name for field in form.fields}
         request = search_request(form, {name: v for name, v in values.items() if name in names})
         return request.url, self._send(request, form.page_url)
@@ -166,7 +157,7 @@ class Session:
     def _reload(self) -> None:
         """Load the form's page for its cookies and tokens, unless those in hand are still good."""
         stored = self.reading.form
-        if self._fresh or stored.needs_browser:
+        if self._has_fresh_tokens or stored.needs_browser:
             return
         reply = self._send(Request("GET", stored.page_url))
         page = self._parse(reply)
@@ -177,14 +168,14 @@ class Session:
             check_submission(form, self._settings)
             self.reading = replace(self.reading, form=form)
         elif stored.request.method != "GET" or has_token(stored):
-            raise _status_error(reply) if reply.status >= 400 else _gone(stored)
-        self._fresh = True
+            raise status_error(reply) if reply.status >= 400 else _gone(stored)
+        self._has_fresh_tokens = True
 
     def _send(self, request: Request, came_from: str = "") -> Reply:
         self._count()
         headers = {}
         if came_from and origin_of(came_from) == origin_of(request.url) and came_from.isascii():
-            headers["referer"] = came_from  # guards against forged requests ask for these
+            headers["referer"] = came_from  # sites' CSRF checks ask for these
             if request.method != "GET":
                 headers["origin"] = origin_of(came_from)
         return self._client.send(request, headers)
@@ -194,22 +185,13 @@ class Session:
             raise OutOfRequestsError(f"All {self.requests:,} requests have been used.")
         self.requests += 1
 
-    def _read(self, reply: Reply, asked: Asked) -> ResultPage:
-        if reply.status >= 400:
-            notices = read_notices(Outline(self._parse(reply), asked.typed))
-            if reply.status == 404 and (notices.empty or asked.number > 1):
-                return ResultPage(says_empty=True)
-            raise _status_error(reply, notices.error)
-        if (data := read_data(reply)) is not None:
-            return data
-        page = self._parse(reply)
-        results = read_results(page, asked)
+    def _read(self, reply: Reply, context: ReplyContext) -> ResultPage:
+        results = read_reply(reply, context, self._settings)
         if results.records or results.says_empty or self.reading.form.needs_browser:
             return results
         if self._settings.browser:
-            rendered = self._parse(self._browser().render(reply.url, reply))
-            return read_results(rendered, asked)
-        if looks_script_built(page) or _needs_scripts(page, asked):
+            return read_reply(self._browser().render(reply.url, reply), context, self._settings)
+        if results.needs_scripts:
             message = f"A script shows this form's results. To run it, give {flag('browser')}."
             raise NotAllowedError(message)
         return results
@@ -224,17 +206,5 @@ class Session:
         return self._running_browser
 
 
-def _needs_scripts(page: Page, asked: Asked) -> bool:
-    """A page that asks for JavaScript, and is the same whatever was searched for."""
-    warned = any("javascript" in "".join(n.itertext()).lower() for n in page.root.iter("noscript"))
-    return warned and asked.blank is not None and asked.blank.page.text == page.text
-
-
 def _gone(form: Form) -> ReplyError:
     return ReplyError(f"The form is no longer on {form.page_url}")
-
-
-def _status_error(reply: Reply, said: str = "") -> ReplyError:
-    phrase = next((each.phrase for each in HTTPStatus if each == reply.status), "")
-    status = f"{reply.status} {phrase}".strip()
-    return ReplyError(f"{reply.url[:200]} answered {status}" + (f": {said}" if said else "."))

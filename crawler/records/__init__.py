@@ -1,1 +1,4 @@
-"""A reply to its records, with no rule for any one site. No I/O."""
+"""Reading a search's records from its reply, with no rule for any one site. No I/O.
+
+Start at `replies.read_reply`.
+"""

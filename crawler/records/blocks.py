@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from crawler.pages.text import INLINE, Element, squeeze
-from crawler.records.outline import Outline, Size, total
+from crawler.records.outline import Outline, TextSize, total
 from crawler.records.words import RECORD, marks_of
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -23,7 +23,7 @@ _SHAPE_ELEMENTS = 80
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """One would-be record: an element, or a run of siblings with the text between them."""
+    """A candidate record: an element, or a run of siblings with the text between them."""
 
     outline: Outline
     nodes: tuple[Element, ...]
@@ -34,7 +34,7 @@ class Block:
         return self.nodes[0]
 
     @cached_property
-    def size(self) -> Size:
+    def size(self) -> TextSize:
         sizes = [self.outline.sizes[node] for node in self.nodes]
         if self.is_run and (parent := self.head.getparent()) is not None:
             sizes += [self.outline.size_of_text(node.tail, parent) for node in self.nodes]

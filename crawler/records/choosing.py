@@ -26,8 +26,8 @@ _ITEMS = ("li", "tr", "dt", "article")
 _SHORTLIST = 60
 _SAMPLE = 12
 _MENU = 8  # links
-_FULL_RECORD = 300  # letters; more does not make a block more of a record
-_LABEL = 40  # letters; a link of no more, with nothing beside it, may be a menu's
+_FULL_RECORD = 300  # letters; a longer block scores no higher
+_LABEL = 40  # letters; a lone link this short may be a menu item
 _COUNTED = re.compile(r"\D{1,60}[\s(\[]\d[\d,.]{0,8}[)\]]?$")
 
 
@@ -37,7 +37,7 @@ class ListCandidate:
     score: float
     mentions: float  # the share of its blocks that have a word of the query
     linked: float  # the share that have a link of their own
-    doubtful: bool  # it looks like navigation, or the blank has its like
+    doubtful: bool  # it looks like navigation, or the baseline page has a similar list
     on_query: bool  # several blocks that have the query's words, and are not facets
 
 
@@ -50,10 +50,10 @@ def best_list(outline: Outline, expected: Iterable[Element] = ()) -> ListCandida
         if size.new and len(parent)
         for group in groups_under(outline, parent)
     ]
-    shortlist = heapq.nlargest(_SHORTLIST, groups, key=_promise)
+    shortlist = heapq.nlargest(_SHORTLIST, groups, key=_rough_score)
     shortlist += [group for group in groups if group[0].head in heads][:_SHORTLIST]
     judged = [
-        _judge(trimmed, known=all(block.head in heads for block in trimmed))
+        _score_list(trimmed, known=all(block.head in heads for block in trimmed))
         for group in shortlist
         if (trimmed := _without_strays(group))
     ]
@@ -61,14 +61,14 @@ def best_list(outline: Outline, expected: Iterable[Element] = ()) -> ListCandida
     if (best := max(possible, key=lambda candidate: candidate.score, default=None)) is None:
         return None
     if len(best.group) == 1:
-        within = (each for each in judged if _fills(each, best.group[0]))
+        within = (each for each in judged if _is_wrapped_by(each, best.group[0]))
         best = min(within, key=lambda each: sum(b.size.letters for b in each.group), default=best)
-    whole = _with_cousins(_opened(best.group), groups)
-    return best if whole == best.group else _judge(whole, known=False)
+    whole = _with_similar_lists(_unnested(best.group), groups)
+    return best if whole == best.group else _score_list(whole, known=False)
 
 
-def _fills(inner: ListCandidate, wrapper: Block) -> bool:
-    """Whether a block is only what stands round a table or a list of one."""
+def _is_wrapped_by(inner: ListCandidate, wrapper: Block) -> bool:
+    """Whether `wrapper` is only a container for `inner`, a table or a list of one record."""
     head = inner.group[0].head
     if inner.doubtful or head.tag not in _ITEMS:
         return False
@@ -78,30 +78,32 @@ def _fills(inner: ListCandidate, wrapper: Block) -> bool:
     return (head.tag == "tr" and _has_headings(head)) or (share > 0.8 and inner.linked == 1)
 
 
-def _promise(group: Group) -> float:
+def _rough_score(group: Group) -> float:
     outline, head = group[0].outline, group[0].head
     mass = sum(math.sqrt(min(block.size.new, _FULL_RECORD)) for block in group)
-    place = 0.1 if _share(block.head in outline.aside for block in group) > 0.5 else 1.0
+    place = 0.1 if fmean(block.head in outline.aside for block in group) > 0.5 else 1.0
     return mass * place * (1.5 if head in outline.among_results else 1.0)
 
 
-def _judge(group: Group, *, known: bool) -> ListCandidate:
+def _score_list(group: Group, *, known: bool) -> ListCandidate:
     outline, head = group[0].outline, group[0].head
     half = _SAMPLE // 2  # neighbours, since a stride could fall on every other row
     sample = group[:half] + group[max(half, len(group) - half) :]
     links = main_links(sample)
     own = {link.url for link in links if link and not searches_again(outline, link.url)}
     linked = len(own) / len(sample)
-    mentions = _share(outline.mentions_query(block.text) for block in sample)
+    mentions = fmean(outline.mentions_query(block.text) for block in sample)
     new = sum(block.size.new for block in group) / max(1, sum(b.size.letters for b in group))
     shape = usual_shape(sample)
     regular = fmean(likeness(block.shape, shape) for block in sample)
     is_table = head.tag == "tr" and len(head) > 1 and _has_headings(head)
     is_item = head.tag in _ITEMS or bool(marks_of(head) & RECORD)
-    refines = _share(map(_refines, sample)) > 0.6 and not is_table
-    aside = _share(block.head in outline.aside for block in group) > 0.5
-    in_blank = outline.blank is not None and _blank_has_like(outline.blank, group)
-    asks = _share(map(_asks, sample)) > 0.5 and not linked
+    refines = fmean(map(_is_refinement, sample)) > 0.6 and not is_table
+    aside = fmean(block.head in outline.aside for block in group) > 0.5
+    in_baseline = outline.baseline_page is not None and _baseline_has_like(
+        outline.baseline_page, group
+    )
+    asks = fmean(map(_has_controls, sample)) > 0.5 and not linked
     bare = all(
         block.size.letters <= min(_LABEL, len(link.text if link else "") + 2)
         for block, link in zip(sample, links, strict=True)
@@ -119,20 +121,16 @@ def _judge(group: Group, *, known: bool) -> ListCandidate:
     )
     # One line with no link is the page's own remark, such as how many results it has.
     remark = not (linked or is_table) and (len(group) == 1 or not is_item)
-    frames = len(group) < 4 and any(map(_frames, group))
-    doubtful = refines or aside or in_blank or asks or remark or frames or new < 0.2
-    score = _promise(group) * math.prod(factor for applies, factor in factors if applies)
+    frames = len(group) < 4 and any(map(_is_page_region, group))
+    doubtful = refines or aside or in_baseline or asks or remark or frames or new < 0.2
+    score = _rough_score(group) * math.prod(factor for applies, factor in factors if applies)
     if doubtful:  # however long, such a list should lose to one real record
         score *= (0.3 if mentions >= 0.5 and len(group) > 2 else 0.05) / math.sqrt(len(group))
     on_query = mentions > 0.5 + 0.3 * remark and len(group) > 1 and not (refines or frames or asks)
     return ListCandidate(group, score, mentions, linked, doubtful, on_query)
 
 
-def _share(truths: Iterable[bool]) -> float:
-    return fmean(truths)
-
-
-def _refines(block: Block) -> bool:
+def _is_refinement(block: Block) -> bool:
     """Whether it is a facet's value, or another link to the same search."""
     if block.size.letters > 2 * _LABEL:
         return False
@@ -143,8 +141,8 @@ def _refines(block: Block) -> bool:
     return bool(counted) and block.text[-1] in ")]"
 
 
-def _frames(block: Block) -> bool:
-    """Whether it is a region of the page: it holds the heading, or a menu that the blank has."""
+def _is_page_region(block: Block) -> bool:
+    """Whether it holds the page's heading, or a menu that the baseline page has too."""
     size = block.size
     if any(each.tag == "h1" and not block.outline.sizes[each].links for each in block.elements()):
         return block.head.tag not in _ITEMS
@@ -155,7 +153,7 @@ def _frames(block: Block) -> bool:
     return size.echoes > 0 or is_menu or size.new < size.letters * 2 / 3
 
 
-def _asks(block: Block) -> bool:
+def _has_controls(block: Block) -> bool:
     controls = (each for node in block.nodes for each in node.iter("input", "select", "label"))
     return any(each.get("type") != "hidden" for each in controls)
 
@@ -173,22 +171,24 @@ def _lineage(element: Element) -> tuple[str, ...]:
     return (str(element.tag), *(str(each.tag) for each in element.iterancestors()))
 
 
-def _blank_has_like(blank: Outline, group: Group) -> bool:
+def _baseline_has_like(baseline_page: Outline, group: Group) -> bool:
     """A list that is there for any query, such as picks that change at each load."""
     outline, head = group[0].outline, group[0].head
     if (parent := head.getparent()) is None or not group[0].size.links:
         return False
     like = [
         each
-        for each in blank.page.root.iter(str(head.tag))
-        if each in blank.sizes
+        for each in baseline_page.page.root.iter(str(head.tag))
+        if each in baseline_page.sizes
         and kind_of(each) == kind_of(head)
         and (above := each.getparent()) is not None
         and (kind_of(above), above.get("id")) == (kind_of(parent), parent.get("id"))
         and _lineage(each) == _lineage(head)
-        and likeness(Block(blank, (each,)).shape, Block(outline, (head,)).shape) > 0.7
+        and likeness(Block(baseline_page, (each,)).shape, Block(outline, (head,)).shape) > 0.7
     ]
-    changed = sum(blank.text(each) not in outline.text_of_page for each in like[:_SHORTLIST])
+    changed = sum(
+        baseline_page.text(each) not in outline.text_of_page for each in like[:_SHORTLIST]
+    )
     return changed >= max(2, min(len(group), _SHORTLIST) / 2) or changed == len(group)
 
 
@@ -218,7 +218,7 @@ def _says_empty(block: Block) -> bool:
 
 
 def _is_odd(block: Block, usual: Block, shape: frozenset[str]) -> bool:
-    if _refines(block) and not _refines(usual):
+    if _is_refinement(block) and not _is_refinement(usual):
         return True
     if block.head.tag == "tr" and len(block.head) == len(usual.head):
         return False  # `tables` knows a heading row
@@ -229,7 +229,7 @@ def _is_odd(block: Block, usual: Block, shape: frozenset[str]) -> bool:
     )
 
 
-def _opened(group: Group) -> Group:
+def _unnested(group: Group) -> Group:
     """The cards of a grid's rows, or the records under each of several headings."""
     inner = [_records_within(block) for block in group[:_SAMPLE]]
     if max(map(len, inner)) < 2 or not inner[0]:
@@ -240,7 +240,7 @@ def _opened(group: Group) -> Group:
     urls = {link.url for link in main_links(found) if link} if found else ()
     if sum(block.size.new for block in found) < 0.7 * letters or len(urls) < 0.8 * len(found):
         return group
-    return group if _judge(found, known=False).doubtful else _opened(found)
+    return group if _score_list(found, known=False).doubtful else _unnested(found)
 
 
 def _records_within(block: Block) -> Group:
@@ -285,7 +285,7 @@ def _like(block: Block, pattern: Group) -> Iterator[Block]:
         yield from (Block(block.outline, (head,)) for head in heads)
 
 
-def _with_cousins(group: Group, groups: list[Group]) -> Group:
+def _with_similar_lists(group: Group, groups: list[Group]) -> Group:
     """Add the like records of other lists, as when matches in titles and in text stand apart."""
     model, outline = group[0], group[0].outline
     lineage, shape = _lineage(model.head), usual_shape(group[: 4 * _SAMPLE])
@@ -307,7 +307,7 @@ def _with_cousins(group: Group, groups: list[Group]) -> Group:
             and _lineage(head) == lineage
             and likeness(usual_shape(other[:_SAMPLE]), shape) >= 0.6
             and (trimmed := _without_strays(other))
-            and _belongs(_judge(trimmed, known=False), group)
+            and _belongs(_score_list(trimmed, known=False), group)
         ):
             taken.add(above)
             blocks += trimmed
@@ -317,10 +317,10 @@ def _with_cousins(group: Group, groups: list[Group]) -> Group:
     return tuple(sorted(blocks, key=lambda block: order[block.head]))
 
 
-def _belongs(cousin: ListCandidate, group: Group) -> bool:
-    if cousin.doubtful or not cousin.score:
+def _belongs(other_list: ListCandidate, group: Group) -> bool:
+    if other_list.doubtful or not other_list.score:
         return False
     outline, head = group[0].outline, group[0].head
     parent = head.getparent()
     named = head.get("class") or (parent is not None and parent.get("class")) or head.tag == "tr"
-    return bool(named) or cousin.mentions >= 0.5 or not outline.typed
+    return bool(named) or other_list.mentions >= 0.5 or not outline.typed

@@ -10,8 +10,8 @@ from crawler.net.messages import Reply
 from crawler.net.urls import resolve
 from crawler.pages.parse import parse_page
 from crawler.pages.text import squeeze
-from crawler.querying.model import Record, ReplyError, ResultPage
-from crawler.records.records import LONGEST_TEXT, LONGEST_TITLE
+from crawler.records.extraction import LONGEST_TEXT, LONGEST_TITLE
+from crawler.records.model import Record, ReplyError, ResultPage
 from crawler.records.words import TITLE, words_in
 
 _DEEPEST = 5

@@ -18,9 +18,9 @@ class Notices:
 
 
 def read_notices(outline: Outline, inside: Container[Element] = ()) -> Notices:
-    """What is said `inside` the records is theirs, and not the page's."""
+    """Text `inside` the records is skipped: a record may itself mention an error."""
     empty, errors = False, list[str]()
-    refused = False  # this query in particular; a site may add that it found nothing
+    refused = False  # an error about this query outranks a "nothing found" beside it
     for element in _lines(outline):
         if element in inside:
             continue
@@ -32,7 +32,7 @@ def read_notices(outline: Outline, inside: Container[Element] = ()) -> Notices:
             empty = True
         elif SAYS_ERROR.search(said) and not _is_link(outline, element):
             errors.insert(0, text)
-            refused |= outline.blank is not None and outline.sizes[element].new > 0
+            refused |= outline.baseline_page is not None and outline.sizes[element].new > 0
         elif _marked_as_error(element):
             errors.append(text)
     return Notices(empty and not refused, max(errors[:2], key=len, default=""))

@@ -1,6 +1,6 @@
 """A reply's visible elements, with how much each says, and how much of that is new.
 
-New text is what the reply to a nonsense query, the blank, does not have.
+The baseline page is the site's reply to a nonsense query. Text that it lacks is new.
 """
 
 import re
@@ -31,19 +31,21 @@ _NUMBER = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
-class Size:
+class TextSize:
     letters: int = 0
     new: int = 0
     links: int = 0
-    echoes: int = 0  # of the query, in words that the blank has too
+    echoes: int = 0  # lines such as "Results for X", where the baseline page repeats its query too
 
 
 class Outline:
-    def __init__(self, page: Page, typed: Sequence[str] = (), blank: "Outline | None" = None):
+    def __init__(
+        self, page: Page, typed: Sequence[str] = (), baseline_page: "Outline | None" = None
+    ):
         self.page = page
         self.typed = [squeeze(fold(text)) for text in typed if text.strip()]
-        self.blank = blank
-        self.sizes: dict[Element, Size] = {}  # children before their parents
+        self.baseline_page = baseline_page
+        self.sizes: dict[Element, TextSize] = {}  # children before their parents
         self.aside: set[Element] = set()  # in navigation, facets and the like
         self.among_results: set[Element] = set()
         self._said: set[tuple[object, str]] = set()
@@ -86,13 +88,13 @@ class Outline:
                 walk.skip_subtree()
         return "".join(pieces)
 
-    def size_of_text(self, text: str | None, parent: Element) -> Size:
+    def size_of_text(self, text: str | None, parent: Element) -> TextSize:
         if not text or not (said := squeeze(fold(text))):
-            return Size()
+            return TextSize()
         general = said
         for typed in self.typed:
             general = general.replace(typed, NONSENSE)
-        # A sidebar that lists the latest titles must not make those titles old among the results.
+        # A sidebar that lists the latest titles must not hide the same titles among the results.
         place = (
             parent in self.aside,
             parent.tag,
@@ -100,11 +102,11 @@ class Outline:
         )
         pattern = _NUMBER.sub("0", general) if len(general) > 12 else general
         self._said |= {(place, said), (place, pattern)}
-        known = self.blank._said if self.blank else ()
+        known = self.baseline_page._said if self.baseline_page else ()
         echoes = NONSENSE in pattern and (place, pattern) in known
         is_new = (place, said) not in known and (place, pattern) not in known
         letters = len(squeeze(text))
-        return Size(letters, letters * is_new, echoes=echoes)
+        return TextSize(letters, letters * is_new, echoes=echoes)
 
     def _measure(self) -> None:
         walk = etree.iterwalk(self.page.root, events=("start", "end"))
@@ -122,7 +124,7 @@ class Outline:
     def _add(self, node: Element) -> None:
         parts = [self.size_of_text(node.text, node)]
         for child in node:
-            parts += (self.sizes.get(child, Size()), self.size_of_text(child.tail, node))
+            parts += (self.sizes.get(child, TextSize()), self.size_of_text(child.tail, node))
         self.sizes[node] = total(parts, links=node.tag == "a" and "href" in node.attrib)
 
     def _place(self, node: Element) -> None:
@@ -139,8 +141,8 @@ class Outline:
             self.aside.add(node)
 
 
-def total(sizes: Sequence[Size], links: int = 0) -> Size:
-    return Size(
+def total(sizes: Sequence[TextSize], links: int = 0) -> TextSize:
+    return TextSize(
         sum(size.letters for size in sizes),
         sum(size.new for size in sizes),
         sum(size.links for size in sizes) + links,

@@ -7,15 +7,14 @@ from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus
 
 from crawler.attributes.words import fold, split_words
-from crawler.catalog.result_paths import Paging
 from crawler.forms.model import SUBMIT_TYPES, Field, Form
 from crawler.forms.reader import read_forms
 from crawler.forms.submission import build_request, read_target
 from crawler.net.messages import Request
 from crawler.net.urls import resolve, site_of
 from crawler.pages.text import Element, visible_text
-from crawler.querying.safety import is_personal
 from crawler.records.links import searches_again
+from crawler.records.model import Paging
 from crawler.records.outline import Outline
 from crawler.records.words import (
     ARROWS,
@@ -44,19 +43,19 @@ def next_request(
     """What follows page `number`, of `shown` records. No pager is `inside` a record."""
     offers = []
     for order, control in enumerate(outline.page.root.iter("a", "link", "button", "input")):
-        if control not in inside and (sureness := _sureness(control, number, shown)):
+        if control not in inside and (confidence := _confidence(control, number, shown)):
             url = resolve(control.get("href", ""), outline.page.base_url)
             related = control.tag not in ("a", "link") or url is None or _continues(outline, url)
             # A bare "Next" elsewhere may be a tour's or a gallery's.
-            if related or sureness > 4 or (sureness == 4 and _DIGITS.search(_path_of(url))):
-                offers.append((related, sureness, -order, control))
+            if related or confidence > 4 or (confidence == 4 and _DIGITS.search(_path_of(url))):
+                offers.append((related, confidence, -order, control))
     for *_, control in sorted(offers, key=lambda offer: offer[:3], reverse=True)[:5]:
         if request := _request(outline, control, submitted):
             return request
     return None
 
 
-def _sureness(control: Element, number: int, shown: int) -> float:
+def _confidence(control: Element, number: int, shown: int) -> float:
     """How clearly a control says that it leads to the next page; 0 if it does not."""
     parent = control.getparent()
     marks = marks_of(control) | (marks_of(parent) if parent is not None else frozenset())
@@ -123,16 +122,16 @@ def _continues(outline: Outline, url: str) -> bool:
 def _request(outline: Outline, control: Element, submitted: Form | None) -> Request | None:
     page, reference = outline.page, control.get("href", "").strip()
     if postback := _POSTBACK.search(reference):
-        return _sent_back(outline, control, submitted, *postback.groups())
+        return _form_request(outline, control, submitted, *postback.groups())
     if control.tag in ("button", "input"):
-        return _sent_back(outline, control, submitted)
+        return _form_request(outline, control, submitted)
     url = resolve(reference, page.base_url)
     if url is None or url == page.url or reference[:1] in "#" or site_of(url) != site_of(page.url):
         return None
     return Request("GET", url)
 
 
-def _sent_back(
+def _form_request(
     outline: Outline, control: Element, submitted: Form | None, target: str = "", argument: str = ""
 ) -> Request | None:
     """A pager that is a form. It is followed only back to the address that gave these results."""
@@ -152,6 +151,10 @@ def _sent_back(
     kept = (field for field in form.fields if field.name != "__EVENTARGUMENT")
     fields = (*kept, Field("__EVENTARGUMENT", "hidden", value=argument))
     return build_request(replace(form, fields=fields), {})
+
+
+def is_personal(form: Form) -> bool:
+    return any(field.type in ("password", "file") for field in form.fields)
 
 
 def _may_page(form: Form, submitted: Form | None) -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
-from crawler.catalog.result_paths import ResultPaths
 from crawler.pages.text import Element
 from crawler.records.blocks import Block
-from crawler.records.records import Located
+from crawler.records.extraction import LocatedRecord
+from crawler.records.model import ResultPaths
 
-_LASTING_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # one with digits may be made anew
+_STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # a name with digits may be generated
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
-_PASSING = frozenset({"odd", "even", "first", "last", "active", "selected", "alt"})
+_STATE_CLASSES = frozenset({"odd", "even", "first", "last", "active", "selected", "alt"})
 _MOST_STEPS = 8
 
 
@@ -25,7 +25,7 @@ def select(start: Element, path: str) -> list[Element]:
     return [each for each in found if isinstance(each, Element)] if isinstance(found, list) else []
 
 
-def learn_paths(found: Sequence[Located]) -> ResultPaths | None:
+def learn_paths(found: Sequence[LocatedRecord]) -> ResultPaths | None:
     """None if no path selects these records and no others."""
     heads = [each.block.head for each in found]
     exact = (path for path in _record_paths(heads) if select(heads[0], path) == heads)
@@ -43,7 +43,7 @@ def _commonest(paths: list[str]) -> str:
 
 
 def _record_paths(heads: list[Element]) -> Iterator[str]:
-    """Short ones first, but none so short that it has no class or id, unless all fail."""
+    """Candidate paths: those with a class or an id first, and the shortest first among them."""
     level, steps = heads, list[str]()
     paths = []
     while level and len(steps) < _MOST_STEPS:
@@ -62,11 +62,11 @@ def _step(elements: Sequence[Element]) -> str:
     first = elements[0]
     tag = _tag(first) if all(each.tag == first.tag for each in elements) else "*"
     name = first.get("id", "")
-    if _LASTING_NAME.fullmatch(name) and len(elements) > 1 and len(set(elements)) == 1:
+    if _STABLE_NAME.fullmatch(name) and len(elements) > 1 and len(set(elements)) == 1:
         return f"{tag}[@id='{name}']"
     for name in first.get("class", "").split():
-        lasting = _LASTING_NAME.fullmatch(name) and name not in _PASSING
-        if lasting and all(name in each.get("class", "").split() for each in elements):
+        stable = _STABLE_NAME.fullmatch(name) and name not in _STATE_CLASSES
+        if stable and all(name in each.get("class", "").split() for each in elements):
             return f"{tag}[contains(concat(' ',normalize-space(@class),' '),' {name} ')]"
     return tag
 

@@ -7,22 +7,24 @@ from crawler.attributes.words import fold, split_words
 from crawler.forms.fingerprint import action_template
 from crawler.forms.vocabulary import cues_in
 from crawler.pages.text import Element
-from crawler.querying.model import Record
 from crawler.records.blocks import HEADINGS, groups_under
+from crawler.records.extraction import LONGEST_TEXT, LONGEST_TITLE
+from crawler.records.model import Record
 from crawler.records.outline import NONSENSE, Outline
-from crawler.records.records import LONGEST_TEXT, LONGEST_TITLE
 from crawler.records.tables import labelled_values
 from crawler.records.words import RESULTS, plain
 
 _LETTERS_OF_A_RECORD = 40
 
 
-def jumped(outline: Outline, sent_to: str) -> bool:
+def was_redirected(outline: Outline, sent_to: str) -> bool:
     """Whether the search was redirected to a page of another kind than its list of results."""
     url = outline.page.url
     if _kind(url, outline) == _kind(sent_to, outline):
         return False
-    if outline.blank is not None and _kind(url, outline) == _kind(outline.blank.page.url, outline):
+    if outline.baseline_page is not None and _kind(url, outline) == _kind(
+        outline.baseline_page.page.url, outline
+    ):
         return False
     return is_named_by_query(outline) or not _about_search(heading_of(outline))
 
@@ -68,8 +70,8 @@ def _headings(outline: Outline) -> list[Element]:
 
 
 def shows_one_record(outline: Outline) -> bool:
-    """Whether a page with no list says much that the blank does not, and on the query."""
-    if outline.blank is None:
+    """Whether a page with no list says much that the baseline page does not, and on the query."""
+    if outline.baseline_page is None:
         return False
     content = _content(outline)
     new = [

@@ -4,13 +4,13 @@ from itertools import count, pairwise
 import pytest
 
 from crawler.catalog.model import Sighting
-from crawler.catalog.result_paths import Paging, ResultPaths, get_paths, store_paths
+from crawler.catalog.result_paths import get_paths, store_paths
 from crawler.net.messages import RefusedError
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import plan_query, result_paths
-from crawler.querying.model import ReplyError
 from crawler.querying.safety import NotAllowedError
+from crawler.records.model import Paging, ReplyError, ResultPaths
 from tests.support.querying import local, reading_of
 from tests.support.replies import TITLES
 from tests.support.shops import AUTHOR, FORMAT, asked_in, results, search_form

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from crawler.operations.surface import surface_form
-from crawler.querying.model import ReplyError
+from crawler.records.model import ReplyError
 from tests.support.querying import local
 from tests.support.shops import results
 from tests.support.web import Answer

@@ -1,7 +1,7 @@
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
-from crawler.querying.session import Session
+from crawler.querying.session import FormSession
 from tests.support.querying import local, reading_of
 from tests.support.web import Answer
 
@@ -34,7 +34,7 @@ def remembering_site():
 def test_queries_of_one_site_each_page_through_their_own_results(serve):
     web, settings, words = serve(remembering_site()), local(delay=0.05), ("austen", "dickens")
     reading = reading_of(FORM, f"{web.url}/")
-    with Session(reading, settings) as one, Session(reading, settings) as other:
+    with FormSession(reading, settings) as one, FormSession(reading, settings) as other:
         pages = [
             session.pages(session.fill({"keywords": [word]}))
             for session, word in zip((one, other), words, strict=True)

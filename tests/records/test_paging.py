@@ -1,9 +1,9 @@
 import pytest
 
-from crawler.catalog.result_paths import Paging
 from crawler.forms.reader import read_forms
 from crawler.pages.parse import parse_page
-from crawler.records.reader import Asked, read_results
+from crawler.records.model import Paging
+from crawler.records.reader import ReplyContext, read_results
 from tests.support.replies import SITE, listing, read
 
 RESULTS = listing("list", 10)
@@ -70,8 +70,8 @@ def test_the_submitted_form_pages_however_it_is_judged_among_the_results():
     page = parse_page(f"{SITE}/find", f"{RESULTS}{NEWSLETTER}<button>Next</button></form>".encode())
     (form,) = read_forms(page)
     assert not form.searchable
-    assert read_results(page, Asked(["austen"])).next is None
-    assert read_results(page, Asked(["austen"], form=form)).next.method == "POST"
+    assert read_results(page, ReplyContext(["austen"])).next is None
+    assert read_results(page, ReplyContext(["austen"], form=form)).next.method == "POST"
 
 
 def test_a_record_named_next_is_not_the_next_page():

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.querying.model import ReplyError
+from crawler.records.model import ReplyError
 from crawler.records.outline import NONSENSE
 from crawler.records.paths import select
 from tests.support.replies import LAYOUTS, SHELLS, SITE, TITLES, listing, page_of, read
@@ -34,7 +34,7 @@ def test_records_need_not_show_the_query(layout, count):
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_form_with_no_box_has_no_blank_to_compare_with(layout):
+def test_a_form_with_no_box_has_no_baseline_to_compare_with(layout):
     markup = SHELLS["marked"]("austen", listing(layout, 4), 4)
     assert found(read(markup, typed=())) == expected(4)
 
@@ -107,9 +107,9 @@ def test_pages_say_that_they_are_empty_in_many_ways(notice):
 )
 def test_an_error_is_not_taken_for_no_results(notice):
     menu = "<nav><ul><li><a href=/>Home</a><li><a href=/a>About</a></ul></nav>"
-    for blank in (menu + "<p>No results.</p>", menu + notice):
+    for baseline_page in (menu + "<p>No results.</p>", menu + notice):
         with pytest.raises(ReplyError, match="The site answered: "):
-            read(menu + notice, blank)
+            read(menu + notice, baseline_page)
 
 
 def test_a_refusal_counts_though_the_page_also_says_that_it_found_nothing():

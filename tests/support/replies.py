@@ -1,8 +1,8 @@
 """Replies to a search, in the many layouts that sites use."""
 
 from crawler.pages.parse import parse_page
-from crawler.records.outline import NONSENSE
-from crawler.records.reader import Asked, outline_blank, read_results
+from crawler.records.outline import NONSENSE, Outline
+from crawler.records.reader import ReplyContext, read_results
 
 SITE = "http://shop.test"
 TITLES = [
@@ -141,7 +141,9 @@ def page_of(markup, url=f"{SITE}/find?q=austen"):
     return parse_page(url, f"<meta charset=utf-8><body>{markup}".encode())
 
 
-def read(markup, blank=None, *, typed=("austen",), url=f"{SITE}/find?q=austen", **asked):
-    if blank is not None:
-        blank = outline_blank(page_of(blank, f"{SITE}/find?q={NONSENSE}"))
-    return read_results(page_of(markup, url), Asked(typed, blank=blank, **asked))
+def read(markup, baseline_page=None, *, typed=("austen",), url=f"{SITE}/find?q=austen", **context):
+    if baseline_page is not None:
+        baseline_page = Outline(page_of(baseline_page, f"{SITE}/find?q={NONSENSE}"), [NONSENSE])
+    return read_results(
+        page_of(markup, url), ReplyContext(typed, baseline_page=baseline_page, **context)
+    )

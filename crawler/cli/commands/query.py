@@ -105,7 +105,7 @@ def surface(
     """List the records behind a form. Any criteria go with every query."""
     from crawler.catalog.store import open_catalog
     from crawler.cli.query_view import show_record, show_surfaced
-    from crawler.operations.surface import Surfaced, surface_form
+    from crawler.operations.surface import SurfacingSummary, surface_form
     from crawler.querying.criteria import parse_criteria
 
     fixed = parse_criteria(criteria or ())
@@ -114,7 +114,7 @@ def surface(
         closing(surface_form(catalog, form_id, fixed, settings, max_requests)) as events,
     ):
         for event in events:
-            if isinstance(event, Surfaced):
+            if isinstance(event, SurfacingSummary):
                 show_surfaced(event)
             else:
                 show_record(event, as_json=as_json)

@@ -18,7 +18,7 @@ from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import Events, collect, query_form
 from crawler.operations.query_topic import query_topic, topic_fields, topic_forms
-from crawler.querying.model import Outcome, Report
+from crawler.querying.model import Outcome, SourceReport
 from crawler.querying.rows import answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service.failures import status_of
@@ -131,7 +131,7 @@ def _answer(request: Request, events: Events) -> Response:
 def _json_lines(events: Events) -> Generator[str, None, None]:
     with closing(events):
         for event in events:
-            if isinstance(event, Report):
+            if isinstance(event, SourceReport):
                 yield json.dumps({"source": report_row(event)}) + "\n"
             else:
                 yield json.dumps({"record": record_row(event)}) + "\n"
@@ -172,12 +172,12 @@ def _results(request: Request, context: Mapping[str, Any], events: Events) -> Re
     top, bottom = whole.split(_RECORDS_GO_HERE)
 
     def pieces() -> Generator[str, None, None]:
-        reports: list[Report] = []
+        reports: list[SourceReport] = []
         with closing(events):
             first = next(events)  # a query that cannot start must fail before the status is sent
             yield top
             for event in chain([first], events):
-                if isinstance(event, Report):
+                if isinstance(event, SourceReport):
                     reports.append(event)
                 else:
                     yield _macro("record")(event)

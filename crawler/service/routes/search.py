@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import Request, Response
 
 from crawler.catalog.model import Query
-from crawler.catalog.search import WINDOW, Results
+from crawler.catalog.search import WINDOW, SearchResults
 from crawler.exports.formats import FORMATS
 from crawler.operations.catalog import search_forms
 from crawler.service.feature import Feature, NavLink, TheService
@@ -20,7 +20,7 @@ _CHOICES = 8  # of a facet that has no end of them
 
 
 @dataclass(frozen=True)
-class Choice:
+class FacetChoice:
     value: str
     count: str
     chosen: bool
@@ -47,7 +47,7 @@ def search_page(
     )
 
 
-def _facets(request: Request, query: Query, results: Results) -> dict[str, list[Choice]]:
+def _facets(request: Request, query: Query, results: SearchResults) -> dict[str, list[FacetChoice]]:
     chosen: dict[str, list[str]] = {
         "topic": [query.topic] if query.topic else [],
         "attribute": list(query.attributes),
@@ -55,13 +55,13 @@ def _facets(request: Request, query: Query, results: Results) -> dict[str, list[
         "status": [query.status],
     }
 
-    def choice(facet: str, value: str) -> Choice:
+    def choice(facet: str, value: str) -> FacetChoice:
         number, is_on = results.facets[facet].get(value, 0), value in chosen[facet]
         others = [each for each in chosen[facet] if each != value and facet == "attribute"]
         off = ["all"] if facet == "status" else others
         whole = number < WINDOW if facet == "status" else results.exact
         url = changed_url(request, **{facet: off if is_on else [*others, value]})
-        return Choice(value, f"{number:,}{'' if whole else '+'}", is_on, url)
+        return FacetChoice(value, f"{number:,}{'' if whole else '+'}", is_on, url)
 
     facets = {}
     for facet, on in chosen.items():

@@ -7,9 +7,9 @@ from urllib.parse import unquote_plus
 
 from crawler.attributes.words import fold
 from crawler.pages.text import Element
-from crawler.querying.model import Record
 from crawler.records.blocks import HEADINGS, Block, Group
 from crawler.records.links import RecordLink, address_of, main_links, searches_again
+from crawler.records.model import Record
 from crawler.records.outline import Outline
 from crawler.records.tables import cells_of, column_names, named_cells
 from crawler.records.words import ACTIONS, TITLE, VAGUE, marks_of, plain, words_in
@@ -19,7 +19,7 @@ LONGEST_TEXT = 5000
 
 
 @dataclass(frozen=True)
-class Located:
+class LocatedRecord:
     """A record, and the elements that it was read from."""
 
     record: Record
@@ -28,7 +28,7 @@ class Located:
     link: Element | None
 
 
-def read_records(group: Group) -> list[Located]:
+def read_records(group: Group) -> list[LocatedRecord]:
     outline = group[0].outline
     names = column_names(group[0])
     links = main_links(group)
@@ -49,9 +49,9 @@ def read_records(group: Group) -> list[Located]:
             text=block.text[:LONGEST_TEXT],
             columns={n: text for n, text in columns.items() if text or not n.startswith("column ")},
         )
-        found.append(Located(record, block, title, link.element if link else None))
-    keys = [(_lasting(outline, each.record.url), each.record.title) for each in found]
-    # Snippets and ages differ from query to query, so the text counts only where it must.
+        found.append(LocatedRecord(record, block, title, link.element if link else None))
+    keys = [(_without_query(outline, each.record.url), each.record.title) for each in found]
+    # Snippets and ages differ from query to query, so the text is in the key only if needed.
     by_text = bool(names) and len(set(keys)) < len(keys)
     return [
         replace(
@@ -64,8 +64,8 @@ def read_records(group: Group) -> list[Located]:
     ]
 
 
-def _lasting(outline: Outline, url: str | None) -> str:
-    """A link often carries the query along, for its page to mark or to lead back to."""
+def _without_query(outline: Outline, url: str | None) -> str:
+    """A record's link often repeats the query, for highlighting or for a link back."""
     address, mark, fragment = (url or "").partition("#")
     path, _, query = address.partition("?")
     pairs = [pair for pair in re.split("[&;]", query) if pair]

@@ -1,0 +1,59 @@
+"""What is read from a reply, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from crawler.errors import FormscoutError
+from crawler.net.messages import Request
+
+
+class ReplyError(FormscoutError):
+    """The site answered, but with an error and not with results."""
+
+
+@dataclass(frozen=True)
+class Record:
+    title: str
+    url: str | None
+    text: str
+    columns: Mapping[str, str] = field(default_factory=dict)  # a table's cells, by heading
+    key: tuple[str, str] = ("", "")  # equal for one record under two queries
+
+    @property
+    def summary(self) -> str:
+        """What it says besides its title."""
+        cells = (f"{name}: {t}" for name, t in self.columns.items() if t and t != self.title)
+        return " · ".join(cells) or self.text.removeprefix(self.title).strip()
+
+
+@dataclass(frozen=True)
+class Paging:
+    """Page `n`, counted from 1, is asked for with `parameter = first + (n - 1) * step`."""
+
+    parameter: str
+    first: int
+    step: int
+
+
+@dataclass(frozen=True)
+class ResultPaths:
+    """Where a form's replies keep their records, in XPath 1.0.
+
+    All but `record` start from one record's element. Catalogs store it, so a new member needs a
+    default.
+    """
+
+    record: str
+    title: str
+    url: str | None  # None if the records have no links
+    text: str
+    paging: Paging | None = None  # None until a reply has had a next page with a number
+
+
+@dataclass(frozen=True)
+class ResultPage:
+    records: tuple[Record, ...] = ()
+    next: Request | None = None
+    paths: ResultPaths | None = None
+    says_empty: bool = False  # in words, and not only by showing nothing
+    needs_scripts: bool = False  # it shows nothing, and seems to leave its results to a script
