@@ -16,7 +16,9 @@ from crawler.service.rest import Offset, Paged, Paging
 
 Site = Annotated[str, Query(description="Only on this site.")]
 
-_DOWNLOADS = {row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS}
+_DOWNLOADS: dict[str, Any] = {
+    row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS
+}
 
 
 @dataclass(frozen=True)

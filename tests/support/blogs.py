@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from html import escape
 
 from crawler.addons.posts.extract.feeds import read_feed
-from crawler.addons.posts.extract.model import Example
+from crawler.addons.posts.extract.model import TrainingExample
 from crawler.net.messages import Reply
 from crawler.pages.parse import parse_page
 from tests.support.web import Answer
@@ -106,7 +106,9 @@ def parsed(story, theme=THEME):
 
 def examples_of(told, theme=THEME, **options):
     entries = feed_of(rss(told, **options)).entries
-    return [Example(e, parsed(story, theme)) for e, story in zip(entries, told, strict=True)]
+    return [
+        TrainingExample(e, parsed(story, theme)) for e, story in zip(entries, told, strict=True)
+    ]
 
 
 def blog(told=None, theme=THEME, in_feed=5):

@@ -12,16 +12,16 @@ MAX_DOCUMENTS = 10_000
 
 
 @dataclass(frozen=True)
-class Document:
+class InputDocument:
     id: str | int
     title: str
     text: str
 
 
-def read_documents(path: Path) -> list[Document]:
+def read_documents(path: Path) -> list[InputDocument]:
     """One object on a line; or the same objects indented, or in an array."""
     text = read_text(path)
-    documents: dict[str | int, Document] = {}
+    documents: dict[str | int, InputDocument] = {}
     try:
         for line, value in _values(text):
             for row in value if isinstance(value, list) else [value]:
@@ -36,7 +36,7 @@ def read_documents(path: Path) -> list[Document]:
 
 
 def _values(text: str) -> Iterator[tuple[int, object]]:
-    """Each JSON value, after the number of the line that it starts on."""
+    """The first line number and the value of each JSON document in the text."""
     decoder, end, start, line = json.JSONDecoder(), 0, 0, 1
     while (following := _after_space(text, end)) < len(text):
         line, start = line + text.count("\n", start, following), following
@@ -53,7 +53,7 @@ def _after_space(text: str, position: int) -> int:
     return position
 
 
-def _document(row: object, line: int, position: int) -> Document:
+def _document(row: object, line: int, position: int) -> InputDocument:
     keys = {key.strip().lower(): v for key, v in row.items()} if isinstance(row, dict) else {}
     if keys.keys().isdisjoint({"title", "text"}):
         raise InputError(f'line {line}: a document is an object with "id", "title" and "text".')
@@ -62,4 +62,4 @@ def _document(row: object, line: int, position: int) -> Document:
         raise InputError(f"line {line}: the id must be a string or a whole number.")
     if not (isinstance(title, str) and isinstance(text, str)):
         raise InputError(f"line {line}: the title and the text must be strings.")
-    return Document(name, title, text)
+    return InputDocument(name, title, text)

@@ -1,4 +1,4 @@
-"""Feeds a crawl's pages to the shared linkbase."""
+"""Adds a crawl's pages to the shared linkbase."""
 
 from sqlalchemy import Connection
 

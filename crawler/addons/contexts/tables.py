@@ -20,7 +20,7 @@ groups = sa.Table(
     sa.Column("id", Id, primary_key=True),
     sa.Column("owner", Id, nullable=False),
     sa.Column("size", sa.Integer, nullable=False),
-    sa.Column("stamp", Text, nullable=False),  # changes with its links, so that tries can be kept
+    sa.Column("stamp", Text, nullable=False),  # changes with its links: the trie cache's key
     sa.Column("uses", sa.Integer, nullable=False),
     sa.Column("used_at", Moment, nullable=False),
     sa.Column("expires_at", Moment),
@@ -43,7 +43,7 @@ group_terms = sa.Table(
     sqlite_with_rowid=False,
 )
 
-# How many shared pages have each term. All of them have the empty one.
+# InputDocument frequencies in the shared linkbase. The empty term counts the pages themselves.
 term_counts = sa.Table(
     "context_term_counts",
     metadata,
@@ -166,9 +166,7 @@ trails = sa.Table(
 subscriptions = sa.Table(
     "reader_subscriptions",
     metadata,
-    sa.Column(
-        "token", Text, primary_key=True
-    ),  # in the feed's address: feed readers cannot sign in
+    sa.Column("token", Text, primary_key=True),  # in the feed's URL: feed readers cannot sign in
     _parent("group_id", "context_groups"),
     sa.Column("created_at", Moment, nullable=False),
     sa.Index(None, "group_id"),

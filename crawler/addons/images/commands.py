@@ -7,7 +7,7 @@ import typer
 
 from crawler.cli.listing import add_listing_commands
 from crawler.cli.options import FETCHING, Json, with_settings
-from crawler.cli.output import say, show, show_json
+from crawler.cli.output import plural, say, show, show_json
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
 from crawler.settings import Settings
@@ -37,12 +37,12 @@ def inspect_images(
     """Show the content images of some pages, with each one's context and keywords."""
     from crawler.addons.images.extract.model import image_row
     from crawler.addons.images.extract.reader import read_images
-    from crawler.addons.images.loading import DrawnSources
+    from crawler.addons.images.loading import MeasuringLoader
     from crawler.operations.page_loader import address_of
 
     code = 0
     with ExitStack() as stack:
-        loader = stack.enter_context(DrawnSources(settings, url))
+        loader = stack.enter_context(MeasuringLoader(settings, url))
         if store:
             from crawler.addons.images.store import keep_images
             from crawler.catalog.store import open_catalog
@@ -55,7 +55,7 @@ def inspect_images(
                 if as_json:
                     show_json({"source": source} | image_row(each) for each in found)
                 else:
-                    show(f"{source}: {len(found):,} content image{'s' * (len(found) != 1)}\n")
+                    show(f"{source}: {plural(len(found), 'content image')}\n")
                     for image in found:
                         _show_image(image_row(image))
                 if settings.browser and address_of(source) is None:

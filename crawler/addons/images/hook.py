@@ -1,7 +1,5 @@
 """Indexes the content images of the pages that a visit fetches. It fetches nothing itself."""
 
-import asyncio
-
 from sqlalchemy import Connection
 
 from crawler.addons.images.extract.model import Image
@@ -23,7 +21,7 @@ class ImagesHook:
             return
         if len(self._seen) > _REMEMBERED:
             self._seen.clear()
-        for image in best_of_each(await asyncio.to_thread(read_images, page)):
+        for image in best_of_each(read_images(page)):
             if (sighting := hash((image.url, image.context))) not in self._seen:
                 self._seen.add(sighting)
                 self._unsaved.append((image, page.url, page.title))

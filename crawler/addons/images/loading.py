@@ -7,7 +7,7 @@ from crawler.operations.page_loader import PageLoader
 from crawler.settings import Settings
 
 
-class DrawnSources(PageLoader):
+class MeasuringLoader(PageLoader):
     """With the browser on, every fetched page is drawn and measured, script-built or not."""
 
     def __init__(self, settings: Settings, base_url: str | None = None) -> None:

@@ -7,8 +7,9 @@ from fastapi import Form, Request, Response
 from pydantic import BaseModel, Field
 
 from crawler.addons.images.extract.reader import read_images
-from crawler.addons.images.loading import DrawnSources
+from crawler.addons.images.loading import MeasuringLoader
 from crawler.addons.images.store import IMAGES, keep_images
+from crawler.catalog.conditions import site_named
 from crawler.errors import FormscoutError
 from crawler.seeding.seed_lists import parse_seed
 from crawler.service import access, failures, gate
@@ -16,6 +17,7 @@ from crawler.service.feature import Feature, NavLink, TheService, service_of
 from crawler.service.listing import ListingRoutes
 from crawler.service.rendering import changed_url, go_to
 from crawler.service.rest import Body, Time, api_router, page_router
+from crawler.service.waiting import waits_on
 
 api, pages = api_router("Images"), page_router()
 
@@ -73,25 +75,31 @@ gallery.add_to(api, pages)
 
 
 @api.post("/images")
+@waits_on(lambda wanted, **_: site_named(wanted.url) or "")
 def add_images(service: TheService, wanted: PageOfImages) -> list[ImageRow]:
     """Reads one page, and stores its content images."""
-    with DrawnSources(service.settings) as sources:
-        page = sources.load_address(parse_seed(wanted.url))
-    return [ImageRow(**row) for row in keep_images(service.catalog, page, read_images(page))]
+    return _add_images(service, wanted.url)
 
 
 @pages.post("/images")
+@waits_on(lambda url, **_: site_named(url) or "")
 def add_images_page(
     request: Request, service: TheService, url: Annotated[str, Form()] = ""
 ) -> Response:
     status, problem = 200, "That page has no content images."
     try:
-        if added := add_images(service, PageOfImages(url=url)):
+        if added := _add_images(service, url):
             return go_to(f"/images?{urlencode({'site': added[0].site})}")
     except FormscoutError as error:
         status, problem = failures.status_of(error), str(error)
     context = gallery.page_context(request) | {"typed": url, "problem": problem}
     return gallery.render_page(request, status, context)
+
+
+def _add_images(service: TheService, url: str) -> list[ImageRow]:
+    with MeasuringLoader(service.settings) as loader:
+        page = loader.load_address(parse_seed(url))
+    return [ImageRow(**row) for row in keep_images(service.catalog, page, read_images(page))]
 
 
 FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Images", "/images", 65),))

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.addons.images.extract.model import Context, Image, image_row
+from crawler.addons.images.extract.model import Image, ImageContext, image_row
 from crawler.addons.images.extract.reader import best_of_each, may_be_indexed
 from crawler.addons.images.tables import IMAGE_WORDS, images
 from crawler.catalog.listing import JsonRow, Listing
@@ -72,5 +72,5 @@ def store_image(connection: sa.Connection, image: Image, page_url: str, page_tit
     return image_id
 
 
-def _context(row: Any) -> Context:
-    return Context(row.alt, row.caption, row.link_text, row.nearby)
+def _context(row: Any) -> ImageContext:
+    return ImageContext(row.alt, row.caption, row.link_text, row.nearby)

@@ -7,7 +7,7 @@ import typer
 
 from crawler.cli.listing import Site, add_listing_commands
 from crawler.cli.options import FETCHING, Json, with_settings
-from crawler.cli.output import say, show, show_json, show_table
+from crawler.cli.output import plural, say, show, show_json, show_table
 from crawler.errors import FormscoutError, InputError
 from crawler.settings import Settings
 
@@ -65,7 +65,7 @@ def extract_posts(
                 _show_post(row)
     if not count and not only_new:
         raise FormscoutError("No post could be read.")
-    say(f"Read {count:,} post{'' if count == 1 else 's'}.")
+    say(f"Read {plural(count, 'post')}.")
     if reading.out_of_budget and not addresses:
         go_on = ", or go on with --new" if store else ""
         say(f"It stopped at {reading.pages:,} pages. Raise --max-site-pages{go_on}.")

@@ -1,6 +1,5 @@
 """Reads the posts of a site that has a feed, out of the same budget as its forms."""
 
-import asyncio
 from html import escape
 
 from sqlalchemy import Connection
@@ -19,7 +18,7 @@ from crawler.ranking.site_classifier import judge_site
 from crawler.spiders.hooks import VisitContext
 
 _FEEDS_TRIED = 2  # many sites name another on each page: of its comments, or its category
-_FAILURES_IN_A_ROW = 5  # a fetch that the budget refuses is one, too
+_FAILURES_IN_A_ROW = 5  # a fetch that the budget refuses counts as a failure
 
 
 class PostsHook:
@@ -31,13 +30,13 @@ class PostsHook:
         self._unsaved: list[Post] = []
 
     async def read(self, page: Page) -> None:
-        """Rules are learned at the first sight of a feed, so that they serve the crawl's pages."""
+        """Rules are learned at the first sight of a feed, in time for the crawl's other pages."""
         if self._blog is None and (feed := await self._feed_of(page)):
             await self._learn(feed)
         await self._explore(page)
 
     async def finish(self) -> None:
-        """What the search for forms has left of the budget goes to older posts."""
+        """Spend the rest of the site's budget on older posts."""
         failures = 0
         while self._blog and failures < _FAILURES_IN_A_ROW and (url := self._blog.finder.pop()):
             page = await self._page(url)
@@ -60,7 +59,7 @@ class PostsHook:
             return None
         self._feeds_tried.add(url)
         reply = await self._visit.fetch(url)
-        feed = await asyncio.to_thread(read_feed, reply) if reply else None
+        feed = read_feed(reply) if reply else None
         return feed if feed and any(self._is_own(entry.url) for entry in feed.entries) else None
 
     async def _learn(self, feed: Feed) -> None:
@@ -69,16 +68,16 @@ class PostsHook:
             known = store.stored_urls(connection, feed.url)
         while url := training.next_url():
             training.take(await self._page(url))
-        self._blog = await asyncio.to_thread(training.finish)
+        self._blog = training.finish()
         for url in known:
-            self._blog.finder.strike(url)
+            self._blog.finder.mark_fetched(url)
         for example in training.examples:
             await self._explore(example.page)
 
     async def _explore(self, page: Page) -> None:
         if self._blog is None:
             return
-        post = await asyncio.to_thread(self._blog.explore, page, self._visit.crawl.settings)
+        post = self._blog.explore(page, self._visit.crawl.settings)
         if post is None:
             return
         self._unsaved.append(post)

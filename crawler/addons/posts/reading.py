@@ -26,7 +26,7 @@ _FAILURES_IN_A_ROW = 8
 
 
 class BlogReading:
-    """Making one fetches the feed and settles the rules. With no catalog, nothing is stored.
+    """The constructor fetches the feed and learns the rules. With no catalog, nothing is stored.
 
     `max_site_pages` limits the pages fetched, not counting those that the user names.
     """
@@ -71,7 +71,7 @@ class BlogReading:
         """Those in the feed, and then those that it no longer lists."""
         if only_new and self._catalog:
             with self._catalog.reading() as connection:
-                self.blog.pass_over(store.stored_urls(connection, self.blog.feed.url))
+                self.blog.skip(store.stored_urls(connection, self.blog.feed.url))
         for page in self._pages():
             if post := self.blog.explore(page, self._settings):
                 yield self._stored(post)

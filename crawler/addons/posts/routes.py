@@ -8,9 +8,10 @@ from fastapi import Form, Request, Response
 from pydantic import BaseModel, Field
 
 from crawler.addons.posts import store
-from crawler.addons.posts.extract.model import Giver, Kind, Property
+from crawler.addons.posts.extract.model import Kind, Property, ValueSource
 from crawler.addons.posts.reading import BlogReading
 from crawler.addons.posts.rows import rule_row
+from crawler.catalog.conditions import site_named
 from crawler.errors import FormscoutError
 from crawler.seeding.seed_lists import parse_seed
 from crawler.service import failures
@@ -18,6 +19,7 @@ from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.listing import ListingRoutes, Site
 from crawler.service.rendering import go_to, render
 from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
+from crawler.service.waiting import waits_on
 
 api, pages = api_router("Posts"), page_router()
 
@@ -34,7 +36,7 @@ class PostRow(BaseModel):
     date: str | None = Field(json_schema_extra={"format": "date"})
     author: str | None
     content: str | None
-    given_by: dict[Property, Giver] = Field(description="Where each value came from.")
+    given_by: dict[Property, ValueSource] = Field(description="Where each value came from.")
     last_seen: Time
 
 
@@ -88,13 +90,10 @@ def get_blog(service: TheService, blog_id: int) -> BlogRow:
 
 
 @api.post("/blogs")
+@waits_on(lambda new, **_: site_named(new.feed) or "")
 def read_blog(service: TheService, new: NewBlog) -> BlogRow:
     """Learns or checks a blog's rules, and reads some posts that the catalog lacks."""
-    most = min(PAGES_AT_ONCE, service.settings.max_site_pages)
-    settings = replace(service.settings, max_site_pages=most)
-    reading = BlogReading(settings, parse_seed(new.feed), service.catalog)
-    list(reading.all_posts(only_new=True))
-    return get_blog(service, reading.blog_id)
+    return get_blog(service, _read_blog(service, new.feed))
 
 
 @pages.get("/posts/blogs")
@@ -103,11 +102,12 @@ def blogs_page(request: Request, service: TheService, offset: Offset = 0) -> Res
 
 
 @pages.post("/posts/blogs")
+@waits_on(lambda feed, **_: site_named(feed) or "")
 def read_blog_page(
     request: Request, service: TheService, feed: Annotated[str, Form()] = ""
 ) -> Response:
     try:
-        return go_to(f"/posts/blogs/{read_blog(service, NewBlog(feed=feed)).id}")
+        return go_to(f"/posts/blogs/{_read_blog(service, feed)}")
     except FormscoutError as error:
         return _blogs_page(request, service, 0, feed, error)
 
@@ -123,6 +123,14 @@ def post_page(request: Request, service: TheService, post_id: int) -> Response:
     post = store.POSTS.get(service.catalog, post_id)
     read_at = datetime.fromisoformat(post["last_seen"])
     return render(request, "posts_one.html", post=post, read_at=read_at)
+
+
+def _read_blog(service: TheService, feed: str) -> int:
+    most = min(PAGES_AT_ONCE, service.settings.max_site_pages)
+    settings = replace(service.settings, max_site_pages=most)
+    reading = BlogReading(settings, parse_seed(feed), service.catalog)
+    list(reading.all_posts(only_new=True))
+    return reading.blog_id
 
 
 def _blogs_page(

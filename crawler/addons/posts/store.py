@@ -133,5 +133,5 @@ def _rules(stored: Sequence[Any]) -> tuple[Rule, ...]:
 
 
 def _key(url: str) -> str:
-    """PostgreSQL cannot index a long address."""
+    """A digest, because PostgreSQL cannot index a long address."""
     return blake2b(key_of(url).encode(errors="replace"), digest_size=16).hexdigest()

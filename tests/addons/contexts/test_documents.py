@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from crawler.addons.contexts.documents import Document, read_documents
+from crawler.addons.contexts.documents import InputDocument, read_documents
 from crawler.errors import InputError
 
 ROWS = [{"id": "a", "title": "Café", "text": "One\u2028two"}, {"id": 2, "title": None, "text": "b"}]
@@ -21,7 +21,7 @@ LINES = "\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS)
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "docs").write_bytes(saved)
-    expected = [Document("a", "Café", "One\u2028two"), Document(2, "", "b")]
+    expected = [InputDocument("a", "Café", "One\u2028two"), InputDocument(2, "", "b")]
     assert read_documents(tmp_path / "docs") == expected
 
 

@@ -5,10 +5,8 @@ from datetime import timedelta
 import pytest
 
 from crawler.addons.contexts import tables
-from crawler.addons.contexts.analysis.display import Addresses
+from crawler.addons.contexts.analysis.display import LinkTargets
 from crawler.addons.contexts.operations import search_links
-from crawler.addons.contexts.profiles import accounts as stored_accounts
-from crawler.addons.contexts.profiles.model import Bookmark
 from crawler.addons.contexts.reader import (
     accounts,
     bookmarking,
@@ -17,8 +15,9 @@ from crawler.addons.contexts.reader import (
     reading,
     trails,
 )
-from crawler.addons.contexts.reader.fetcher import Desk
+from crawler.addons.contexts.reader.fetcher import ReaderFetcher
 from crawler.addons.contexts.reader.liking import give_opinion
+from crawler.addons.contexts.reader.model import Bookmark
 from crawler.errors import InputError, NotFoundError
 from crawler.forms.model import Field
 from crawler.settings import Settings
@@ -29,21 +28,21 @@ SHARED_TABLES = (tables.groups, tables.group_terms, tables.pages)
 
 
 class Person:
-    def __init__(self, desk, web, name):
-        accounts.invite_reader(desk.catalog, name)
-        self.desk, self.catalog, self.site, self.name = desk, desk.catalog, web.url, name
+    def __init__(self, fetcher, web, name):
+        accounts.invite_reader(fetcher.catalog, name)
+        self.fetcher, self.catalog, self.site, self.name = fetcher, fetcher.catalog, web.url, name
 
     @property
     def reader(self):
         with self.catalog.reading() as connection:
-            return stored_accounts.reader_named(connection, self.name)
+            return accounts.reader_named(connection, self.name)
 
     def go_private(self, private=True):
         profile.set_private(self.catalog, self.reader, private)
 
     def open(self, path):
-        addresses = Addresses(str, str, lambda _: False)
-        return reading.open_page(self.desk, self.reader, self.site + path, lambda *_: addresses)
+        addresses = LinkTargets(str, str, lambda _: False)
+        return reading.open_page(self.fetcher, self.reader, self.site + path, lambda *_: addresses)
 
     def come_back(self, path, minutes=30):
         """Opens it that long after all earlier visits."""
@@ -54,10 +53,10 @@ class Person:
         self.open(path)
 
     def say(self, path, value, kind="rating"):
-        give_opinion(self.desk, self.reader, self.site + path, kind, value)
+        give_opinion(self.fetcher, self.reader, self.site + path, kind, value)
 
     def bookmark(self, path, **parts):
-        bookmarking.save_bookmark(self.desk, self.reader, Bookmark(self.site + path, **parts))
+        bookmarking.save_bookmark(self.fetcher, self.reader, Bookmark(self.site + path, **parts))
 
     def interests(self):
         return interests.list_interests(self.catalog, self.reader)
@@ -67,19 +66,18 @@ class Person:
 
 
 @pytest.fixture
-def desk(catalog):
-    with Desk(catalog, Settings.load(delay=0, allow_private=True)) as opened:
-        yield opened
+def fetcher(catalog):
+    return ReaderFetcher(catalog, Settings.load(delay=0, allow_private=True))
 
 
 @pytest.fixture
-def ada(desk, bush_web):
-    return Person(desk, bush_web, "ada")
+def ada(fetcher, bush_web):
+    return Person(fetcher, bush_web, "ada")
 
 
 @pytest.fixture
-def bo(desk, bush_web):
-    return Person(desk, bush_web, "bo")
+def bo(fetcher, bush_web):
+    return Person(fetcher, bush_web, "bo")
 
 
 def shared_links(catalog):
@@ -117,8 +115,8 @@ def test_nothing_done_in_private_touches_what_is_shared(ada, bo):
     for sign in SIGNS.values():
         sign(ada)
     ada.bookmark(SOURCES[0], public=True, public_comment="Mine")
-    setting = ada.open("/hypertext/essay").setting
-    assert reading.follow_phrase(ada.catalog, ada.reader, "Bush", setting).links
+    placement = ada.open("/hypertext/essay").placement
+    assert reading.follow_phrase(ada.catalog, ada.reader, "Bush", placement).links
     assert ada.open("/garden/mulch").display.phrases == ["Mushroom compost"]
     assert shared_state(ada.catalog) == before
     ada.go_private(False)
@@ -127,7 +125,9 @@ def test_nothing_done_in_private_touches_what_is_shared(ada, bo):
     assert bo.open("/garden/mulch").display.phrases == []
     assert bo.open("/hypertext/essay").recommendations == []
     assert reading.search(bo.catalog, bo.reader, "compost")[0].links == []
-    stolen = reading.find_setting(bo.catalog, bo.reader, setting.interest.id, setting.interest.id)
+    stolen = reading.find_placement(
+        bo.catalog, bo.reader, placement.interest.id, placement.interest.id
+    )
     assert stolen.both == []
 
 
@@ -192,11 +192,11 @@ def test_public_bookmarks_are_recommended_to_readers_with_that_interest(ada, bo)
 
 
 def test_a_bookmarks_keywords_are_read_from_the_page_and_can_be_edited(ada):
-    draft, stored = bookmarking.bookmark_to_edit(ada.desk, ada.reader, f"{ada.site}/garden")
+    draft, stored = bookmarking.bookmark_to_edit(ada.fetcher, ada.reader, f"{ada.site}/garden")
     assert (draft.title, stored) == ("Pruning roses", False) and "aphids" in draft.keywords
-    bookmarking.save_bookmark(ada.desk, ada.reader, draft)
+    bookmarking.save_bookmark(ada.fetcher, ada.reader, draft)
     keywords = ("floribunda", *(word for word in draft.keywords if word != "aphids"))
-    bookmarking.save_bookmark(ada.desk, ada.reader, replace(draft, keywords=keywords))
+    bookmarking.save_bookmark(ada.fetcher, ada.reader, replace(draft, keywords=keywords))
     vector = ada.interests()[0].context.vector
     assert "floribunda" in vector and "aphid" not in vector
     assert len(bookmarking.find_bookmarks(ada.catalog, ada.reader, "FLORIB", 9)[0]) == 1
@@ -207,7 +207,7 @@ def test_an_import_is_private_and_survives_dead_links(ada):
     marks = "".join(f'<DT><A HREF="{ada.site}{path}">Mine</A>' for path in ("/garden", "/gone"))
     export = f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><H3>Home</H3><DL>{marks}</DL></DL>"
     assert bookmarking.import_bookmarks(ada.catalog, ada.reader, export) == (2, 0)
-    assert [bookmarking.read_next_import(ada.desk) for _ in range(3)] == [True, True, False]
+    assert [bookmarking.read_next_import(ada.fetcher) for _ in range(3)] == [True, True, False]
     assert bookmarking.import_bookmarks(ada.catalog, ada.reader, export) == (0, 2)
     assert {mark["category"] for mark in ada.export()["bookmarks"]} == {"Home"}
     assert len(ada.interests()) == 1 and not any(shared_state(ada.catalog))
@@ -248,7 +248,7 @@ def test_the_forms_offered_fit_the_context_and_ask_for_the_phrase(ada):
     ada.say("/music/singers", 5)
     opened = ada.open("/music/review")
     assert [entry.site for entry in opened.forms] == ["songs.test"]
-    (offer,) = reading.follow_phrase(ada.catalog, ada.reader, "Kate Bush", opened.setting).forms
+    (offer,) = reading.follow_phrase(ada.catalog, ada.reader, "Kate Bush", opened.placement).forms
     assert offer.searches == {"artist": "http://songs.test/find?artist=Kate+Bush"}
     assert ada.open("/hypertext/essay").forms == []
 
@@ -295,7 +295,7 @@ def test_an_invitation_works_once_and_a_new_password_ends_old_sessions(catalog):
 def test_guessing_is_slowed_down(catalog):
     reader = accounts.add_reader(catalog, "ada", PASSWORD)
     with catalog.writing() as connection:
-        stored_accounts.update_reader(connection, reader.id, attempts=accounts.FREE_ATTEMPTS - 1)
+        accounts.update_reader(connection, reader, attempts=accounts.FREE_ATTEMPTS - 1)
     for name, password in (("ada", "a guess"), ("ada", PASSWORD), ("nobody", PASSWORD)):
         with pytest.raises(InputError, match="wrong"):
             accounts.sign_in(catalog, name, password)

@@ -30,15 +30,15 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Tests:
+class Thresholds:
     similarity: float  # the paper's μ
     shared_terms: int  # its β
 
 
-IMPROVED = Tests(0.085, 4)
-# A linkbase weighs each page as it comes, before later pages have shown what is common.
-STREAMED = Tests(0.11, 4)
-PAPER = Tests(0.15, 10)
+IMPROVED = Thresholds(0.085, 4)
+# Stricter, because a linkbase computes a page's IDF from the earlier pages alone.
+STREAMED = Thresholds(0.11, 4)
+PAPER = Thresholds(0.15, 10)
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,13 @@ class Groups(Protocol):
     def join(self, kept: int, absorbed: int, joined: Group) -> None: ...
 
 
-def similar(overlaps: Iterable[Overlap], tests: Tests) -> list[Overlap]:
+def similar(overlaps: Iterable[Overlap], thresholds: Thresholds) -> list[Overlap]:
     """Those that pass both tests, the most similar first."""
     passing = (
         overlap
         for overlap in overlaps
-        if overlap.similarity > tests.similarity and overlap.shared_terms > tests.shared_terms
+        if overlap.similarity > thresholds.similarity
+        and overlap.shared_terms > thresholds.shared_terms
     )
     return sorted(passing, key=lambda overlap: (-overlap.similarity, overlap.id))
 
@@ -99,13 +100,13 @@ def boosted_centroid(group: Group, page: Group) -> Group:
     return Group(unit(heaviest(vector, PAPER_VECTOR_LENGTH)), group.size + 1)
 
 
-def place(groups: Groups, page: Group, tests: Tests) -> int:
+def place(groups: Groups, page: Group, thresholds: Thresholds) -> int:
     """Join the closest group, and then any that the result has come close to.
 
     Without the second step, the order of arrival would split a context for good.
     """
     own, group = groups.add(page), page
-    while others := [o for o in similar(groups.overlaps(group.vector), tests) if o.id != own]:
+    while others := [o for o in similar(groups.overlaps(group.vector), thresholds) if o.id != own]:
         other = others[0].id
         group = mean_centroid([groups.get(other), group])
         own, absorbed = sorted((own, other))
@@ -116,7 +117,7 @@ def place(groups: Groups, page: Group, tests: Tests) -> int:
 def mean_centroid(parts: Sequence[Group]) -> Group:
     """The mean is not scaled to length 1, so a product with it is the mean cosine to its pages.
 
-    A loose group thus attracts less, where a boosted one drifts after its latest page.
+    A loose group thus attracts less, whereas a boosted centroid drifts to its latest page.
     """
     size = sum(part.size for part in parts)
     total: Vector = defaultdict(float)
@@ -183,7 +184,7 @@ class Cluster:
 
 
 def cluster(documents: Sequence[tuple[str, str]], method: MethodName = "improved") -> list[Cluster]:
-    """The contexts of documents, each a title and a text. They are counted, then placed in turn."""
+    """The contexts of documents, each a title and a text. IDF is over all of them."""
     repeated = repeated_passages(documents)
     terms = [read_terms(title, text, repeated) for title, text in documents]
     by_paper = method == "paper"

@@ -1,4 +1,4 @@
-"""What a page says, apart from the site's menus, banners and footers around it."""
+"""A page's main content, without the site's menus, banners and footers."""
 
 import re
 from copy import deepcopy
@@ -30,7 +30,7 @@ class Content:
 
     @cached_property
     def links(self) -> list[Link]:
-        """Those that the page vouches for."""
+        """Links to other pages, without nofollow links and embedded resources."""
         links = () if self.page.nofollow else read_links(self.page)
         own = self.page.url
         return [

@@ -1,7 +1,7 @@
 """Another site's page as markup that is safe inside one of ours.
 
-nh3 cleans it first, so that the page keeps nothing that we give meaning to, and again last, so that
-what a browser gets is the sanitiser's own output.
+nh3 cleans it first, so that the page cannot use our own classes, and again last, so that what a
+browser gets is the sanitiser's own output.
 """
 
 import re
@@ -34,7 +34,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class Addresses:
+class LinkTargets:
     """Where the parts of a page lead, once it is inside the service."""
 
     of_page: Callable[[str], str]  # from a link's URL
@@ -50,7 +50,7 @@ class Display:
 
 
 def display(
-    page: Page, tries: Sequence[PhraseTrie], ratings: Mapping[str, int], addresses: Addresses
+    page: Page, tries: Sequence[PhraseTrie], ratings: Mapping[str, int], addresses: LinkTargets
 ) -> Display:
     """With the phrases of `tries` linked, and a mark on each link to a page in `ratings`."""
     body = page.root.find("body")
@@ -75,8 +75,10 @@ def display(
     return Display(html, phrases, hidden)
 
 
-def _redirect(link: Element, page: Page, ratings: Mapping[str, int], addresses: Addresses) -> None:
-    """No address of the page's is left as it was: it could name one of the service's own."""
+def _redirect(
+    link: Element, page: Page, ratings: Mapping[str, int], addresses: LinkTargets
+) -> None:
+    """Every link is rewritten, because one left alone could point at the service itself."""
     if name := link.get("name"):
         link.set("id", name)
     reference = link.attrib.pop("href", "")
@@ -91,7 +93,7 @@ def _redirect(link: Element, page: Page, ratings: Mapping[str, int], addresses: 
             link.set("title", f"You rated this page {RATINGS[rating]}")
 
 
-def _place_image(image: Element, page: Page, addresses: Addresses) -> bool:
+def _place_image(image: Element, page: Page, addresses: LinkTargets) -> bool:
     """An image that is not shown leaves its description."""
     reference = image.get("data-src") or image.get("src")
     url = resolve(reference, page.base_url) if reference else None

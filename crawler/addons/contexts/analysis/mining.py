@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from crawler.addons.contexts.analysis.content import Content
-from crawler.addons.contexts.analysis.terms import Terms, heaviest, key_of, read_terms
+from crawler.addons.contexts.analysis.terms import WeightedTerms, heaviest, key_of, read_terms
 from crawler.addons.contexts.analysis.trie import runs_of_words
 from crawler.addons.contexts.analysis.vocabulary import rarity, vocabulary
 from crawler.attributes.words import fold, stem
@@ -13,7 +13,7 @@ from crawler.attributes.words import fold, stem
 MAX_LINKS = 300  # from one page
 MAX_URL = 2048  # PostgreSQL cannot index much more
 _FEATURES = 150  # the paper's l: the words that a page is about
-_TOP_FEATURES = 20  # its n
+_TOP_FEATURES = 20  # the paper's n
 _LONGEST_LABEL = 200
 _LONGEST_PHRASE = 8
 _LEAST_WORD_RARITY = 0.65  # alone, `available` or `source` would be linked on every page
@@ -34,7 +34,7 @@ class MinedPage:
     url: str
     title: str
     digest: str
-    terms: Terms
+    terms: WeightedTerms
     links: tuple[MinedLink, ...]
     noindex: bool = False
 
@@ -96,7 +96,7 @@ def _judged_phrases(label: str, ranks: dict[str, int]) -> Iterator[tuple[str, bo
     for words in cut_into_phrases(label):
         if known := [ranks[key] for key in map(key_of, words) if key in ranks]:
             yield " ".join(words), len(known) > 1 or known[0] < _TOP_FEATURES
-        # A page that has said `Vannevar Bush` once goes on with `Bush`.
+        # Link the surname too: after `Vannevar Bush`, a page says only `Bush`.
         is_name = len(words) in (2, 3) and all(word.istitle() for word in words)
         is_central = ranks.get(key_of(words[-1]), _FEATURES) < _TOP_FEATURES
         if is_name and is_central and _names_a_subject(words[-1:]):

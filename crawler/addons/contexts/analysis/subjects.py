@@ -1,4 +1,4 @@
-"""Between contexts and the crawler's topics."""
+"""Matching contexts to the crawler's topics, and making a topic from an interest."""
 
 from collections.abc import Iterable, Sequence
 

@@ -24,9 +24,9 @@ _PUNCTUATION = re.compile(r"[^\s'’-]")
 
 
 @dataclass(frozen=True)
-class Terms:
-    weights: Vector  # before the collection has its say
-    spellings: Mapping[str, str]  # a term is a key, which people should not have to read
+class WeightedTerms:
+    weights: Vector  # term frequency times rarity, without IDF
+    spellings: Mapping[str, str]  # each term as it was written, to show to people
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class _Word:
 
 
 def key_of(phrase: str) -> str:
-    """What all spellings of a word or phrase have in common."""
+    """The stems of a word or phrase, which its variants share."""
     return " ".join(stems(phrase))
 
 
@@ -46,10 +46,10 @@ def plain_terms(title: str, text: str) -> Vector:
     return dict(Counter(word.term for word in _words(f"{title}. {title}", text) if word.term))
 
 
-def read_terms(title: str, text: str, repeated: Container[int] = ()) -> Terms:
+def read_terms(title: str, text: str, repeated: Container[int] = ()) -> WeightedTerms:
     """Words and two-word names, by rarity. What lies in `repeated` passages counts for less.
 
-    Pages about different people are most often confused for sharing one site's template.
+    A shared site template is the commonest reason for grouping unrelated pages.
     """
     words = _words(title, text)
     copied = {
@@ -66,7 +66,7 @@ def read_terms(title: str, text: str, repeated: Container[int] = ()) -> Terms:
             spellings[term] = written
     weights = {term: min(n, 1 + log(max(n, 1))) * rarity(term) for term, n in counts.items()}
     weights = heaviest(weights, VECTOR_LENGTH)
-    return Terms(weights, {term: spellings[term] for term in weights})
+    return WeightedTerms(weights, {term: spellings[term] for term in weights})
 
 
 def repeated_passages(documents: Iterable[tuple[str, str]]) -> set[int]:
@@ -87,7 +87,7 @@ def tf_idf(weights: Vector, holders: Mapping[str, int], documents: int) -> Vecto
 
 
 def emphasised(vector: Vector, keywords: Iterable[str], instead_of: Iterable[str]) -> Vector:
-    """New keywords weigh as much as any term does, and those that were struck out nothing."""
+    """Give added keywords the greatest weight, and drop the terms of removed ones."""
     new, old = set(map(key_of, keywords)) - {""}, set(map(key_of, instead_of))
     said = {term for key in new for term in (key, *key.split())}
     struck = {term for key in old - new for term in (key, *key.split())} - said
@@ -105,7 +105,7 @@ def heaviest(vector: Vector, number: int) -> Vector:
 
 
 def keywords_of(vector: Vector, candidates: Iterable[str]) -> tuple[str, ...]:
-    """The heaviest candidates. A name stands for its words, and no word comes twice."""
+    """The heaviest candidates. A name replaces its single words, and no word repeats."""
     spelled = {key: word for word in candidates if (key := key_of(word)) in vector}
     ranked = list(heaviest({key: vector[key] for key in spelled}, 4 * KEYWORDS))
     chosen: list[str] = []
@@ -124,7 +124,7 @@ def _words(title: str, text: str) -> list[_Word]:
     whole = _STRAY_MARKUP.sub(" ", f"{title}. {text}"[:MAX_TEXT])
     for token in _TOKEN.finditer(whole):
         word = fold(token[2])
-        is_number = word.isdigit() and len(word) != 4  # a year tells more
+        is_number = word.isdigit() and len(word) != 4  # a year is kept
         says_little = word in stop or is_number or not 1 < len(word) <= _LONGEST_WORD
         if word:
             follows_on = not _PUNCTUATION.search(token[1])
@@ -133,7 +133,7 @@ def _words(title: str, text: str) -> list[_Word]:
 
 
 def _terms(words: Sequence[_Word]) -> Iterator[tuple[int, str, str]]:
-    """Each term, after its position and before its spelling."""
+    """Each term's position, key and spelling."""
     for position, word in enumerate(words):
         if word.term:
             yield position, word.term, word.written

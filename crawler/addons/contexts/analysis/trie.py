@@ -13,11 +13,11 @@ _JOINS_WORDS = re.compile(r"[\s'’-]*")
 @dataclass(slots=True)
 class _Node:
     following: dict[str, "_Node"] = field(default_factory=dict)
-    urls: tuple[str, ...] = ()  # two are enough to know that one leads away from any page
+    urls: tuple[str, ...] = ()  # at most two: one of them is then not the current page
 
 
 @dataclass(frozen=True)
-class Match:
+class PhraseMatch:
     start: int
     end: int
     key: str
@@ -46,7 +46,9 @@ class PhraseTrie:
         return length
 
 
-def find_phrases(text: str, tries: Sequence[PhraseTrie], page_url: str = "") -> Iterator[Match]:
+def find_phrases(
+    text: str, tries: Sequence[PhraseTrie], page_url: str = ""
+) -> Iterator[PhraseMatch]:
     """From left to right, the longest phrase that any of the tries has."""
     for run in runs_of_words(text):
         words, start = [key_of(word[0]) for word in run], 0
@@ -54,7 +56,7 @@ def find_phrases(text: str, tries: Sequence[PhraseTrie], page_url: str = "") -> 
             length = max((trie.longest(words, start, page_url) for trie in tries), default=0)
             if length:
                 key = " ".join(words[start : start + length])
-                yield Match(run[start].start(), run[start + length - 1].end(), key)
+                yield PhraseMatch(run[start].start(), run[start + length - 1].end(), key)
             start += length or 1
 
 

@@ -1,30 +1,29 @@
-"""Which words say something of a subject, and how much."""
+"""Stop words, navigation words, and how rare each word is."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
 from math import log10
 
 from crawler.attributes.words import fold, stem
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
-_COMMONEST = 2.5  # the logarithm of words read between two uses of a word that says nothing
-_RARE = 6.0  # and of one that could not say more
+_COMMONEST = 2.5  # -log10 of the frequency at which a word's rarity is 0
+_RARE = 6.0  # and at which it is 1
 _FOREIGN_WORDS = 1000  # of other languages than the first, only the commonest are known
 _LEAST_RARITY = 0.05
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class ContextWords:
     stop: frozenset[str]
     navigation: frozenset[str]  # stems
     languages: tuple[str, ...]
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    lists = tomllib.loads((SEEDS / "words" / "contexts.toml").read_text(encoding="utf-8"))
-    return Vocabulary(
+def vocabulary() -> ContextWords:
+    lists = word_lists("contexts") | word_lists("stop")
+    return ContextWords(
         frozenset(lists["stop"].split()),
         frozenset(map(stem, lists["navigation"].split())),
         tuple(lists["languages"]),
@@ -34,7 +33,7 @@ def vocabulary() -> Vocabulary:
 def rarity(term: str) -> float:
     """Up to 1, by the term's rarest word in the language at large.
 
-    It lets a handful of pages be told apart, long before their own counts mean anything.
+    It stands in for IDF while there are too few pages to count document frequencies.
     """
     rarities = _rarities()
     return max(rarities.get(word, 1.0) for word in term.split())

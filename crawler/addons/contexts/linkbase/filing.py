@@ -8,7 +8,13 @@ import sqlalchemy as sa
 
 from crawler.addons.contexts.analysis.clustering import STREAMED, Group, place, revised_centroid
 from crawler.addons.contexts.analysis.mining import MinedPage
-from crawler.addons.contexts.analysis.terms import Terms, Vector, emphasised, keywords_of, tf_idf
+from crawler.addons.contexts.analysis.terms import (
+    Vector,
+    WeightedTerms,
+    emphasised,
+    keywords_of,
+    tf_idf,
+)
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import write_links
 from crawler.addons.contexts.linkbase.model import SHARED, FiledPage
@@ -24,11 +30,11 @@ PageRow = sa.Row[*tuple[Any, ...]]
 
 
 def lock_linkbases(connection: sa.Connection) -> None:
-    """Whoever changes a linkbase reads it first, so they take turns."""
+    """Every change reads the linkbase before it writes, so writers must take turns."""
     lock(connection, "linkbases")
 
 
-def weigh(connection: sa.Connection, terms: Terms) -> Group:
+def weigh(connection: sa.Connection, terms: WeightedTerms) -> Group:
     """A page as a group of one. Only shared pages count towards a term's frequency."""
     wanted = term_counts.c.term.in_([_EVERY_PAGE, *terms.weights])
     counts = {term: n + 1 for term, n in connection.execute(term_counts.select().where(wanted))}
@@ -113,7 +119,7 @@ def set_keywords(connection: sa.Connection, old: PageRow, keywords: Sequence[str
 
 
 def fade(connection: sa.Connection) -> None:
-    """Forget the shared links and contexts whose time is up. A reader's own have no such time."""
+    """Delete expired shared links and contexts. A reader's own never expire."""
     lock_linkbases(connection)
     faded = links.c.expires_at < now()
     thinned = sa.select(pages.c.group_id).join(links).where(faded)

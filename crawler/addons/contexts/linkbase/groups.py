@@ -1,4 +1,4 @@
-"""One linkbase's groups, kept so that clustering can work on them."""
+"""One linkbase's groups, stored in the catalog: the `Groups` that clustering works on."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -21,7 +21,7 @@ _CANDIDATES = 12
 
 
 def expiry(life: timedelta, uses: int) -> datetime:
-    """From now. What is used often is remembered for longer."""
+    """Counted from now, and later the more often a thing was used."""
     return now() + life * (1 + log2(1 + uses) / 2)
 
 

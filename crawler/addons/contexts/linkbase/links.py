@@ -107,7 +107,7 @@ def find_links(
 
 
 def use_links(connection: sa.Connection, query: LinkQuery) -> None:
-    """Give shared links a new lease."""
+    """Count a use of each matching link, and put off its expiry."""
     chosen = sa.select(links.c.id, links.c.strong, links.c.uses).join(pages)
     for link in connection.execute(chosen.where(*_conditions(query))).all():
         renewed = {"uses": link.uses + 1, "expires_at": expiry(_life(link.strong), link.uses + 1)}
@@ -138,7 +138,7 @@ def _conditions(query: LinkQuery) -> Iterator[sa.ColumnElement[bool]]:
 
 
 def _searched_words(text: str) -> list[str]:
-    """They hold only letters and digits, so none is read as a pattern."""
+    """The stems hold only letters and digits, so none acts as a LIKE pattern."""
     if len(text) > MAX_QUERY_LENGTH:
         raise InputError(f"A search can be at most {MAX_QUERY_LENGTH:,} characters long.")
     telling = [stem(word) for word in split_words(text) if word not in vocabulary().stop]

@@ -1,1 +1,1 @@
-"""What readers can do. The operator only makes and removes their accounts."""
+"""Readers' accounts and profiles, and what readers can do."""

@@ -1,51 +1,51 @@
-"""Making readers, and signing them in."""
+"""Readers' accounts and sessions. The catalog holds only hashes of passwords and tokens."""
 
 import re
 import unicodedata
+from dataclasses import fields
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection
+import sqlalchemy as sa
 
 from crawler.addons.contexts.linkbase import filing
-from crawler.addons.contexts.profiles import accounts
-from crawler.addons.contexts.profiles.model import Reader
+from crawler.addons.contexts.reader.model import Reader
 from crawler.addons.contexts.reader.passwords import (
     hash_password,
     hash_token,
     is_password,
     new_token,
 )
+from crawler.addons.contexts.tables import readers, sessions
 from crawler.catalog.schema import now
-from crawler.catalog.store import Catalog
+from crawler.catalog.store import Catalog, insert
 from crawler.errors import InputError, NotFoundError
 from crawler.exports.rows import timestamp
 
 SESSION = timedelta(days=30)
 INVITATION = timedelta(days=7)
 FREE_ATTEMPTS = 10
-_PAUSE = timedelta(minutes=1)
+_PAUSE = timedelta(minutes=1)  # between the attempts after those
+_REPEAT_VISITS = 3
 _NAME = re.compile(r"[^\W_][\w.@-]{0,63}")
+_READERS = sa.select(readers, readers.c.password_hash.is_not(None).label("has_password"))
 
 
 def add_reader(catalog: Catalog, name: str, password: str) -> Reader:
     name, password_hash = _checked_name(name), hash_password(password)
     with catalog.writing() as connection:
-        if not accounts.add_reader(connection, name):
+        if not _insert(connection, name, password_hash):
             raise InputError(f"There is a reader named {name} already.")
-        accounts.update_reader(connection, _named(connection, name).id, password_hash=password_hash)
-        return _named(connection, name)
+        return reader_named(connection, name)
 
 
 def invite_reader(catalog: Catalog, name: str) -> str:
     """The path at which a reader, new or not, can once choose a password."""
     name, token = _checked_name(name), new_token()
     with catalog.writing() as connection:
-        accounts.add_reader(connection, name)
-        reader_id = _named(connection, name).id
-        accounts.update_reader(
-            connection, reader_id, invitation_hash=hash_token(token), invited_at=now()
-        )
+        _insert(connection, name)
+        reader = reader_named(connection, name)
+        update_reader(connection, reader, invitation_hash=hash_token(token), invited_at=now())
     return f"/read/join?invitation={token}"
 
 
@@ -55,64 +55,50 @@ def invited_reader(catalog: Catalog, invitation: str) -> Reader:
 
 
 def accept_invitation(catalog: Catalog, invitation: str, password: str) -> str:
-    """The token of a new session."""
-    invited_reader(catalog, invitation)
+    """Returns the token of a new session."""
+    invited_reader(catalog, invitation)  # so that a bad invitation costs no hashing
     password_hash = hash_password(password)
     with catalog.writing() as connection:
         return _set_password(connection, _invited(connection, invitation), password_hash)
 
 
 def sign_in(catalog: Catalog, name: str, password: str) -> str:
-    """The token of a new session."""
-    reader = check_password(catalog, name, password)
+    """Returns the token of a new session."""
+    reader = _check_password(catalog, name, password)
     with catalog.writing() as connection:
         return _start_session(connection, reader)
 
 
-def check_password(catalog: Catalog, name: str, password: str) -> Reader:
-    name = _folded(name)
-    with catalog.writing() as connection:
-        reader = accounts.reader_named(connection, name)
-        may_try = reader and accounts.take_attempt(connection, reader.id, FREE_ATTEMPTS, _PAUSE)
-        stored = accounts.password_hash_of(connection, name) if may_try else None
-    if not is_password(password, stored) or reader is None:
-        raise InputError(
-            f"The name or the password is wrong. After {FREE_ATTEMPTS} tries, wait a minute."
-        )
-    with catalog.writing() as connection:
-        accounts.update_reader(connection, reader.id, attempts=0)
-    return reader
-
-
 def change_password(catalog: Catalog, reader: Reader, old: str, new: str) -> str:
-    """It ends all of the reader's sessions, and gives the token of a new one."""
-    check_password(catalog, reader.name, old)
+    """Ends all of the reader's sessions, and returns the token of a new one."""
+    _check_password(catalog, reader.name, old)
     password_hash = hash_password(new)
     with catalog.writing() as connection:
         return _set_password(connection, reader, password_hash)
 
 
 def reader_in_session(catalog: Catalog, token: str) -> Reader | None:
+    own = sa.select(sessions.c.reader_id).filter_by(token_hash=hash_token(token))
     with catalog.reading() as connection:
-        return accounts.reader_in_session(connection, hash_token(token))
+        return find_reader(connection, readers.c.id.in_(own.where(sessions.c.expires_at > now())))
 
 
 def sign_out(catalog: Catalog, token: str) -> None:
     with catalog.writing() as connection:
-        accounts.end_session(connection, hash_token(token))
+        connection.execute(sessions.delete().filter_by(token_hash=hash_token(token)))
 
 
 def list_readers(catalog: Catalog) -> list[Reader]:
     with catalog.reading() as connection:
-        return accounts.all_readers(connection)
+        return list(map(_reader, connection.execute(_READERS.order_by(readers.c.name))))
 
 
 def remove_reader(catalog: Catalog, name: str) -> None:
-    """The account, the profile, and the pages that only this reader had shared."""
+    """Removes the account, the profile, and the pages that only this reader had shared."""
     with catalog.writing() as connection:
-        reader = _named(connection, _folded(name))
+        reader = reader_named(connection, _folded(name))
         filing.remove_linkbase(connection, reader.id)
-        accounts.delete_reader(connection, reader.id)
+        connection.execute(readers.delete().filter_by(id=reader.id))
 
 
 def reader_row(reader: Reader) -> dict[str, Any]:
@@ -121,30 +107,77 @@ def reader_row(reader: Reader) -> dict[str, Any]:
     return {"name": reader.name, "joined": reader.has_password, "created_at": created_at}
 
 
-def _set_password(connection: Connection, reader: Reader, password_hash: str) -> str:
-    accounts.update_reader(
-        connection, reader.id, password_hash=password_hash, invitation_hash=None, attempts=0
+def find_reader(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Reader | None:
+    row = connection.execute(_READERS.where(*conditions)).first()
+    return None if row is None else _reader(row)
+
+
+def reader_named(connection: sa.Connection, name: str) -> Reader:
+    if reader := find_reader(connection, readers.c.name == name):
+        return reader
+    raise NotFoundError(f"There is no reader named {name[:80]!r}.")
+
+
+def update_reader(connection: sa.Connection, reader: Reader, **values: Any) -> None:
+    connection.execute(readers.update().filter_by(id=reader.id), values)
+
+
+def _insert(connection: sa.Connection, name: str, password_hash: str | None = None) -> bool:
+    """False if the name is taken."""
+    added = insert(connection, readers).values(
+        name=name,
+        password_hash=password_hash,
+        attempts=0,
+        private=False,
+        repeat_visits=_REPEAT_VISITS,
+        trail_since=now(),
+        created_at=now(),
     )
-    accounts.end_sessions(connection, reader.id)
+    return connection.scalar(added.on_conflict_do_nothing().returning(readers.c.id)) is not None
+
+
+def _check_password(catalog: Catalog, name: str, password: str) -> Reader:
+    """The attempt is counted before the slow hash, so that parallel guesses all count."""
+    named = readers.c.name == _folded(name)
+    may_try = (readers.c.attempts < FREE_ATTEMPTS) | (readers.c.attempted_at < now() - _PAUSE)
+    attempt = readers.update().where(named, may_try).returning(readers.c.password_hash)
+    with catalog.writing() as connection:
+        stored = connection.scalar(
+            attempt.values(attempts=readers.c.attempts + 1, attempted_at=now())
+        )
+        reader = find_reader(connection, named)
+    if not is_password(password, stored) or reader is None:
+        raise InputError(
+            f"The name or the password is wrong. After {FREE_ATTEMPTS} tries, wait a minute."
+        )
+    with catalog.writing() as connection:
+        update_reader(connection, reader, attempts=0)
+    return reader
+
+
+def _set_password(connection: sa.Connection, reader: Reader, password_hash: str) -> str:
+    update_reader(connection, reader, password_hash=password_hash, invitation_hash=None, attempts=0)
+    connection.execute(sessions.delete().filter_by(reader_id=reader.id))
     return _start_session(connection, reader)
 
 
-def _start_session(connection: Connection, reader: Reader) -> str:
+def _start_session(connection: sa.Connection, reader: Reader) -> str:
     token = new_token()
-    accounts.start_session(connection, reader.id, hash_token(token), now() + SESSION)
+    session = {"token_hash": hash_token(token), "reader_id": reader.id}
+    connection.execute(sessions.delete().where(sessions.c.expires_at < now()))
+    connection.execute(sessions.insert().values(expires_at=now() + SESSION, **session))
     return token
 
 
-def _invited(connection: Connection, invitation: str) -> Reader:
-    if reader := accounts.reader_invited(connection, hash_token(invitation), now() - INVITATION):
+def _invited(connection: sa.Connection, invitation: str) -> Reader:
+    invited = readers.c.invitation_hash == hash_token(invitation)
+    if reader := find_reader(connection, invited, readers.c.invited_at > now() - INVITATION):
         return reader
     raise NotFoundError("This invitation has been used, or has run out. Ask for another.")
 
 
-def _named(connection: Connection, name: str) -> Reader:
-    if reader := accounts.reader_named(connection, name):
-        return reader
-    raise NotFoundError(f"There is no reader named {name[:80]!r}.")
+def _reader(row: sa.Row[Any]) -> Reader:
+    return Reader(*(getattr(row, field.name) for field in fields(Reader)))
 
 
 def _folded(name: str) -> str:

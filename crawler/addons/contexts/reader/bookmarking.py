@@ -8,14 +8,16 @@ from sqlalchemy import Connection
 from crawler.addons.contexts.analysis.content import MAX_TITLE
 from crawler.addons.contexts.analysis.mining import MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
-from crawler.addons.contexts.profiles import accounts, bookmarks
-from crawler.addons.contexts.profiles.model import Bookmark, Reader
-from crawler.addons.contexts.reader.fetcher import Desk, web_address
-from crawler.addons.contexts.reader.liking import settle, try_to_mine
+from crawler.addons.contexts.reader import accounts, bookmarks
+from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
+from crawler.addons.contexts.reader.liking import sync_linkbases, try_to_mine
+from crawler.addons.contexts.reader.model import Bookmark, Reader
+from crawler.addons.contexts.tables import readers
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
 from crawler.seeding.bookmarks import is_bookmarks, read_bookmarks
+from crawler.seeding.seed_lists import Seed
 
 MAX_BOOKMARKS = 20_000
 MAX_COMMENT = 2000
@@ -24,23 +26,23 @@ _LONGEST_KEYWORD = 100
 _SEARCHED_WORDS = 20
 
 
-def bookmark_to_edit(desk: Desk, reader: Reader, url: str) -> tuple[Bookmark, bool]:
+def bookmark_to_edit(fetcher: ReaderFetcher, reader: Reader, url: str) -> tuple[Bookmark, bool]:
     """The reader's bookmark of a page, or else a draft; and whether it is stored."""
     url = web_address(url)
-    with desk.catalog.reading() as connection:
+    with fetcher.catalog.reading() as connection:
         if stored := bookmarks.get_bookmark(connection, reader.id, url):
             return stored, True
-    mined = try_to_mine(desk, reader, url)
-    with desk.catalog.reading() as connection:
+    mined = try_to_mine(fetcher, reader, url)
+    with fetcher.catalog.reading() as connection:
         return _completed(connection, Bookmark(url), mined), False
 
 
-def save_bookmark(desk: Desk, reader: Reader, bookmark: Bookmark) -> Bookmark:
+def save_bookmark(fetcher: ReaderFetcher, reader: Reader, bookmark: Bookmark) -> Bookmark:
     """Gives it as stored. One that is saved in private mode is private, whatever it asks."""
     _check_lengths(bookmark)
     url, public = web_address(bookmark.url), bookmark.public and not reader.private
-    mined = try_to_mine(desk, reader, url)
-    with desk.catalog.writing() as connection:
+    mined = try_to_mine(fetcher, reader, url)
+    with fetcher.catalog.writing() as connection:
         filing.lock_linkbases(connection)
         if old := bookmarks.get_bookmark(connection, reader.id, url):
             bookmark = replace(bookmark, created_at=old.created_at)
@@ -48,7 +50,7 @@ def save_bookmark(desk: Desk, reader: Reader, bookmark: Bookmark) -> Bookmark:
             _check_room(len(bookmarks.bookmarked_urls(connection, reader.id)) + 1)
         bookmark = _completed(connection, replace(bookmark, url=url, public=public), mined)
         bookmarks.put_bookmarks(connection, reader.id, [bookmark])
-        settle(connection, reader, url, mined)
+        sync_linkbases(connection, reader, url, mined)
         return bookmarks.get_bookmark(connection, reader.id, url) or bookmark
 
 
@@ -57,7 +59,7 @@ def remove_bookmark(catalog: Catalog, reader: Reader, url: str) -> None:
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
         bookmarks.delete_bookmark(connection, reader.id, url)
-        settle(connection, reader, url, None)
+        sync_linkbases(connection, reader, url, None)
 
 
 def find_bookmarks(
@@ -88,29 +90,29 @@ def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, 
     return len(new), len(found) - len(new)
 
 
-def read_next_import(desk: Desk) -> bool:
+def read_next_import(fetcher: ReaderFetcher) -> bool:
     """Fetch one imported bookmark's page into its reader's profile. False if none is left."""
-    with desk.catalog.reading() as connection:
+    with fetcher.catalog.reading() as connection:
         if not (unread := bookmarks.next_unread(connection)):
             return False
     reader_id, url = unread
     mined = None
     try:
         with suppress(FetchError, InputError):
-            mined = replace(mine(desk.fetch(url)), url=url)
-    finally:  # whatever went wrong, the site is not asked again and again
-        _mark_read(desk.catalog, reader_id, url, mined)
+            mined = replace(mine(fetcher.fetch(Seed(url))), url=url)
+    finally:  # marked as read whatever went wrong, so that it is not fetched for ever
+        _mark_read(fetcher.catalog, reader_id, url, mined)
     return True
 
 
 def _mark_read(catalog: Catalog, reader_id: int, url: str, mined: MinedPage | None) -> None:
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
-        reader = accounts.reader_numbered(connection, reader_id)
+        reader = accounts.find_reader(connection, readers.c.id == reader_id)
         if reader and (bookmark := bookmarks.get_bookmark(connection, reader_id, url)):
             read = _completed(connection, replace(bookmark, unread=False), mined)
             bookmarks.put_bookmarks(connection, reader_id, [read])
-            settle(connection, replace(reader, private=True), url, mined)
+            sync_linkbases(connection, replace(reader, private=True), url, mined)
 
 
 def _completed(connection: Connection, bookmark: Bookmark, mined: MinedPage | None) -> Bookmark:

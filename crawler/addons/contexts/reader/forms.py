@@ -20,7 +20,7 @@ _WAYS_TO_ASK = 3
 
 
 @dataclass(frozen=True)
-class Offer:
+class FormOffer:
     entry: Entry
     searches: dict[str, str]  # an attribute, and the URL that asks for the phrase as that
 
@@ -40,7 +40,7 @@ def forms_for(
         )
 
 
-def offer(entry: Entry, phrase: str) -> Offer:
+def offer(entry: Entry, phrase: str) -> FormOffer:
     """Only a plain GET can be a link. The reader's own browser sends it, when they click."""
     reading, searches = entry.reading, {}
     if reading.form.request.method == "GET" and not entry.obstacle and phrase.strip():
@@ -50,4 +50,4 @@ def offer(entry: Entry, phrase: str) -> Offer:
                 check_search(reading.form)
                 values = fill(reading, {name: phrase}).values
                 searches[name] = search_request(reading.form, values).url
-    return Offer(entry, searches)
+    return FormOffer(entry, searches)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection, select
 
 from crawler.addons.contexts.analysis.clustering import Group
 from crawler.addons.contexts.analysis.subjects import topic_of_interest
@@ -11,17 +11,24 @@ from crawler.addons.contexts.linkbase import filing, links
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
 from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink, FiledPage
-from crawler.addons.contexts.profiles import activity, bookmarks
-from crawler.addons.contexts.profiles.model import Reader, Recommendation, Subscription
+from crawler.addons.contexts.reader import activity, bookmarks
 from crawler.addons.contexts.reader.forms import forms_for
+from crawler.addons.contexts.reader.model import Reader, Recommendation, Subscription
 from crawler.addons.contexts.reader.passwords import new_token
+from crawler.addons.contexts.tables import groups, subscriptions
 from crawler.attributes.topics import Topic
 from crawler.catalog.model import Entry
+from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog
 from crawler.errors import NotFoundError
 
 ACTIVE_INTERESTS = 10
 _SHOWN = 50
+_SUBSCRIPTIONS = (
+    select(subscriptions.c.token, groups.c.owner, groups.c.id, subscriptions.c.created_at)
+    .join_from(subscriptions, groups)
+    .order_by(subscriptions.c.created_at)
+)
 
 
 @dataclass(frozen=True)
@@ -49,10 +56,11 @@ class News:
 def list_interests(
     catalog: Catalog, reader: Reader, limit: int | None = None, offset: int = 0
 ) -> list[Interest]:
-    """The latest to be used come first, and are the active ones."""
+    """The most recently used come first, and are the active ones."""
+    own = _SUBSCRIPTIONS.where(groups.c.owner == reader.id)
     with catalog.reading() as connection:
         found = StoredGroups(connection, reader.id).contexts(limit, offset)
-        subscribed = {s.interest_id for s in activity.list_subscriptions(connection, reader.id)}
+        subscribed = {row.id for row in connection.execute(own)}
     return [
         Interest(each, place < ACTIVE_INTERESTS, each.id in subscribed)
         for place, each in enumerate(found, offset)
@@ -60,7 +68,7 @@ def list_interests(
 
 
 def recommend(catalog: Catalog, reader: Reader, limit: int) -> list[Recommendation]:
-    """Other readers' public bookmarks in the active interests, but for pages that are known."""
+    """Other readers' public bookmarks in the active interests, except pages already known."""
     with catalog.reading() as connection:
         active = StoredGroups(connection, reader.id).contexts(ACTIVE_INTERESTS)
         contexts = {group_id for each in active for group_id in _shared_groups(connection, each)}
@@ -77,7 +85,7 @@ def news_of(catalog: Catalog, reader_id: int, interest_id: int) -> News:
         found = links.find_links(connection, LinkQuery(contexts=shared), _SHOWN, newest_first=True)
         recommended = bookmarks.recommendations(connection, reader_id, shared, _SHOWN)
         pages = filing.pages_of(connection, interest.id, _SHOWN)
-        subscription = _subscription(connection, reader_id, interest.id)
+        subscription = _subscription(connection, groups.c.id == interest.id)
     subject = Group(interest.vector, interest.size, interest.keywords)
     forms = forms_for(catalog, subject, [interest.id, *shared], _SHOWN, newest_first=True)
     return News(interest, found, forms, recommended, pages, subscription)
@@ -85,7 +93,7 @@ def news_of(catalog: Catalog, reader_id: int, interest_id: int) -> News:
 
 def subscribed_news(catalog: Catalog, token: str) -> News:
     with catalog.reading() as connection:
-        if not (subscription := activity.find_subscription(connection, token)):
+        if not (subscription := _subscription(connection, subscriptions.c.token == token)):
             raise NotFoundError("There is no such feed. Its subscription may have been ended.")
     return news_of(catalog, subscription.reader_id, subscription.interest_id)
 
@@ -95,9 +103,10 @@ def set_subscribed(catalog: Catalog, reader: Reader, interest_id: int, wanted: b
         filing.lock_linkbases(connection)
         interest = StoredGroups(connection, reader.id).context(interest_id)
         if not wanted:
-            activity.delete_subscriptions(connection, interest.id)
-        elif not _subscription(connection, reader.id, interest.id):
-            activity.add_subscription(connection, interest.id, new_token())
+            connection.execute(subscriptions.delete().filter_by(group_id=interest.id))
+        elif not _subscription(connection, groups.c.id == interest.id):
+            added = {"token": new_token(), "group_id": interest.id, "created_at": now()}
+            connection.execute(subscriptions.insert(), added)
 
 
 def interest_as_topic(catalog: Catalog, reader: Reader, interest_id: int) -> Topic:
@@ -113,6 +122,7 @@ def _shared_groups(connection: Connection, interest: Context) -> list[int]:
     return [each.id for each in StoredGroups(connection, SHARED).similar(interest.vector)]
 
 
-def _subscription(connection: Connection, reader_id: int, interest_id: int) -> Subscription | None:
-    own = activity.list_subscriptions(connection, reader_id)
-    return next((each for each in own if each.interest_id == interest_id), None)
+def _subscription(connection: Connection, condition: ColumnElement[bool]) -> Subscription | None:
+    """The oldest. An interest that absorbed others keeps theirs too, so that no feed goes dead."""
+    row = connection.execute(_SUBSCRIPTIONS.where(condition)).first()
+    return None if row is None else Subscription(*row)

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 from crawler.addons.contexts.analysis.mining import MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.linkbase.model import SHARED
-from crawler.addons.contexts.profiles import activity, bookmarks
-from crawler.addons.contexts.profiles.model import Opinion, OpinionKind, Reader, Visit
-from crawler.addons.contexts.reader.fetcher import Desk, web_address
+from crawler.addons.contexts.reader import activity, bookmarks
+from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
+from crawler.addons.contexts.reader.model import Opinion, OpinionKind, PageVisit, Reader
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
@@ -26,20 +26,20 @@ _AGAINST = {"rating": (1, 2), "relevance": (0,)}
 
 
 def give_opinion(
-    desk: Desk, reader: Reader, url: str, kind: OpinionKind, value: int | None
+    fetcher: ReaderFetcher, reader: Reader, url: str, kind: OpinionKind, value: int | None
 ) -> None:
     """Rate a page, or say whether a search's result was useful. None takes it back."""
     if value is not None and value not in _VALUES[kind]:
         raise InputError(f"A {kind} is from {_VALUES[kind][0]} to {_VALUES[kind][-1]}.")
     url = web_address(url)
-    mined = try_to_mine(desk, reader, url) if value in _FOR[kind] else None
-    with desk.catalog.writing() as connection:
+    mined = try_to_mine(fetcher, reader, url) if value in _FOR[kind] else None
+    with fetcher.catalog.writing() as connection:
         filing.lock_linkbases(connection)
         if value is None:
             activity.delete_opinion(connection, reader.id, url, kind)
         else:
             activity.put_opinion(connection, reader.id, Opinion(url, kind, value, reader.private))
-        settle(connection, reader, url, mined)
+        sync_linkbases(connection, reader, url, mined)
 
 
 def list_ratings(catalog: Catalog, reader: Reader) -> list[Opinion]:
@@ -48,15 +48,15 @@ def list_ratings(catalog: Catalog, reader: Reader) -> list[Opinion]:
         return activity.list_opinions(connection, reader.id, kind="rating")[::-1]
 
 
-def try_to_mine(desk: Desk, reader: Reader, url: str) -> MinedPage | None:
-    """What cannot be read, such as a PDF file, can be liked all the same."""
+def try_to_mine(fetcher: ReaderFetcher, reader: Reader, url: str) -> MinedPage | None:
+    """None for what cannot be read, such as a PDF file, which can still be liked."""
     with suppress(FetchError):
-        return replace(mine(desk.page(reader.id, url)), url=url)
+        return replace(mine(fetcher.page(reader.id, url)), url=url)
     return None
 
 
 def liking(connection: Connection, reader: Reader, url: str) -> Liking:
-    """Each sign of interest is public or private by itself. Private ones never add up to more."""
+    """A liking is public only if its public signs alone suffice: private ones never count."""
     opinions = activity.list_opinions(connection, reader.id, url=url)
     signs = [not each.private for each in opinions if each.value in _FOR[each.kind]]
     if bookmark := bookmarks.get_bookmark(connection, reader.id, url):
@@ -68,7 +68,9 @@ def liking(connection: Connection, reader: Reader, url: str) -> Liking:
     return "publicly" if any(signs) else "privately" if signs else "no"
 
 
-def settle(connection: Connection, reader: Reader, url: str, mined: MinedPage | None) -> None:
+def sync_linkbases(
+    connection: Connection, reader: Reader, url: str, mined: MinedPage | None
+) -> None:
     """Bring both linkbases into line with what the reader now thinks of a page."""
     liked = liking(connection, reader, url)
     if liked == "no":
@@ -87,8 +89,8 @@ def settle(connection: Connection, reader: Reader, url: str, mined: MinedPage | 
         filing.vouch(connection, reader.id, url)
 
 
-def _sittings(visits: Iterable[Visit]) -> int:
-    """Pressing Back to a page, again and again, is not coming back to it."""
+def _sittings(visits: Iterable[PageVisit]) -> int:
+    """Visits close together count as one, so that pressing Back shows no liking."""
     counted: list[datetime] = []
     for moment in sorted(visit.at for visit in visits):
         if not counted or moment - counted[-1] >= activity.ONE_SITTING:

@@ -7,17 +7,17 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from crawler.addons.contexts.analysis.clustering import Group, mean_centroid
-from crawler.addons.contexts.analysis.display import Addresses, Display, display
+from crawler.addons.contexts.analysis.display import Display, LinkTargets, display
 from crawler.addons.contexts.analysis.mining import MinedPage, mine
 from crawler.addons.contexts.linkbase import filing, links
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
 from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink
-from crawler.addons.contexts.profiles import activity, bookmarks
-from crawler.addons.contexts.profiles.model import OpinionKind, Reader, Recommendation, Visit
-from crawler.addons.contexts.reader.fetcher import Desk
-from crawler.addons.contexts.reader.forms import Offer, forms_for, offer
-from crawler.addons.contexts.reader.liking import liking, settle
+from crawler.addons.contexts.reader import activity, bookmarks
+from crawler.addons.contexts.reader.fetcher import ReaderFetcher
+from crawler.addons.contexts.reader.forms import FormOffer, forms_for, offer
+from crawler.addons.contexts.reader.liking import liking, sync_linkbases
+from crawler.addons.contexts.reader.model import OpinionKind, PageVisit, Reader, Recommendation
 from crawler.catalog.model import Entry, Query
 from crawler.catalog.store import Catalog
 from crawler.errors import NotFoundError
@@ -29,8 +29,8 @@ _RECOMMENDATIONS = 5
 
 
 @dataclass(frozen=True)
-class Setting:
-    """Where a page stands: in the shared linkbase, and in the reader's own."""
+class Placement:
+    """A page's context in the shared linkbase, and its interest in the reader's own."""
 
     context: Context | None
     interest: Context | None
@@ -49,7 +49,7 @@ class OpenPage:
     url: str
     title: str
     display: Display
-    setting: Setting
+    placement: Placement
     forms: list[Entry]
     recommendations: list[Recommendation]
     rating: int | None
@@ -59,66 +59,71 @@ class OpenPage:
 @dataclass(frozen=True)
 class Destinations:
     links: list[FiledLink]
-    forms: list[Offer]
+    forms: list[FormOffer]
     ratings: dict[str, int]
 
 
 def open_page(
-    desk: Desk, reader: Reader, address: str, addresses: Callable[[str, Setting], Addresses]
+    fetcher: ReaderFetcher,
+    reader: Reader,
+    address: str,
+    addresses: Callable[[str, Placement], LinkTargets],
 ) -> OpenPage:
     """`addresses` says where the links of the page at a URL are to lead."""
-    content = desk.page(reader.id, address)
+    content = fetcher.page(reader.id, address)
     mined = mine(content)
-    with desk.catalog.writing() as connection:
+    with fetcher.catalog.writing() as connection:
         filing.fade(connection)
-        page, setting = _visit(connection, reader, mined)
-    with desk.catalog.reading() as connection:
-        tries = [links.trie_of(connection, each) for each in setting.both]
+        page, placement = _visit(connection, reader, mined)
+    with fetcher.catalog.reading() as connection:
+        tries = [links.trie_of(connection, each) for each in placement.both]
         ratings = opinions_by_url(connection, reader, "rating")
         bookmarked = bookmarks.get_bookmark(connection, reader.id, mined.url) is not None
         recommended = bookmarks.recommendations(
-            connection, reader.id, setting.ids, _RECOMMENDATIONS
+            connection, reader.id, placement.ids, _RECOMMENDATIONS
         )
     return OpenPage(
         url=mined.url,
         title=mined.title,
-        display=display(content.page, tries, ratings, addresses(mined.url, setting)),
-        setting=setting,
-        forms=forms_for(desk.catalog, _subject(setting.both, page), setting.ids, _FORMS),
+        display=display(content.page, tries, ratings, addresses(mined.url, placement)),
+        placement=placement,
+        forms=forms_for(fetcher.catalog, _subject(placement.both, page), placement.ids, _FORMS),
         recommendations=[each for each in recommended if each.url != mined.url],
         rating=ratings.get(mined.url),
         bookmarked=bookmarked,
     )
 
 
-def find_setting(
+def find_placement(
     catalog: Catalog, reader: Reader, context_id: int | None, interest_id: int | None
-) -> Setting:
+) -> Placement:
     """What has gone since the page was opened, or is another reader's, is left out."""
     found: list[Context | None] = [None, None]
     with catalog.reading() as connection:
         for place, (owner, group_id) in enumerate(((SHARED, context_id), (reader.id, interest_id))):
             with suppress(NotFoundError):
                 found[place] = StoredGroups(connection, owner).context(group_id or 0)
-    return Setting(*found)
+    return Placement(*found)
 
 
-def follow_phrase(catalog: Catalog, reader: Reader, phrase: str, setting: Setting) -> Destinations:
-    """Where a phrase leads in one setting. Asking keeps shared links from fading."""
+def follow_phrase(
+    catalog: Catalog, reader: Reader, phrase: str, placement: Placement
+) -> Destinations:
+    """Where a phrase leads from one page's contexts. It counts as a use of the shared links."""
     with catalog.writing() as connection:
         if not reader.private:
             filing.lock_linkbases(connection)
-            links.use_links(connection, LinkQuery((SHARED,), setting.ids, phrase=phrase))
-        query = LinkQuery((SHARED, reader.id), setting.ids, phrase=phrase)
+            links.use_links(connection, LinkQuery((SHARED,), placement.ids, phrase=phrase))
+        query = LinkQuery((SHARED, reader.id), placement.ids, phrase=phrase)
         found = links.find_links(connection, query, _LINKS)
         ratings = opinions_by_url(connection, reader, "rating")
-    forms = forms_for(catalog, _subject(setting.both), setting.ids, _FORMS)
+    forms = forms_for(catalog, _subject(placement.both), placement.ids, _FORMS)
     return Destinations(found, [offer(entry, phrase) for entry in forms], ratings)
 
 
 def links_on(catalog: Catalog, reader: Reader, page: OpenPage) -> dict[str, list[FiledLink]]:
     """Where each linked phrase of a page leads. None of them counts as followed."""
-    query = LinkQuery((SHARED, reader.id), page.setting.ids)
+    query = LinkQuery((SHARED, reader.id), page.placement.ids)
     with catalog.reading() as connection:
         return {
             phrase: links.find_links(connection, replace(query, phrase=phrase), _LINKS)
@@ -147,19 +152,21 @@ def opinions_by_url(connection: Connection, reader: Reader, kind: OpinionKind) -
     }
 
 
-def _visit(connection: Connection, reader: Reader, mined: MinedPage) -> tuple[Group, Setting]:
-    visit = Visit(mined.url, mined.title, reader.private)
+def _visit(connection: Connection, reader: Reader, mined: MinedPage) -> tuple[Group, Placement]:
+    visit = PageVisit(mined.url, mined.title, reader.private)
     activity.add_visit(connection, reader.id, visit, reader.trail_since)
     if liking(connection, reader, mined.url) != "no":
-        settle(connection, reader, mined.url, mined)
+        sync_linkbases(connection, reader, mined.url, mined)
     page = filing.weigh(connection, mined.terms)
     shared, own = StoredGroups(connection, SHARED), StoredGroups(connection, reader.id)
-    setting = Setting(shared.matching(page.vector, mined.url), own.matching(page.vector, mined.url))
-    if setting.interest:
-        own.use(setting.interest.id)
-    if setting.context and not reader.private:
-        shared.use(setting.context.id)
-    return page, setting
+    placement = Placement(
+        shared.matching(page.vector, mined.url), own.matching(page.vector, mined.url)
+    )
+    if placement.interest:
+        own.use(placement.interest.id)
+    if placement.context and not reader.private:
+        shared.use(placement.context.id)
+    return page, placement
 
 
 def _subject(contexts: Sequence[Context], *pages: Group) -> Group:

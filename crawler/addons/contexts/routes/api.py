@@ -6,9 +6,8 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field
 
-from crawler.addons.contexts.analysis.display import Addresses
+from crawler.addons.contexts.analysis.display import LinkTargets
 from crawler.addons.contexts.operations import context_row
-from crawler.addons.contexts.profiles.model import Bookmark, Reader, Recommendation
 from crawler.addons.contexts.reader import (
     accounts,
     bookmarking,
@@ -18,7 +17,8 @@ from crawler.addons.contexts.reader import (
     reading,
     trails,
 )
-from crawler.addons.contexts.routes.common import TheDesk
+from crawler.addons.contexts.reader.model import Bookmark, Reader, Recommendation
+from crawler.addons.contexts.routes.common import TheFetcher
 from crawler.addons.contexts.routes.rows import (
     BookmarkBody,
     BookmarkRow,
@@ -32,17 +32,20 @@ from crawler.addons.contexts.routes.rows import (
 )
 from crawler.addons.contexts.routes.sessions import HASHES_A_PASSWORD, address, own_origin
 from crawler.attributes.topics import phrase_list
+from crawler.catalog.conditions import site_named
 from crawler.errors import InputError, NotFoundError
 from crawler.exports.rows import timestamp
 from crawler.service.feature import TheService
 from crawler.service.rest import Body, Paged, Paging, api_router
 from crawler.service.rows import FormRow
+from crawler.service.waiting import waits_on
 
 api = api_router("Reader")
 
-_UNSHOWN = Addresses(of_page=str, of_phrase=str, allows_image=lambda _: False)
+_UNSHOWN = LinkTargets(of_page=str, of_phrase=str, allows_image=lambda _: False)
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _bearer = HTTPBearer(scheme_name="token", auto_error=False)
+_fetches_url = waits_on(lambda body, **_: site_named(body.url) or "")
 
 
 class ReaderCredentials(Body):
@@ -84,7 +87,7 @@ def _holder(service: TheService, token: Token) -> Reader:
     raise HTTPException(401, "Send a reader's token, from `POST /api/reader/session`.", _CHALLENGE)
 
 
-Holder = Annotated[Reader, Depends(_holder)]
+TokenReader = Annotated[Reader, Depends(_holder)]
 
 
 @api.post(
@@ -106,35 +109,36 @@ def start_reader_session(
 
 
 @api.delete("/reader/session", status_code=204)
-def end_reader_session(service: TheService, _: Holder, token: Token) -> None:
+def end_reader_session(service: TheService, _: TokenReader, token: Token) -> None:
     """Sign out."""
     accounts.sign_out(service.catalog, token)
 
 
 @api.get("/reader/mode")
-def get_reader_mode(reader: Holder) -> ReaderMode:
+def get_reader_mode(reader: TokenReader) -> ReaderMode:
     """Whether the account is in private mode."""
     return ReaderMode(private=reader.private)
 
 
 @api.put("/reader/mode")
-def put_reader_mode(service: TheService, reader: Holder, body: ReaderMode) -> ReaderMode:
+def put_reader_mode(service: TheService, reader: TokenReader, body: ReaderMode) -> ReaderMode:
     """Turn private mode on or off, for all of the account's sessions."""
     profile.set_private(service.catalog, reader, body.private)
     return body
 
 
 @api.post("/reader/visits")
-def visit_page(desk: TheDesk, reader: Holder, body: PageToVisit) -> VisitRow:
+@_fetches_url
+def visit_page(fetcher: TheFetcher, reader: TokenReader, body: PageToVisit) -> VisitRow:
     """Fetch a page, and give its context and links. It counts as a visit."""
-    page = reading.open_page(desk, reader, body.url, lambda *_: _UNSHOWN)
-    links = reading.links_on(desk.catalog, reader, page)
+    page = reading.open_page(fetcher, reader, body.url, lambda *_: _UNSHOWN)
+    links = reading.links_on(fetcher.catalog, reader, page)
     return VisitRow(
         url=page.url,
         title=page.title,
         private=reader.private,
-        context=ContextRow.of(page.setting.context),
-        interest=ContextRow.of(page.setting.interest),
+        context=ContextRow.of(page.placement.context),
+        interest=ContextRow.of(page.placement.interest),
         links={phrase: ContextLinkRow.all_of(found) for phrase, found in links.items()},
         forms=list(map(FormRow.of, page.forms)),
         recommendations=page.recommendations,
@@ -144,7 +148,7 @@ def visit_page(desk: TheDesk, reader: Holder, body: PageToVisit) -> VisitRow:
 
 
 @api.get("/reader/interests")
-def list_interests(service: TheService, reader: Holder, paging: Paging) -> Paged[InterestRow]:
+def list_interests(service: TheService, reader: TokenReader, paging: Paging) -> Paged[InterestRow]:
     """The latest to be used come first."""
     found = interests.list_interests(service.catalog, reader, paging.limit + 1, paging.offset)
     return paging.page(
@@ -156,19 +160,21 @@ def list_interests(service: TheService, reader: Holder, paging: Paging) -> Paged
 
 
 @api.put("/reader/interests/{interest_id}/subscription", status_code=204)
-def subscribe(service: TheService, reader: Holder, interest_id: int) -> None:
+def subscribe(service: TheService, reader: TokenReader, interest_id: int) -> None:
     """Subscribe to an interest's new links and forms."""
     interests.set_subscribed(service.catalog, reader, interest_id, True)
 
 
 @api.delete("/reader/interests/{interest_id}/subscription", status_code=204)
-def unsubscribe(service: TheService, reader: Holder, interest_id: int) -> None:
+def unsubscribe(service: TheService, reader: TokenReader, interest_id: int) -> None:
     """End a subscription, and its feed."""
     interests.set_subscribed(service.catalog, reader, interest_id, False)
 
 
 @api.get("/reader/interests/{interest_id}/news")
-def get_news(request: Request, service: TheService, reader: Holder, interest_id: int) -> NewsRow:
+def get_news(
+    request: Request, service: TheService, reader: TokenReader, interest_id: int
+) -> NewsRow:
     """The links and forms that came since the reader subscribed, newest first."""
     news = interests.news_of(service.catalog, reader.id, interest_id)
     if news.subscription is None:
@@ -183,7 +189,7 @@ def get_news(request: Request, service: TheService, reader: Holder, interest_id:
 
 @api.get("/reader/recommendations")
 def list_recommendations(
-    service: TheService, reader: Holder, paging: Paging
+    service: TheService, reader: TokenReader, paging: Paging
 ) -> Paged[Recommendation]:
     """Other readers' public bookmarks that fit the active interests."""
     wanted = paging.offset + paging.limit + 1
@@ -192,7 +198,7 @@ def list_recommendations(
 
 @api.get("/reader/bookmarks")
 def list_bookmarks(
-    service: TheService, reader: Holder, paging: Paging, q: str = ""
+    service: TheService, reader: TokenReader, paging: Paging, q: str = ""
 ) -> Paged[BookmarkRow]:
     """Those that have all the words of `q`, newest first."""
     found, _ = bookmarking.find_bookmarks(
@@ -202,52 +208,54 @@ def list_bookmarks(
 
 
 @api.put("/reader/bookmarks")
-def put_bookmark(desk: TheDesk, reader: Holder, body: BookmarkBody) -> BookmarkRow:
+@_fetches_url
+def put_bookmark(fetcher: TheFetcher, reader: TokenReader, body: BookmarkBody) -> BookmarkRow:
     """Add or replace the bookmark of a URL."""
     bookmark = Bookmark(
         **body.model_dump(exclude={"keywords"}), keywords=phrase_list(body.keywords)
     )
-    return BookmarkRow.of(bookmarking.save_bookmark(desk, reader, bookmark))
+    return BookmarkRow.of(bookmarking.save_bookmark(fetcher, reader, bookmark))
 
 
 @api.delete("/reader/bookmarks", status_code=204)
-def remove_bookmark(service: TheService, reader: Holder, url: str) -> None:
+def remove_bookmark(service: TheService, reader: TokenReader, url: str) -> None:
     """Delete the bookmark of a URL, if there is one."""
     bookmarking.remove_bookmark(service.catalog, reader, url)
 
 
 @api.get("/reader/ratings")
-def list_ratings(service: TheService, reader: Holder, paging: Paging) -> Paged[RatingRow]:
+def list_ratings(service: TheService, reader: TokenReader, paging: Paging) -> Paged[RatingRow]:
     """Newest first."""
     found = liking.list_ratings(service.catalog, reader)
     return paging.cut([vars(each) | {"at": timestamp(each.at)} for each in found])
 
 
 @api.put("/reader/ratings", status_code=204)
-def put_rating(desk: TheDesk, reader: Holder, body: RatingBody) -> None:
+@_fetches_url
+def put_rating(fetcher: TheFetcher, reader: TokenReader, body: RatingBody) -> None:
     """Rate a page. From 4 up, the reader is taken to like it."""
-    liking.give_opinion(desk, reader, body.url, "rating", body.value)
+    liking.give_opinion(fetcher, reader, body.url, "rating", body.value)
 
 
 @api.delete("/reader/ratings", status_code=204)
-def remove_rating(desk: TheDesk, reader: Holder, url: str) -> None:
+def remove_rating(fetcher: TheFetcher, reader: TokenReader, url: str) -> None:
     """Take back the rating of a URL, if there is one."""
-    liking.give_opinion(desk, reader, url, "rating", None)
+    liking.give_opinion(fetcher, reader, url, "rating", None)
 
 
 @api.get("/reader/trails")
-def list_trails(service: TheService, reader: Holder, paging: Paging) -> Paged[TrailRow]:
+def list_trails(service: TheService, reader: TokenReader, paging: Paging) -> Paged[TrailRow]:
     """The saved trails, newest first."""
     return paging.cut(list(map(TrailRow.of, trails.list_trails(service.catalog, reader))))
 
 
 @api.post("/reader/trails", status_code=201)
-def add_trail(service: TheService, reader: Holder, body: TrailName) -> TrailRow:
+def add_trail(service: TheService, reader: TokenReader, body: TrailName) -> TrailRow:
     """Save the current trail under a name, and start another."""
     return TrailRow.of(trails.save_trail(service.catalog, reader, body.name))
 
 
 @api.delete("/reader/trails/{trail_id}", status_code=204)
-def remove_trail(service: TheService, reader: Holder, trail_id: int) -> None:
+def remove_trail(service: TheService, reader: TokenReader, trail_id: int) -> None:
     """Delete a saved trail."""
     trails.delete_trail(service.catalog, reader, trail_id)

@@ -6,9 +6,9 @@ from fastapi import Depends, Form, Request, Response
 from starlette.datastructures import UploadFile
 from w3lib.encoding import html_to_unicode
 
-from crawler.addons.contexts.profiles.model import Bookmark
 from crawler.addons.contexts.reader import bookmarking, trails
-from crawler.addons.contexts.routes.common import TheDesk, ask_first, show
+from crawler.addons.contexts.reader.model import Bookmark
+from crawler.addons.contexts.routes.common import TheFetcher, ask_first, fetches_url, show
 from crawler.addons.contexts.routes.sessions import TheReader, address, go_back
 from crawler.attributes.topics import phrase_list
 from crawler.errors import InputError
@@ -59,24 +59,26 @@ def import_bookmarks(
 
 
 @pages.get("/read/bookmark")
+@fetches_url
 def bookmark_page(
     request: Request,
     service: TheService,
-    desk: TheDesk,
+    fetcher: TheFetcher,
     reader: TheReader,
     url: str,
     back: str = "",
 ) -> Response:
     if not access.user_asked(request, service.settings):
         return ask_first(request, reader, url)
-    bookmark, stored = bookmarking.bookmark_to_edit(desk, reader, url)
+    bookmark, stored = bookmarking.bookmark_to_edit(fetcher, reader, url)
     return show(request, reader, "bookmark", bookmark=bookmark, stored=stored, back=back)
 
 
 @pages.post("/read/bookmark")
+@fetches_url
 def save_bookmark(
     request: Request,
-    desk: TheDesk,
+    fetcher: TheFetcher,
     reader: TheReader,
     url: Typed,
     title: Typed = "",
@@ -92,7 +94,7 @@ def save_bookmark(
         url, title.strip(), phrase_list(keywords), category.strip(), *comments, public
     )
     try:
-        bookmarking.save_bookmark(desk, reader, bookmark)
+        bookmarking.save_bookmark(fetcher, reader, bookmark)
     except InputError as error:
         return show(request, reader, "bookmark", error, bookmark=bookmark, stored=False, back=back)
     return go_back(back or address("/bookmarks"))

@@ -1,4 +1,4 @@
-"""What the reader's routes share: how their pages are made, and the desk that fetches for them."""
+"""What the reader's routes share: rendering their pages, and the fetcher."""
 
 import logging
 import threading
@@ -9,20 +9,24 @@ from typing import Annotated, Any
 from fastapi import Depends, Request, Response
 
 from crawler.addons.contexts.analysis.display import RATINGS
-from crawler.addons.contexts.profiles.model import Reader
 from crawler.addons.contexts.reader.bookmarking import read_next_import
-from crawler.addons.contexts.reader.fetcher import Desk, web_address
+from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
+from crawler.addons.contexts.reader.model import Reader
 from crawler.addons.contexts.routes.sessions import HOME, address, here
+from crawler.catalog.conditions import site_named
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
 from crawler.service.failures import status_of
 from crawler.service.feature import Service, TheService
 from crawler.service.rendering import render
+from crawler.service.waiting import waits_on
 
 log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 2.0
-_desks: dict[Catalog, Desk] = {}
+_fetchers: dict[Catalog, ReaderFetcher] = {}
+
+fetches_url = waits_on(lambda url, **_: site_named(url) or "")
 
 
 def show(
@@ -45,31 +49,30 @@ def show(
 
 
 def ask_first(request: Request, reader: Reader, url: str) -> Response:
-    """Only its one button leads to the page: the switch of private mode leads home."""
+    """Ask before fetching. `here` is home, so that toggling private mode does not fetch."""
     return show(request, reader, "confirm", url=web_address(url), here=HOME)
 
 
 @contextmanager
-def open_desk(service: Service) -> Iterator[None]:
-    """While the service runs, it also works through imported bookmarks."""
+def run_fetcher(service: Service) -> Iterator[None]:
+    """The service's fetcher, and a thread that reads imported bookmarks through it."""
     stopping = threading.Event()
-    with Desk(service.catalog, service.settings) as desk:
-        _desks[service.catalog] = desk
-        thread = threading.Thread(target=_read_imports, args=(desk, stopping), daemon=True)
-        thread.start()
-        try:
-            yield
-        finally:
-            stopping.set()
-            thread.join(_IDLE_SECONDS)
-            del _desks[service.catalog]
+    fetcher = _fetchers[service.catalog] = ReaderFetcher(service.catalog, service.settings)
+    thread = threading.Thread(target=_read_imports, args=(fetcher, stopping), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join(_IDLE_SECONDS)
+        del _fetchers[service.catalog]
 
 
-def _read_imports(desk: Desk, stopping: threading.Event) -> None:
+def _read_imports(fetcher: ReaderFetcher, stopping: threading.Event) -> None:
     trouble = None
     while not stopping.wait(_IDLE_SECONDS):
         try:
-            while not stopping.is_set() and read_next_import(desk):
+            while not stopping.is_set() and read_next_import(fetcher):
                 trouble = None
         except Exception as error:  # it must outlast a database that is away
             if str(error) != trouble:
@@ -77,8 +80,8 @@ def _read_imports(desk: Desk, stopping: threading.Event) -> None:
             trouble = str(error)
 
 
-def _desk(service: TheService) -> Desk:
-    return _desks[service.catalog]
+def _fetcher(service: TheService) -> ReaderFetcher:
+    return _fetchers[service.catalog]
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheFetcher = Annotated[ReaderFetcher, Depends(_fetcher)]

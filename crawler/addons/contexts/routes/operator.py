@@ -95,7 +95,8 @@ def list_readers(service: TheService, paging: Paging) -> Paged[ReaderRow]:
 @api.post("/readers", status_code=201)
 def invite_reader(request: Request, service: TheService, body: ReaderName) -> ReaderInvitation:
     """Invite a new reader, or one who has forgotten their password."""
-    return ReaderInvitation(url=_invitation(request, service, body.name))
+    path = accounts.invite_reader(service.catalog, body.name)
+    return ReaderInvitation(url=own_origin(request) + path)
 
 
 @api.delete("/readers/{name}", status_code=204)
@@ -129,7 +130,8 @@ def readers_page(request: Request, service: TheService) -> Response:
 @pages.post("/contexts/readers")
 def invite(request: Request, service: TheService, name: Annotated[str, Form()] = "") -> Response:
     try:
-        return _readers(request, service, invitation=_invitation(request, service, name))
+        invitation = invite_reader(request, service, ReaderName(name=name))
+        return _readers(request, service, invitation=invitation.url)
     except InputError as error:
         return _readers(request, service, error)
 
@@ -138,11 +140,6 @@ def invite(request: Request, service: TheService, name: Annotated[str, Form()] =
 def remove(service: TheService, name: Annotated[str, Form()] = "") -> Response:
     accounts.remove_reader(service.catalog, name)
     return go_to("/contexts/readers")
-
-
-def _invitation(request: Request, service: TheService, name: str) -> str:
-    origin = own_origin(request)
-    return origin + accounts.invite_reader(service.catalog, name)
 
 
 def _readers(

@@ -6,13 +6,13 @@ from typing import Annotated
 from fastapi import Form, Query, Request, Response
 from markupsafe import Markup
 
-from crawler.addons.contexts.analysis.display import Addresses
-from crawler.addons.contexts.profiles.model import OpinionKind
+from crawler.addons.contexts.analysis.display import LinkTargets
 from crawler.addons.contexts.reader import interests, reading, trails
 from crawler.addons.contexts.reader.fetcher import web_address
 from crawler.addons.contexts.reader.liking import give_opinion
-from crawler.addons.contexts.reader.reading import Setting
-from crawler.addons.contexts.routes.common import TheDesk, ask_first, show
+from crawler.addons.contexts.reader.model import OpinionKind
+from crawler.addons.contexts.reader.reading import Placement
+from crawler.addons.contexts.routes.common import TheFetcher, ask_first, fetches_url, show
 from crawler.addons.contexts.routes.sessions import TheReader, address, go_back, own_origin
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
@@ -44,10 +44,11 @@ def reader_home(request: Request, service: TheService, reader: TheReader) -> Res
 
 
 @pages.get("/read/page")
+@fetches_url
 def read_page(
     request: Request,
     service: TheService,
-    desk: TheDesk,
+    fetcher: TheFetcher,
     reader: TheReader,
     url: str = "",
     images: bool = False,
@@ -57,10 +58,10 @@ def read_page(
     def allows_image(source: str) -> bool:
         return images and site_of(source) != ours and access.may_load(source, service.settings)
 
-    def addresses(page_url: str, setting: Setting) -> Addresses:
-        context, interest = (each and each.id for each in (setting.context, setting.interest))
+    def addresses(page_url: str, placement: Placement) -> LinkTargets:
+        context, interest = (each and each.id for each in (placement.context, placement.interest))
         phrases = partial(address, "/phrase", context=context, interest=interest, page=page_url)
-        return Addresses(
+        return LinkTargets(
             of_page=lambda target: address("/page", url=target),
             of_phrase=lambda phrase: phrases(text=phrase),
             allows_image=allows_image,
@@ -69,7 +70,7 @@ def read_page(
     try:
         if not access.user_asked(request, service.settings):
             return ask_first(request, reader, url)
-        page = reading.open_page(desk, reader, url, addresses)
+        page = reading.open_page(fetcher, reader, url, addresses)
     except (FetchError, InputError) as error:
         return show(request, reader, "unread", error, url=url)
     response = show(
@@ -95,9 +96,11 @@ def read_phrase(
     interest: int | None = None,
     page: str = "",
 ) -> Response:
-    setting = reading.find_setting(service.catalog, reader, context, interest)
-    found = reading.follow_phrase(service.catalog, reader, text, setting)
-    return show(request, reader, "phrase", phrase=text, setting=setting, found=found, source=page)
+    placement = reading.find_placement(service.catalog, reader, context, interest)
+    found = reading.follow_phrase(service.catalog, reader, text, placement)
+    return show(
+        request, reader, "phrase", phrase=text, placement=placement, found=found, source=page
+    )
 
 
 @pages.get("/read/search")
@@ -111,13 +114,14 @@ def reader_search(
 
 
 @pages.post("/read/opinion")
+@fetches_url
 def reader_opinion(
-    desk: TheDesk,
+    fetcher: TheFetcher,
     reader: TheReader,
     url: Annotated[str, Form()],
     kind: Annotated[OpinionKind, Form()],
     value: Annotated[int | None, Form()] = None,
     back: Annotated[str, Form()] = "",
 ) -> Response:
-    give_opinion(desk, reader, url, kind, value)
+    give_opinion(fetcher, reader, url, kind, value)
     return go_back(back)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from crawler.addons.contexts.linkbase.model import Context, FiledLink
 from crawler.addons.contexts.operations import context_row, link_row
-from crawler.addons.contexts.profiles.model import Bookmark, Recommendation, Step, Trail
+from crawler.addons.contexts.reader.model import Bookmark, Recommendation, Step, Trail
 from crawler.exports.rows import timestamp
 from crawler.service.rest import Body, Time
 from crawler.service.rows import FormRow

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Request, Response
 
-from crawler.addons.contexts.profiles.model import Reader
 from crawler.addons.contexts.reader.accounts import SESSION, reader_in_session
+from crawler.addons.contexts.reader.model import Reader
 from crawler.service import access
 from crawler.service.feature import TheService, service_of
 from crawler.service.rendering import go_to
@@ -67,7 +67,7 @@ def _signed_in(request: Request, service: TheService) -> Reader:
 
 
 async def _take_turn() -> AsyncIterator[None]:
-    """A password waits for its hash in one of the 40 threads that all routes share."""
+    """Sign-ins are bounded, because each holds one of the 40 threads that all routes share."""
     if not _turns.acquire(blocking=False):
         message = "Too many people are signing in at once. Try again in a few seconds."
         raise HTTPException(429, message, {"Retry-After": "5"})

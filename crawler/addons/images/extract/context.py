@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from crawler.addons.images.extract.flow import LONGEST_RUN, Flow
-from crawler.addons.images.extract.model import Context
+from crawler.addons.images.extract.model import ImageContext
 from crawler.addons.images.extract.neighbours import Neighbour, neighbours_of
 from crawler.addons.images.extract.pictures import DEPTH, Picture, path_of
 from crawler.addons.images.extract.vocabulary import vocabulary
@@ -27,12 +27,14 @@ _FILE_NAME = re.compile(
 )
 
 
-def find_context(picture: Picture, others: Sequence[Picture], flow: Flow, page: Page) -> Context:
+def find_context(
+    picture: Picture, others: Sequence[Picture], flow: Flow, page: Page
+) -> ImageContext:
     """`others` are the content images just before and after it, whose text it must not take."""
     near = neighbours_of(picture, flow, page)
     between = _unclaimed(near, picture, others, flow)
     alone = _levels_alone(picture, others, flow)
-    context = Context(alt=_own_words(picture))
+    context = ImageContext(alt=_own_words(picture))
     caption = _caption(between, alone) or _tidy(picture.element.get("data-caption", ""))
     card = _card(near, alone, is_linked=bool(picture.target))
     if card and not caption and card[0].is_main_heading and not card[0].is_link:
@@ -49,7 +51,7 @@ def find_context(picture: Picture, others: Sequence[Picture], flow: Flow, page: 
 
 def _own_words(picture: Picture) -> str:
     alt, title = (_tidy(picture.element.get(name, "")) for name in ("alt", "title"))
-    said = Context(alt, title).parts
+    said = ImageContext(alt, title).parts
     return " ".join(each for each in said if not _FILE_NAME.fullmatch(each))
 
 
@@ -60,7 +62,7 @@ def _tidy(attribute: str) -> str:
 def _unclaimed(
     near: list[Neighbour], picture: Picture, others: Sequence[Picture], flow: Flow
 ) -> list[Neighbour]:
-    """Those that lie neither beyond another image nor in its box."""
+    """The neighbours that are neither past another image nor inside its container."""
     here = flow.spans[picture.element].start
     places = [flow.spans[other.element].start for other in others]
     start = max((place for place in places if place < here), default=0)
@@ -92,7 +94,7 @@ def _levels_alone(picture: Picture, others: Sequence[Picture], flow: Flow) -> in
 
 
 def _caption(between: list[Neighbour], alone: int) -> str:
-    """Marked as one, and either next after the image or in a box of the image's own."""
+    """Text marked as a caption, directly after the image or in a container with it alone."""
     after = [each for each in between if each.follows]
     closest = min((each.level for each in between), default=0)
     boxed = [each for each in between if each.level == closest < alone]
@@ -146,7 +148,7 @@ def _headline_merit(each: Neighbour) -> tuple[bool, bool, int, int]:
 
 
 def _nearby(picture: Picture, alt: str, between: list[Neighbour]) -> str:
-    """For an image in running text: the paragraph that brings it in, or else the one after."""
+    """For an image in running text: the paragraph that introduces it, or else the one after."""
     heading = next((each for each in between if each.is_main_heading), None)
     prose = [each for each in between if each.words >= _SENTENCE and not each.is_link]
     closest = min((each.level for each in prose), default=0)

@@ -2,7 +2,7 @@
 
 from urllib.parse import unquote
 
-from crawler.addons.images.extract.model import Context
+from crawler.addons.images.extract.model import ImageContext
 from crawler.addons.images.extract.pictures import Picture, path_of
 from crawler.addons.images.extract.vocabulary import names_of, vocabulary
 from crawler.attributes.words import split_identifier, split_words
@@ -20,7 +20,7 @@ _WRAPPERS = 3
 
 
 def is_plainly_decoration(picture: Picture) -> bool:
-    """By what needs no context: its size, its host, and what it and its wrappers are called."""
+    """By signs that need no context: its size, its host, and its or its wrappers' classes."""
     words = vocabulary()
     if _is_small(picture) or not words.trackers.isdisjoint(site_of(picture.url).split(".")[:-1]):
         return True
@@ -33,7 +33,7 @@ def is_plainly_decoration(picture: Picture) -> bool:
     )
 
 
-def is_decoration(picture: Picture, context: Context) -> bool:
+def is_decoration(picture: Picture, context: ImageContext) -> bool:
     """By weaker signs, most of which a caption or a headline overrules."""
     said = f"{context.alt} {context.caption} {context.link_text}"
     if picture.link is not None and vocabulary().pitch.search(said):
@@ -70,7 +70,7 @@ def _is_large(picture: Picture) -> bool:
 
 
 def _is_named_decoration(picture: Picture, alt: str) -> bool:
-    """A long name or text may be about a logo. A short one is a logo's."""
+    """Only a short file name or alt text counts: a long one may just mention a logo."""
     words = vocabulary()
     *folders, file = path_of(unquote(picture.url))
     names = (split_identifier(file.rpartition(".")[0] or file), split_words(alt))

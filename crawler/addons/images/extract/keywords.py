@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cache
 
-from crawler.addons.images.extract.model import Context
+from crawler.addons.images.extract.model import ImageContext
 from crawler.addons.images.extract.nouns import nouns_in
 from crawler.attributes.words import fold, stem
 
@@ -20,7 +20,7 @@ def probability(rank: int) -> float:
     return C / (rank + K ** min(rank, LAST_CORRECTED_RANK))
 
 
-def pick_keywords(context: Context, language: str = "en") -> tuple[str, ...]:
+def pick_keywords(context: ImageContext, language: str = "en") -> tuple[str, ...]:
     """The best first. `language` is a page's `lang`; an unknown one is taken for English."""
     language = language.lower().replace("_", "-").partition("-")[0].strip()
     language = language if language in _languages() else "en"

@@ -7,7 +7,7 @@ from crawler.attributes.words import split_words
 
 
 @dataclass(frozen=True)
-class Context:
+class ImageContext:
     alt: str = ""  # the alternative text, and the tooltip
     caption: str = ""
     link_text: str = ""  # a card's headline, or the link that the image is in
@@ -15,7 +15,7 @@ class Context:
 
     @property
     def parts(self) -> list[str]:
-        """Those that say something, each once."""
+        """The texts that are not empty and do not repeat an earlier one."""
         distinct: dict[str, str] = {}
         for part in (self.alt, self.caption, self.link_text, self.nearby):
             words = "".join(f"{word} " for word in split_words(part))
@@ -39,7 +39,7 @@ class Image:
     url: str
     width: int | None  # in CSS pixels: as rendered, or else as the page states it
     height: int | None
-    context: Context
+    context: ImageContext
     keywords: tuple[str, ...]
 
 

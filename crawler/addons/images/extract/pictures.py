@@ -43,13 +43,13 @@ def read_picture(index: int, img: Element, page: Page) -> Picture | None:
     ancestors = tuple(islice(img.iterancestors(), 3 * DEPTH))
     stated = (each.strip() for each in _addresses(img, ancestors[:DEPTH]))
     urls = (resolve(each, page.base_url) for each in stated if 0 < len(each) <= MAX_URL)
-    url = next((each for each in urls if each and not _stands_in(each)), None)
+    url = next((each for each in urls if each and not _is_placeholder(each)), None)
     if url is None:
         return None
     box = box_of(img)
     shown = resolve(img.get("src", "")[:MAX_URL], page.base_url)
     if box and not (box.is_drawn and (shown == url or img.get("srcset") or not _lazy(img))):
-        box = None  # a hidden slide, or a stand-in that no script replaced
+        box = None  # a hidden slide, or a placeholder that no script replaced
     width, height = (box.width, box.height) if box else _stated_size(img, url)
     link = next((each for each in ancestors[:DEPTH] if each.tag == "a"), None)
     return Picture(index, img, ancestors, url, width, height, box, link, target_of(link, page))
@@ -98,8 +98,8 @@ def _largest(element: Element) -> Iterator[str]:
                 yield max(candidates, key=lambda each: float(each[1] or 1))[0]
 
 
-def _stands_in(url: str) -> bool:
-    """`blank.gif` does; `blank-canvas-in-a-studio.jpg` does not."""
+def _is_placeholder(url: str) -> bool:
+    """`blank.gif` is one; `blank-canvas-in-a-studio.jpg` is not."""
     words = split_words(path_of(url)[-1].rpartition(".")[0])
     is_photograph = url.lower().endswith((".jpg", ".jpeg")) and len(words) > 1
     telling = vocabulary().stand_ins.intersection(words)
@@ -115,7 +115,7 @@ def _stated_size(img: Element, url: str) -> tuple[int | None, int | None]:
     )
     width, height = (int(each[1]) if each else None for each in found)
     if _lazy(img) and (width or 0) <= 16 and (height or 0) <= 16 and "icon" not in url:
-        width = height = None  # the stand-in's size, or only a ratio
+        width = height = None  # the placeholder's size, or only a ratio
     if width is None and height is None and (named := _SIZE_IN_NAME.search(url)):
         return int(named[1]), int(named[2])
     return width, height

@@ -13,7 +13,7 @@ from crawler.addons.images.extract.pictures import Picture, read_picture
 from crawler.pages.page import Page
 
 MAX_IMAGES = 1000  # `img` elements that are read on one page
-_MOST_USES = 3  # an image that stands for more links or texts than this is a symbol
+_MOST_USES = 3  # an image used for more links or texts than this is an icon
 _AROUND = 4
 
 
@@ -43,7 +43,7 @@ def may_be_indexed(page: Page) -> bool:
 
 
 def _without_repeats(pictures: list[Picture], flow: Flow) -> list[Picture]:
-    """Without symbols, and without the copies that lazy loaders leave beside an image."""
+    """Without icons, and without the copies that lazy loaders leave beside an image."""
     uses = defaultdict(set)
     for each in pictures:
         uses[each.url].add(each.target or flow.spans[each.element].start)

@@ -1,24 +1,22 @@
 """The word lists of `seeds/words/images.toml`."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
 
 from crawler.attributes.words import split_identifier
 from crawler.pages.text import Element
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
 _LONGEST_NAMES = 300
-# Blog software writes a post's subjects into its class, and style frameworks their states.
+# Classes that name no role: a post's tags, from blog software, and CSS frameworks' states.
 _NOT_A_NAME = re.compile(r"(?:tag|category|has|no|with|is|not|format|type)[-_]|.*[:\[]")
 _WHOLE_POST = ("hentry", "publish")
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class ImageWords:
     decoration: frozenset[str]
     marks: frozenset[str]
     profile_folders: frozenset[str]
@@ -37,12 +35,12 @@ class Vocabulary:
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    lists = _read("images") | {"stop": _read("contexts")["stop"]}
+def vocabulary() -> ImageWords:
+    lists = word_lists("images") | word_lists("stop")
     roles = {role: frozenset(words.split()) for role, words in lists.pop("roles").items()}
     pitch, aside = (re.compile(lists.pop(name), re.IGNORECASE) for name in ("pitch", "aside"))
     sets = {name: frozenset(words.split()) for name, words in lists.items()}
-    return Vocabulary(pitch=pitch, aside=aside, roles=roles, **sets)
+    return ImageWords(pitch=pitch, aside=aside, roles=roles, **sets)
 
 
 def names_of(element: Element) -> frozenset[str]:
@@ -56,7 +54,3 @@ def _words_of(names: str) -> frozenset[str]:
     telling = (name for name in names.split() if not _NOT_A_NAME.match(name))
     words = frozenset(split_identifier(" ".join(telling)))
     return words if words.isdisjoint(_WHOLE_POST) else frozenset()
-
-
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((SEEDS / "words" / f"{name}.toml").read_text("utf-8"))

@@ -1,4 +1,4 @@
-"""What an address says of a blog's page: that it is a post, or a list of them."""
+"""Telling a post from a list of posts by its URL."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def without_tracking(url: str) -> str:
 
 
 def key_of(url: str) -> str:
-    """The same for each spelling of one page's address."""
+    """A normal form, without the scheme, `www.`, tracking parameters or an index file."""
     path, mark, query = without_tracking(url).split("/", 3)[3].partition("?")
     return f"{site_of(url)}{_INDEX.sub('', '/' + unquote(path))}{mark}{query}"
 

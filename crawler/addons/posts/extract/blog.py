@@ -7,7 +7,14 @@ from crawler.addons.posts.extract.addresses import key_of
 from crawler.addons.posts.extract.extraction import extract_post
 from crawler.addons.posts.extract.finder import PostFinder
 from crawler.addons.posts.extract.induction import broken_properties, good_rules, learn_rules
-from crawler.addons.posts.extract.model import PROPERTIES, Example, Feed, Post, Property, Rule
+from crawler.addons.posts.extract.model import (
+    PROPERTIES,
+    Feed,
+    Post,
+    Property,
+    Rule,
+    TrainingExample,
+)
 from crawler.net.messages import FetchError, Reply
 from crawler.net.urls import origin_of, site_of
 from crawler.pages.links import LinkMemo, read_links
@@ -31,15 +38,15 @@ def page_of(reply: Reply, settings: Settings) -> Page:
 
 
 class Training:
-    """Gathers examples until the stored rules prove sound, or there are enough to learn from."""
+    """Gathers examples until the stored rules pass their check, or new ones can be learned."""
 
     def __init__(self, feed: Feed, stored: Sequence[Rule] = ()) -> None:
         self.feed = feed
-        self.examples: list[Example] = []
+        self.examples: list[TrainingExample] = []
         self.broken: list[Property] = []  # whose stored rules failed
         self._stored = stored
         self._waiting = deque(feed.entries[: EXAMPLES + _SPARE])
-        # Rules from a young blog's first post or two are learned again once it has more.
+        # Rules learned from under four posts are learned again once the feed has more.
         enough = max((rule.examples for rule in stored), default=0) >= min(len(feed.entries), 4)
         self._trusted = enough and _any_good(stored, *PROPERTIES)
 
@@ -50,16 +57,16 @@ class Training:
     def take(self, page: Page | None) -> None:
         """The page at `next_url`, or None if it could not be had."""
         entry = self._waiting.popleft()
-        # Entries that all lead to one page, such as a sign-in page, teach nothing.
+        # Entries that all lead to one page, such as a sign-in page, are useless as examples.
         if page and all(page.url != example.page.url for example in self.examples):
-            self.examples.append(Example(entry, page))
+            self.examples.append(TrainingExample(entry, page))
         if self._trusted and self.examples and self.next_url() is None:
             self.broken = broken_properties(self._stored, self.examples)
             self._trusted = not self.broken
 
     def finish(self, *, generic: bool = True) -> "Blog":
         learned = () if self._trusted else learn_rules(self.examples)
-        # A site that is down for a day may answer each address with one notice.
+        # Keep the stored rules over poor new ones: the site may be down, and serving one notice.
         learns = bool(learned) and (not self._stored or _any_good(learned, "title", "content"))
         rules = learned if learns else self._stored
         return Blog(self.feed, rules, self.examples, newly_learned=learns, generic=generic)
@@ -70,7 +77,7 @@ class Blog:
         self,
         feed: Feed,
         rules: Sequence[Rule],
-        examples: Sequence[Example],
+        examples: Sequence[TrainingExample],
         *,
         newly_learned: bool,
         generic: bool,
@@ -83,19 +90,19 @@ class Blog:
         self._read: set[object] = set()
         listed = [entry.url for entry in feed.entries]
         known = [example.page.url for example in examples] or listed
-        # A feed that a third party serves, or that was built on another machine, names that home.
+        # A feed that a third party serves, or that was built elsewhere, may name the wrong home.
         home = feed.home
         if known and site_of(home) not in map(site_of, known):
             home = f"{origin_of(known[0])}/"
         self.finder = PostFinder(home, known, rules)
         self.finder.offer([*listed, home])
         for example in examples:
-            self.finder.strike(example.entry.url)
+            self.finder.mark_fetched(example.entry.url)
 
-    def pass_over(self, urls: Iterable[str]) -> None:
-        """Neither fetch nor give the posts at these addresses."""
+    def skip(self, urls: Iterable[str]) -> None:
+        """Neither fetch nor return the posts at these addresses."""
         for url in urls:
-            self.finder.strike(url)
+            self.finder.mark_fetched(url)
             self._read.add(key_of(url))
 
     def post_on(self, page: Page) -> Post:
@@ -103,9 +110,9 @@ class Blog:
         return extract_post(page, self.rules, entry, self.feed.sole_author, generic=self._generic)
 
     def explore(self, page: Page, settings: Settings) -> Post | None:
-        """Note where any page of the site leads. Gives its post, if it is one not read before."""
+        """Queue a page's links. Returns its post, if it has one that was not read before."""
         key = key_of(page.url)
-        self.finder.strike(page.url)
+        self.finder.mark_fetched(page.url)
         if not (page.nofollow and settings.skip_nofollow):
             links = read_links(page, None if settings.skip_nofollow else self._memo)
             self.finder.offer(k.url for k in links if not (settings.skip_nofollow and k.nofollow))

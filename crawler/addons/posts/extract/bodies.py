@@ -10,7 +10,7 @@ from itertools import takewhile
 
 from lxml import etree
 
-from crawler.addons.posts.extract.model import Example
+from crawler.addons.posts.extract.model import TrainingExample
 from crawler.addons.posts.extract.text import IN_A_LINE, NOT_PROSE, bag, prose, words
 from crawler.addons.posts.extract.vocabulary import vocabulary
 from crawler.attributes.words import split_identifier
@@ -21,14 +21,14 @@ _LONGEST_SUMMARY = 400  # words
 _MOST_OF_IT = 0.85
 _SHORTEST = 300  # characters: less may be a photograph's page, with only its sidebar to read
 _OPENING = 8  # words
-_FURNITURE_TAGS = frozenset({"nav", "aside", "footer", "header", "form"})
+_BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer", "header", "form"})
 _PARAGRAPH_TAGS = frozenset(
     {"p", "pre", "blockquote", "ul", "ol", "li", "dl", "h2", "h3", "figure"}
 )
 
 
-def wanted_contents(examples: Sequence[Example]) -> list[str]:
-    """One for each example; empty for one that should teach nothing."""
+def wanted_contents(examples: Sequence[TrainingExample]) -> list[str]:
+    """One for each example; empty for one that is not to be learned from."""
     paragraphs = [list(_paragraphs(example.page.root)) for example in examples]
     seen = Counter(text for page in paragraphs for text in {text for _, text in page})
     template = {text for text, pages in seen.items() if pages > max(1, len(examples) / 2)}
@@ -43,10 +43,10 @@ def wanted_contents(examples: Sequence[Example]) -> list[str]:
     return [text if ok else body for text, body, ok in zip(texts, bodies, whole, strict=True)]
 
 
-def is_furniture(element: Element) -> bool:
+def is_boilerplate(element: Element) -> bool:
     """Whether the markup says that the element is no part of a post's text."""
     names = split_identifier(f"{element.get('id', '')} {element.get('class', '')}")
-    return element.tag in _FURNITURE_TAGS or any(n in vocabulary().furniture for n in names)
+    return element.tag in _BOILERPLATE_TAGS or any(n in vocabulary().boilerplate for n in names)
 
 
 def _paragraphs(root: Element) -> Iterator[tuple[Element, str]]:
@@ -66,7 +66,9 @@ def _paragraphs(root: Element) -> Iterator[tuple[Element, str]]:
                 walk.skip_subtree()
 
 
-def _body(example: Example, paragraphs: list[tuple[Element, str]], template: set[str]) -> str:
+def _body(
+    example: TrainingExample, paragraphs: list[tuple[Element, str]], template: set[str]
+) -> str:
     """The text of the smallest element that has the summary and most of the page's own prose."""
     title, summary = words(example.entry.title), bag(example.entry.text)
     own = {el: text for el, text in paragraphs if text not in template and words(text) != title}
@@ -74,42 +76,44 @@ def _body(example: Example, paragraphs: list[tuple[Element, str]], template: set
         return ""
     opening = " ".join(words(example.entry.text)[:_OPENING])
     starts = (el for el in own if opening and opening in " ".join(words(visible_text(el))))
-    start = next((el for el in starts if not any(map(is_furniture, _line_of(el)[:3]))), None)
-    # A wrapper may have a class such as `has-sidebar`, and the post inside it.
-    sure = start if start is not None else max(own, key=lambda el: _promise(el, own[el], summary))
-    wrappers = set(_line_of(sure))
+    start = next((el for el in starts if not any(map(is_boilerplate, _ancestry(el)[:3]))), None)
+    # This paragraph's ancestors are never boilerplate, even with a class such as `has-sidebar`.
+    sure = (
+        start if start is not None else max(own, key=lambda el: _body_score(el, own[el], summary))
+    )
+    wrappers = set(_ancestry(sure))
     weights: Counter[Element] = Counter()
-    furniture: dict[Element, bool] = dict.fromkeys(wrappers, False)
+    boilerplate: dict[Element, bool] = dict.fromkeys(wrappers, False)
     for element, text in own.items():
-        line = _line_of(element)
-        furniture |= {each: is_furniture(each) for each in line if each not in furniture}
-        if not any(furniture[each] for each in line):
+        line = _ancestry(element)
+        boilerplate |= {each: is_boilerplate(each) for each in line if each not in boilerplate}
+        if not any(boilerplate[each] for each in line):
             weights.update(dict.fromkeys(line, len(text)))
     if start is None and weights[example.page.root] < _SHORTEST:
         return ""
     least = _MOST_OF_IT * weights[example.page.root]
-    holders = (el for el in _line_of(sure) if el.tag not in _PARAGRAPH_TAGS)
+    holders = (el for el in _ancestry(sure) if el.tag not in _PARAGRAPH_TAGS)
     body = next((el for el in holders if weights[el] >= least), example.page.root)
     without = {el for el in body.iterdescendants() if el not in wrappers and _is_extra(el, title)}
-    # Posts in a series repeat paragraphs too, but between their own.
-    inside = [el for el, _ in paragraphs if body in _line_of(el)]
+    # Cut repeated paragraphs only at the edges: posts in a series repeat some in the middle.
+    inside = [el for el, _ in paragraphs if body in _ancestry(el)]
     for edge in (inside, inside[::-1]):
         without.update(takewhile(lambda el: el not in own, edge))
     return prose(body, without - wrappers)
 
 
-def _promise(element: Element, text: str, summary: Counter[str]) -> tuple[int, int]:
-    furniture = sum(map(is_furniture, _line_of(element)))
-    return -furniture, len(text) + 20 * len(bag(text).keys() & summary.keys())
+def _body_score(element: Element, text: str, summary: Counter[str]) -> tuple[int, int]:
+    boilerplate = sum(map(is_boilerplate, _ancestry(element)))
+    return -boilerplate, len(text) + 20 * len(bag(text).keys() & summary.keys())
 
 
 def _is_extra(element: Element, title: list[str]) -> bool:
-    if element.tag in ("h1", "h2"):  # their ids are made of their words
+    if element.tag in ("h1", "h2"):  # a heading's id is made from its text, and marks nothing
         return words(visible_text(element)) == title
     return (
-        element.tag not in IN_A_LINE and element.tag not in ("h3", "h4") and is_furniture(element)
+        element.tag not in IN_A_LINE and element.tag not in ("h3", "h4") and is_boilerplate(element)
     )
 
 
-def _line_of(element: Element) -> list[Element]:
+def _ancestry(element: Element) -> list[Element]:
     return [element, *element.iterancestors()]

@@ -1,4 +1,4 @@
-"""Cross-matching for content, which never matches exactly: its element, and what to cut from it."""
+"""Learning the content rule by fuzzy match: which element to take, and what to cut from it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,41 +6,41 @@ from dataclasses import replace
 from itertools import pairwise
 from statistics import fmean
 
-from crawler.addons.posts.extract.bodies import is_furniture
+from crawler.addons.posts.extract.bodies import is_boilerplate
 from crawler.addons.posts.extract.filters import filter_of, own_selectors
 from crawler.addons.posts.extract.model import Rule
-from crawler.addons.posts.extract.rules import Reader, cut_out
+from crawler.addons.posts.extract.rules import RuleExtractor, cut_out
 from crawler.addons.posts.extract.text import IN_A_LINE, Bag, bag, likeness, prose, words
 from crawler.pages.text import Element
 
-_HOLDS_IT = 0.6  # of the wanted words
+_LEAST_RECALL = 0.6  # the share of the wanted words that a candidate element must have
 _DEEPEST = 40  # each level reads the text again
 _BEST_ELEMENTS = 3
 _CUT_DEPTH = 3
 _MOST_CUTS_TRIED = 20
-_FOREIGN = 0.5  # of a part's pairs of words, at most, are in the post
+_FOREIGN = 0.5  # a part is foreign if at most this share of its bigrams is in the post
 _TEMPLATE_TAGS = ("h1", "header", "footer", "nav", "aside", "form", "time")
 
 
-class Lesson:
+class ContentSample:
     """One page, and the content that a rule should get from it."""
 
-    def __init__(self, reader: Reader, text: str) -> None:
-        self.reader = reader
+    def __init__(self, extractor: RuleExtractor, text: str) -> None:
+        self.extractor = extractor
         self._wanted = bag(text)
         self._pairs = set(pairwise(words(text)))
         self._bags: dict[tuple[Element, frozenset[Element]], Bag] = {}
 
     def agreement(self, rule: Rule) -> float:
-        found = self.reader.elements(rule)
+        found = self.extractor.elements(rule)
         if not found:
             return 0.0
         return likeness(self._bag(found[0], frozenset(cut_out(found[0], rule))), self._wanted)
 
     def candidates(self) -> Iterator[Rule]:
         """Rules for the elements whose words are most like the wanted ones."""
-        holders, level = [], [self.reader.page.root]
-        least = _HOLDS_IT * self._wanted.total()
+        holders, level = [], [self.extractor.page.root]
+        least = _LEAST_RECALL * self._wanted.total()
         for _ in range(_DEEPEST):
             level = [el for el in level if (self._bag(el) & self._wanted).total() >= least > 0]
             holders += level
@@ -53,7 +53,7 @@ class Lesson:
     def foreign_parts(self, rule: Rule) -> set[str]:
         """Selectors of the parts of the rule's element that the post does not have."""
         found: set[str] = set()
-        level = self.reader.elements(rule)[:1]
+        level = self.extractor.elements(rule)[:1]
         for depth in range(_CUT_DEPTH):
             parts, level = [child for element in level for child in element], []
             for part in parts:
@@ -69,7 +69,7 @@ class Lesson:
     def _is_foreign(self, part: Element) -> bool:
         said = words(prose(part))
         if len(said) < 2:
-            return bool(said) and (said[0] not in self._wanted or is_furniture(part))
+            return bool(said) and (said[0] not in self._wanted or is_boilerplate(part))
         return fmean(pair in self._pairs for pair in pairwise(said)) <= _FOREIGN
 
     def _bag(self, element: Element, without: frozenset[Element] = frozenset()) -> Bag:
@@ -78,15 +78,15 @@ class Lesson:
         return self._bags[element, without]
 
 
-def with_cuts(rule: Rule, lessons: Sequence[Lesson]) -> Rule:
+def with_cuts(rule: Rule, samples: Sequence[ContentSample]) -> Rule:
     """The rule, cutting out each kind of part (a share bar, a byline) that spoils its score."""
-    offered = Counter(selector for lesson in lessons for selector in lesson.foreign_parts(rule))
-    scores = [lesson.agreement(rule) for lesson in lessons]
+    offered = Counter(selector for sample in samples for selector in sample.foreign_parts(rule))
+    scores = [sample.agreement(rule) for sample in samples]
     for selector in sorted(offered, key=lambda s: (-offered[s], len(s), s))[:_MOST_CUTS_TRIED]:
-        if selector.startswith(":scope") and offered[selector] < max(2, len(lessons)):
+        if selector.startswith(":scope") and offered[selector] < max(2, len(samples)):
             continue
         trial = replace(rule, without=(*rule.without, selector))
-        tried = [lesson.agreement(trial) for lesson in lessons]
+        tried = [sample.agreement(trial) for sample in samples]
         gains = [new - old for new, old in zip(tried, scores, strict=True)]
         if sum(gains) > 0 and min(gains) > -0.01:
             rule, scores = trial, tried
@@ -94,7 +94,7 @@ def with_cuts(rule: Rule, lessons: Sequence[Lesson]) -> Rule:
 
 
 def _by_position(part: Element) -> list[str]:
-    """A part with no name can be told only by standing first or last of its kind."""
+    """A part with no id or class can be selected only as the first or last of its tag."""
     tag = str(part.tag)
     ends = (("first", True), ("last", False))
     return [

@@ -5,8 +5,15 @@ from datetime import date
 
 from crawler.addons.posts.extract.generic import generic_values
 from crawler.addons.posts.extract.induction import good_rules
-from crawler.addons.posts.extract.model import PROPERTIES, Entry, Giver, Post, Property, Rule
-from crawler.addons.posts.extract.rules import Reader, cut_out
+from crawler.addons.posts.extract.model import (
+    PROPERTIES,
+    FeedEntry,
+    Post,
+    Property,
+    Rule,
+    ValueSource,
+)
+from crawler.addons.posts.extract.rules import RuleExtractor, cut_out
 from crawler.pages.links import Link, read_links
 from crawler.pages.page import Page
 
@@ -14,26 +21,26 @@ from crawler.pages.page import Page
 def extract_post(
     page: Page,
     rules: Sequence[Rule],
-    entry: Entry | None = None,
+    entry: FeedEntry | None = None,
     sole_author: str = "",
     *,
     generic: bool = True,
 ) -> Post:
     """`entry` is the page's own, if the feed still lists it."""
     values: dict[Property, str] = {}
-    given_by: dict[Property, Giver] = {}
+    given_by: dict[Property, ValueSource] = {}
 
-    def offer(giver: Giver, offered: Mapping[Property, str | None]) -> None:
+    def offer(source: ValueSource, offered: Mapping[Property, str | None]) -> None:
         for name, value in offered.items():
             if value and name not in values:
-                values[name], given_by[name] = value, giver
+                values[name], given_by[name] = value, source
 
     if entry:
         offer("feed", {name: entry.value(name) for name in PROPERTIES if name != "content"})
-    reader = Reader(page)
+    extractor = RuleExtractor(page)
     for name in PROPERTIES:
         for rule in good_rules(rules, name):
-            offer("rule", {} if name in values else {name: reader.value(rule)})
+            offer("rule", {} if name in values else {name: extractor.value(rule)})
     offer("feed", {"author": sole_author})
     if generic and (missing := [name for name in PROPERTIES if name not in values]):
         offer("generic", generic_values(page, missing))
@@ -51,9 +58,9 @@ def extract_post(
 
 def links_in(post: Post, page: Page, rules: Sequence[Rule]) -> list[Link]:
     """The links that the post's own text makes, unlike its comments or the blog's sidebar."""
-    reader = Reader(page)
+    extractor = RuleExtractor(page)
     for rule in good_rules(rules, "content"):
-        for content in reader.elements(rule)[:1]:
+        for content in extractor.elements(rule)[:1]:
             cut = {link for part in cut_out(content, rule) for link in part.iter("a")}
             own = set(content.iter("a")) - cut
             return [link for link in read_links(page) if not own.isdisjoint(link.elements)]

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import Any
 
 from crawler.addons.posts.extract.addresses import without_tracking
-from crawler.addons.posts.extract.model import Entry, Feed
+from crawler.addons.posts.extract.model import Feed, FeedEntry
 from crawler.addons.posts.extract.rules import MAX_LINE
 from crawler.addons.posts.extract.text import prose
 from crawler.net.messages import RefusedError, Reply
@@ -62,14 +62,16 @@ def read_feed(reply: Reply) -> Feed | None:
         return None
     # In Atom, an entry without an author has the feed's.
     author = _author(parsed.feed) if parsed.version.startswith("atom") else ""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, FeedEntry] = {}
     for item in parsed.entries[:MAX_ENTRIES]:
         link = item.get("feedburner_origlink") or item.get("link")
         if link and (url := resolve(link.strip(), reply.url)):
             url = without_tracking(url)
             bodies = map(_text, [*item.get("content", ()), item.get("summary_detail")])
             title, text = squeeze(_text(item.get("title_detail"))), max(bodies, key=len)
-            entries.setdefault(url, Entry(url, title, _moment(item), _author(item) or author, text))
+            entries.setdefault(
+                url, FeedEntry(url, title, _moment(item), _author(item) or author, text)
+            )
     home = resolve(parsed.feed.get("link") or "/", reply.url)
     if home is None or home == reply.url:
         home = f"{origin_of(reply.url)}/"

@@ -26,7 +26,7 @@ _MOST_SIBLINGS = 500  # selecting by position counts them anew for each
 
 
 def filter_of(element: Element) -> Filter:
-    """The paper's id, classes and absolute path, and what else outlasts a change of layout."""
+    """The paper's id, classes and absolute path, and selectors that survive a new layout."""
     found: Filter = [*_names(element), *_within(element), ("tag", _tag(element))]
     line = [element, *islice(element.iterancestors(), _DEEPEST_PATH)]
     if any(len(ancestor) > _MOST_SIBLINGS for ancestor in line[1:]):
@@ -37,7 +37,7 @@ def filter_of(element: Element) -> Filter:
 
 
 def own_selectors(element: Element) -> list[str]:
-    """Those that say nothing of where the element stands."""
+    """Selectors by the element's own attributes, whatever its position."""
     return [selector for _, selector in _names(element)]
 
 
@@ -70,7 +70,7 @@ def _within(element: Element) -> Iterator[tuple[Kind, str]]:
     own = [_tag(element), *own_selectors(element)[:2]]
     steps, anchors = [_step(element)], 0
     for ancestor in islice(element.iterancestors(), _STEPS):
-        if ancestor.tag in ("html", "body"):  # their classes tell of the page's state
+        if ancestor.tag in ("html", "body"):  # their classes differ from page to page
             return
         names = own_selectors(ancestor)[:2] + [_tag(ancestor)] * (ancestor.tag in _LANDMARKS)
         for name in names:

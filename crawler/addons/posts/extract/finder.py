@@ -12,14 +12,14 @@ from crawler.addons.posts.extract.addresses import (
 )
 from crawler.addons.posts.extract.induction import good_rules
 from crawler.addons.posts.extract.model import Rule
-from crawler.addons.posts.extract.rules import Reader
+from crawler.addons.posts.extract.rules import RuleExtractor
 from crawler.addons.posts.extract.text import words
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.ranking.leads import worth_fetching
 
 _MOST_KNOWN = 100_000
-_PATIENCE = 15  # pages in a row that are no post and lead to none
+_PATIENCE = 15  # stop guessing after so many pages in a row that give no post
 
 
 class PostFinder:
@@ -36,7 +36,7 @@ class PostFinder:
         self._archives: deque[str] = deque()
         self._subjects: deque[str] = deque()
         self._others: deque[str] = deque()
-        self._fruitless = 0
+        self._misses = 0
 
     def offer(self, urls: Iterable[str]) -> None:
         for url in map(without_tracking, urls):
@@ -47,40 +47,40 @@ class PostFinder:
                 queue = self._queue_for(url)
                 queue.append(url)
                 if queue is self._posts:
-                    self._fruitless = 0
+                    self._misses = 0
 
-    def strike(self, url: str) -> None:
+    def mark_fetched(self, url: str) -> None:
         self._done.add(key_of(url))
 
     def pop(self) -> str | None:
         """A likely post; failing that, the page likeliest to list some."""
-        guesses = (self._subjects, self._others) if self._fruitless < _PATIENCE else ()
+        guesses = (self._subjects, self._others) if self._misses < _PATIENCE else ()
         for queue in (self._posts, self._archives, *guesses):
             while queue:
                 if key_of(url := queue.popleft()) not in self._done:
-                    self.strike(url)
-                    self._fruitless += 1
+                    self.mark_fetched(url)
+                    self._misses += 1
                     return url
         return None
 
     def is_post(self, page: Page) -> bool:
-        """A list or an "About" page shares a post's template, but not one date and one text."""
+        """Lists and "About" pages share the template, but only a post has one date and one text."""
         if self._addresses.is_list(page.url) or key_of(page.url) == key_of(self.home):
             return False
-        reader = Reader(page)
+        extractor = RuleExtractor(page)
         contents, dates = good_rules(self._rules, "content"), good_rules(self._rules, "date")
-        counts = ((len(reader.elements(rule)), rule.unique) for rule in contents)
+        counts = ((len(extractor.elements(rule)), rule.unique) for rule in contents)
         count, unique = next((each for each in counts if each[0]), (0, False))
         if (contents and not count) or (unique and count > 1):
             return False
-        if dates and not any(map(reader.value, dates)):
+        if dates and not any(map(extractor.value, dates)):
             return False
-        titles = filter(None, map(reader.value, good_rules(self._rules, "title")))
+        titles = filter(None, map(extractor.value, good_rules(self._rules, "title")))
         title = " ".join(words(next(titles, "")))
         named = bool(title) and title in " ".join(words(page.title))
         found = self._addresses.fits(page.url) or bool(contents and dates and named)
         if found:
-            self._fruitless = 0
+            self._misses = 0
         return found
 
     def _queue_for(self, url: str) -> deque[str]:

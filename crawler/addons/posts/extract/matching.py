@@ -12,8 +12,8 @@ from lxml import etree
 
 from crawler.addons.posts.extract.dates import zoned_time
 from crawler.addons.posts.extract.filters import filter_of
-from crawler.addons.posts.extract.model import DateOrder, Entry, Property, Rule
-from crawler.addons.posts.extract.rules import MAX_LINE, OWN_TEXT, Reader, linked_data
+from crawler.addons.posts.extract.model import DateOrder, FeedEntry, Property, Rule
+from crawler.addons.posts.extract.rules import MAX_LINE, OWN_TEXT, RuleExtractor, linked_data
 from crawler.addons.posts.extract.text import words
 from crawler.pages.text import Element
 
@@ -28,7 +28,7 @@ _JOINING = frozenset({"and", "und", "et"})
 _words = lru_cache(maxsize=4096)(words)  # many rules give the same few values
 
 
-def agreement(wanted: Property, value: str | None, entry: Entry) -> float:
+def agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
     """How far a title, date or author is the feed's, from 0 to 1."""
     if not value:
         return 0.0
@@ -40,15 +40,15 @@ def agreement(wanted: Property, value: str | None, entry: Entry) -> float:
     return float(set(_words(value)) - _JOINING == set(_words(entry.author)) - _JOINING)
 
 
-def candidates(wanted: Property, entry: Entry, reader: Reader) -> Iterator[Rule]:
+def candidates(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
     """Each place that has the entry's value gives a filter, and each filter several rules."""
-    whole_page = [Rule(wanted, "json-ld", key) for key in linked_data(reader.page)]
+    whole_page = [Rule(wanted, "json-ld", key) for key in linked_data(extractor.page)]
     for rule in whole_page + [Rule(wanted, "url", "")] * (wanted == "date"):
-        yield from _readings(rule, reader.line(rule), entry, reader)
+        yield from _readings(rule, extractor.line(rule), entry, extractor)
     matches = []
-    for element, attribute in _places(reader.page.root):
-        line = reader.line_of(element, attribute, wanted)
-        if found := list(_readings(Rule(wanted, "tag", "", attribute), line, entry, reader)):
+    for element, attribute in _places(extractor.page.root):
+        line = extractor.line_of(element, attribute, wanted)
+        if found := list(_readings(Rule(wanted, "tag", "", attribute), line, entry, extractor)):
             matches.append((len(line), element, found))
     for _, element, found in sorted(matches, key=lambda match: match[0])[:_MOST_MATCHES]:
         for kind, selector in filter_of(element):
@@ -74,7 +74,7 @@ def _places(root: Element) -> Iterator[tuple[Element, str]]:
             yield from ((element, name) for name in _ATTRIBUTES if element.get(name))
 
 
-def _readings(rule: Rule, line: str, entry: Entry, reader: Reader) -> Iterator[Rule]:
+def _readings(rule: Rule, line: str, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
     """The variants of `rule` that get the entry's value out of `line`."""
     if rule.property != "date":
         value = entry.title if rule.property == "title" else entry.author
@@ -86,7 +86,7 @@ def _readings(rule: Rule, line: str, entry: Entry, reader: Reader) -> Iterator[R
         rule = replace(rule, utc_offset=_other_zone(line, entry.published))
         orders: dict[date | None, list[DateOrder]] = {}
         for order in get_args(DateOrder):
-            day = reader.date_in(line, replace(rule, date_order=order))
+            day = extractor.date_in(line, replace(rule, date_order=order))
             orders.setdefault(day, []).append(order)
         for day, alike in orders.items():
             if day and agreement("date", day.isoformat(), entry):
@@ -95,7 +95,7 @@ def _readings(rule: Rule, line: str, entry: Entry, reader: Reader) -> Iterator[R
 
 
 def _trimmed(rule: Rule, before: str, after: str) -> Iterator[Rule]:
-    """Rules that know a value by all that stands round it, or by the nearest word or sign."""
+    """Rules that cut a value out by all the text around it, or by the nearest word or sign."""
     last, first = re.search(r"(?:\w+\W*|\S+\s*)$", before), re.match(r"\s*(?:\w+|\S)", after)
     befores = dict.fromkeys([before.strip(), last[0].strip() if last else "", *before.split()[-1:]])
     afters = dict.fromkeys([after.strip(), first[0].strip() if first else ""])

@@ -13,13 +13,13 @@ PROPERTIES: tuple[Property, ...] = ("title", "date", "author", "content")
 # The paper has `id`, `classes` and `path`. Of two rules that score alike, the earlier kind wins.
 Kind = Literal["name", "id", "class", "classes", "json-ld", "within", "tag", "path", "url"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
-Giver = Literal["rule", "feed", "generic"]
+ValueSource = Literal["rule", "feed", "generic"]
 
 GOOD_SCORE = 0.6  # a rule that scores less is shown, but not used
 
 
 @dataclass(frozen=True)
-class Entry:
+class FeedEntry:
     url: str
     title: str
     published: dt.datetime | None  # in the zone that the feed wrote it in
@@ -37,7 +37,7 @@ class Feed:
     url: str
     title: str
     home: str
-    entries: tuple[Entry, ...]
+    entries: tuple[FeedEntry, ...]
 
     @property
     def sole_author(self) -> str:
@@ -47,10 +47,10 @@ class Feed:
 
 
 @dataclass(frozen=True)
-class Example:
-    """A page, labelled at no cost by its entry in the feed."""
+class TrainingExample:
+    """A post's page, labelled by its entry in the feed."""
 
-    entry: Entry
+    entry: FeedEntry
     page: Page
 
 
@@ -77,5 +77,5 @@ class Post:
     date: dt.date | None
     author: str | None
     content: str | None
-    given_by: Mapping[Property, Giver]  # of each value that there is
+    given_by: Mapping[Property, ValueSource]  # of each value that there is
     noindex: bool = False

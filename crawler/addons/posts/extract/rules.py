@@ -22,8 +22,8 @@ _ARTICLE = re.compile("Article|Posting|Report")
 _PERMALINK_SIGNS = " ¶§🔗\u200b"
 
 
-class Reader:
-    """Applies rules to one page. Candidate rules share selectors, so it remembers each."""
+class RuleExtractor:
+    """Applies rules to one page. Candidate rules share selectors, so results are cached."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -65,7 +65,7 @@ class Reader:
                 text = " ".join([element.text or "", *(child.tail or "" for child in element)])
             elif attribute:
                 text = element.get(attribute, "")
-            elif wanted == "date" or element.tag == "title":  # a date's parts may only look apart
+            elif wanted == "date" or element.tag == "title":  # only CSS may separate a date's parts
                 text = " ".join(map(str, element.itertext()))
             else:
                 text = visible_text(element)
@@ -124,7 +124,7 @@ def _between(line: str, rule: Rule) -> str:
         start = re.search(_whole(rule.before), line)
         line = line[start.end() :] if start else ""
     if rule.after and (ends := list(re.finditer(_whole(rule.after), line))):
-        # A title may itself hold the dash that parts it from the blog's name.
+        # A title may itself hold the dash that separates it from the blog's name.
         line = line[: ends[-1 if rule.property == "title" else 0].start()]
     return line.strip()
 

@@ -1,16 +1,15 @@
 """The word lists of `seeds/words/posts.toml`."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
 
 @dataclass(frozen=True)
-class Vocabulary:
-    furniture: Sequence[str]
+class PostWords:
+    boilerplate: Sequence[str]
     subject_folders: Sequence[str]
     archive_names: Sequence[str]
     before_authors: Sequence[str]
@@ -20,5 +19,5 @@ class Vocabulary:
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    return Vocabulary(**tomllib.loads((SEEDS / "words" / "posts.toml").read_text("utf-8")))
+def vocabulary() -> PostWords:
+    return PostWords(**word_lists("posts"))

@@ -42,7 +42,7 @@ def test_empty_documents_are_not_alike():
 
 def test_both_tests_must_pass():
     overlaps = [Overlap(1, 2, 0.9, 4), Overlap(2, 2, 0.1, 50), Overlap(3, 2, 0.3, 5)]
-    assert [each.id for each in similar(overlaps, clustering.Tests(0.1, 4))] == [3]
+    assert [each.id for each in similar(overlaps, clustering.Thresholds(0.1, 4))] == [3]
 
 
 def test_the_papers_centroid_boosts_shared_terms_and_averages_the_rest():

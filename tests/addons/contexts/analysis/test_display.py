@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.addons.contexts.analysis.content import read_content
-from crawler.addons.contexts.analysis.display import Addresses, display
+from crawler.addons.contexts.analysis.display import LinkTargets, display
 from crawler.addons.contexts.analysis.terms import key_of
 from crawler.addons.contexts.analysis.trie import PhraseTrie, find_phrases
 from crawler.pages.parse import parse_page
@@ -18,7 +18,7 @@ def trie(*phrases, url="http://far.test/"):
 
 def shown(html, *phrases, ratings=(), images=False):
     page = read_content(parse_page(URL, html.encode(), {"content-type": "text/html;charset=utf-8"}))
-    addresses = Addresses(lambda url: f"/open?{url}", lambda _: "/phrase", lambda _: images)
+    addresses = LinkTargets(lambda url: f"/open?{url}", lambda _: "/phrase", lambda _: images)
     found = display(page.page, [trie(*phrases)], dict(ratings), addresses)
     return lxml.html.fromstring(f"<div>{found.html}</div>")
 
@@ -75,7 +75,7 @@ def test_nothing_is_left_that_could_run_load_or_pass_for_ours():
         <script>go()</script><iframe src="/x"></iframe><link rel="stylesheet" href="/x">
         <form action="/read/profile/erase"><input name="sure"><button>Go</button></form>
         <a class="added" href="javascript:go()" title="Ours">a</a> <a href="/read" ping="/x">b</a>
-        <img src="/pixel" srcset="/pixel 2x" alt="A desk"><video poster="/x"></video>"""
+        <img src="/pixel" srcset="/pixel 2x" alt="A fetcher"><video poster="/x"></video>"""
     )
     assert {element.tag for element in root.iter()} == {"div", "p", "a", "span"}
     assert {pair for element in root.iter() for pair in element.items() if pair[1]} == {

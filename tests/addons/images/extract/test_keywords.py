@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.addons.images.extract.keywords import C, K, pick_keywords, probability
-from crawler.addons.images.extract.model import Context
+from crawler.addons.images.extract.model import ImageContext
 from crawler.addons.images.extract.nouns import nouns_in
 
 TABLE_1 = {2: 0.0374, 3: 0.0277, 14: 0.0067, 15: 0.0063, 24: 0.0035, 25: 0.0034}
@@ -20,13 +20,13 @@ def test_rare_words_keep_a_probability_that_frequency_can_outweigh():
 
 
 def test_rare_and_repeated_nouns_come_first():
-    context = Context(alt="People watch a puffin", caption="The gannet chases another gannet")
+    context = ImageContext(alt="People watch a puffin", caption="The gannet chases another gannet")
     assert pick_keywords(context) == ("gannet", "puffin", "people")
 
 
 def test_a_plural_counts_with_its_singular_and_five_are_kept():
     caption = "A heron, an otter, a badger, a weasel, a stoat, a puffin and more puffins"
-    keywords = pick_keywords(Context(caption=caption))
+    keywords = pick_keywords(ImageContext(caption=caption))
     assert keywords == ("puffin", "heron", "otter", "badger", "weasel")
 
 
@@ -44,6 +44,6 @@ def test_nouns(text, nouns):
 
 
 def test_another_language_uses_its_own_ranks():
-    context = Context(caption="Heute wurde wieder ein Graureiher im Hafen gesehen")
+    context = ImageContext(caption="Heute wurde wieder ein Graureiher im Hafen gesehen")
     assert pick_keywords(context, "de-AT")[:2] == ("graureiher", "hafen")
-    assert pick_keywords(Context(alt="A puffin"), "../nonsense") == ("puffin",)
+    assert pick_keywords(ImageContext(alt="A puffin"), "../nonsense") == ("puffin",)

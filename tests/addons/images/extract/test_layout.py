@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.addons.images.extract.reader import read_images
-from crawler.addons.images.loading import DrawnSources
+from crawler.addons.images.loading import MeasuringLoader
 from crawler.settings import Settings
 from tests.support.pictures import AFTER, BEFORE, HERON, drawing, figure
 from tests.support.web import Answer
@@ -28,7 +28,7 @@ def web(serve):
 
 
 def read(web, **flags):
-    with DrawnSources(Settings(delay=0, allow_private=True, **flags)) as sources:
+    with MeasuringLoader(Settings(delay=0, allow_private=True, **flags)) as sources:
         return {image.index: image for image in read_images(sources.load(web.url))}
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.addons.images.extract.model import Context
+from crawler.addons.images.extract.model import ImageContext
 from crawler.addons.images.extract.reader import MAX_IMAGES
 from tests.support.pictures import AFTER, BEFORE, HERON, OTTER, figure, images_of
 
@@ -80,7 +80,9 @@ def test_a_captioned_picture_of_a_logo_is_content():
     ],
 )
 def test_captions(markup):
-    assert [image.context for image in images_of(in_article(markup))] == [Context(caption=HERON)]
+    assert [image.context for image in images_of(in_article(markup))] == [
+        ImageContext(caption=HERON)
+    ]
 
 
 def test_an_image_does_not_take_its_neighbours_caption():

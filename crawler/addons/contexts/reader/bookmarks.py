@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.addons.contexts.profiles.model import Bookmark, Recommendation
+from crawler.addons.contexts.reader.model import Bookmark, Recommendation
 from crawler.addons.contexts.tables import bookmarks, pages, readers
 from crawler.catalog.store import insert
 

@@ -54,7 +54,7 @@ class Opinion:
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageVisit:
     url: str
     title: str
     private: bool

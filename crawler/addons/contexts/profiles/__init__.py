@@ -1,1 +1,0 @@
-"""Readers: who they are, and what they have done."""
