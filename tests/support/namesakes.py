@@ -10,7 +10,7 @@ PASSWORD = "a long enough password"
 MENU = """<nav><a href="/">Home</a> <a href="/shop">Gift shop</a></nav>
 <footer><a href="/legal">Bush Fans Incorporated</a></footer>"""
 
-_HYPERTEXT = """Vannevar Bush described the memex in 1945, a fetcher that stores microfilm and joins
+_HYPERTEXT = """Vannevar Bush described the memex in 1945, a desk that stores microfilm and joins
 its documents by associative trails. Ted Nelson named the idea hypertext, and began Xanadu. Douglas
 Engelbart read the essay as a radar technician, and built hyperlinks into his oN-Line System."""
 _MUSIC = """Kate Bush wrote Wuthering Heights at eighteen, and the song made the singer famous. Her

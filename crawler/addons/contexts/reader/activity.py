@@ -4,15 +4,8 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from crawler.addons.contexts.reader.model import (
-    Opinion,
-    OpinionKind,
-    PageVisit,
-)
-from crawler.addons.contexts.tables import (
-    opinions,
-    visits,
-)
+from crawler.addons.contexts.reader.model import Opinion, OpinionKind, PageVisit
+from crawler.addons.contexts.tables import opinions, visits
 
 VISITS_KEPT = 5000
 ONE_SITTING = timedelta(minutes=30)

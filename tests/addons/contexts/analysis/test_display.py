@@ -75,7 +75,7 @@ def test_nothing_is_left_that_could_run_load_or_pass_for_ours():
         <script>go()</script><iframe src="/x"></iframe><link rel="stylesheet" href="/x">
         <form action="/read/profile/erase"><input name="sure"><button>Go</button></form>
         <a class="added" href="javascript:go()" title="Ours">a</a> <a href="/read" ping="/x">b</a>
-        <img src="/pixel" srcset="/pixel 2x" alt="A fetcher"><video poster="/x"></video>"""
+        <img src="/pixel" srcset="/pixel 2x" alt="A desk"><video poster="/x"></video>"""
     )
     assert {element.tag for element in root.iter()} == {"div", "p", "a", "span"}
     assert {pair for element in root.iter() for pair in element.items() if pair[1]} == {
