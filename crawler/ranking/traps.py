@@ -80,13 +80,13 @@ def page_signature(page: Page) -> int:
     elif len(content := etree.tostring(root, method="text", encoding="utf-8")) < _LITTLE_TEXT:
         # Framesets, image maps and galleries differ only in where they point.
         content = _TOKENS.sub(b"", etree.tostring(root, encoding="utf-8"))
+    if address:  # an error page often quotes the address that was asked for
+        content = content.replace(b"/" + address.encode(), b"")
     # A form that posts to its own page has a different action in each copy, so it is left out.
     actions = (
         form.get("action", "").partition("?")[0].partition(";")[0] for form in root.iter("form")
     )
     content += " ".join(action for action in actions if not _is_own(action, page.url)).encode()
-    if address:  # an error page often quotes the address that was asked for
-        content = content.replace(b"/" + address.encode(), b"")
     return (len(content) & 0xFFFFF) << 32 | zlib.crc32(content)
 
 

@@ -119,3 +119,9 @@ def test_any_address_can_be_judged(rest):
         assert page_key(url).startswith("shop.test")
         assert worth_fetching(url) in (True, False)
         assert "" not in shape_of(url).segments
+
+
+@pytest.mark.parametrize("prose", ["", PROSE])
+def test_sections_whose_forms_are_named_after_them_are_no_copies(prose):
+    markup = "<title>Library</title><form action=/search/{}><input name=q></form>" + prose
+    assert signature("/maps", markup.format("maps")) != signature("/art", markup.format("art"))
