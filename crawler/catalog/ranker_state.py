@@ -1,5 +1,6 @@
 """What a topic's crawls have learned, for the next crawl and for other workers."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,8 +29,8 @@ def save_ranker_state(
 ) -> RankerState:
     """Store what was learned since `before`, on top of what others have stored since then."""
     of_topic = ranker_states.c.topic == topic
-    blank = insert(connection, ranker_states).values(topic=topic, version=0, states={})
-    connection.execute(blank.on_conflict_do_nothing())
+    empty = insert(connection, ranker_states).values(topic=topic, version=0, states={})
+    connection.execute(empty.on_conflict_do_nothing())
     version = connection.execute(select(ranker_states.c.version).where(of_topic).with_for_update())
     stored = version.scalar_one()
     if stored != before.version:
@@ -41,7 +42,7 @@ def save_ranker_state(
 
 
 def _merge(before: Any, mine: Any, theirs: Any) -> Any:
-    """Counts add up. Two changes to a weight average, since both may mend the same error."""
+    """Counts add up. Two changes to a weight average, since both may fix the same error."""
     if mine == before or mine is None:
         return theirs
     if theirs == before or theirs is None:
@@ -50,8 +51,19 @@ def _merge(before: Any, mine: Any, theirs: Any) -> Any:
         old = before or {}
         merged = {k: _merge(old.get(k), mine.get(k), theirs.get(k)) for k in theirs | mine}
         return {key: value for key, value in merged.items() if value is not None}
+    if isinstance(mine, list) and isinstance(theirs, list):
+        return _merge_rows(before or [], mine, theirs)
     if type(mine) is type(theirs) is int:
         return theirs + mine - (before or 0)
     if isinstance(mine, int | float) and isinstance(theirs, int | float):
         return (mine + theirs) / 2
     return mine
+
+
+def _merge_rows(*lists: list[Any]) -> list[Any]:
+    """What either writer added, and what neither removed. A changed row counts as a new one."""
+    before, mine, theirs = ({json.dumps(r, sort_keys=True): r for r in rows} for rows in lists)
+    both = theirs | mine
+    return [
+        row for key, row in both.items() if key not in before or (key in mine and key in theirs)
+    ]
