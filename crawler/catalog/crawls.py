@@ -5,10 +5,9 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, text, update
 
-from crawler.catalog.schema import now
-from crawler.catalog.store import insert
+from crawler.catalog.schema import Text, now
 from crawler.catalog.tables.crawls import crawl_errors, crawls
 from crawler.errors import NotFoundError
 
@@ -46,21 +45,30 @@ class ErrorCount:
 
 
 _SELECT = select(*(crawls.c[field.name] for field in fields(Crawl)))
+# Built once, because a running crawl uses them several times a second.
+_BY_ID = crawls.c.id == bindparam("crawl_id")
+_GET = _SELECT.where(_BY_ID)
+_GET_LOCKED = _GET.with_for_update(key_share=True)
+_UPDATE = update(crawls).where(_BY_ID)
+_COUNT_ERROR = text(
+    "INSERT INTO crawl_errors (crawl_id, kind, number, example)"
+    " VALUES (:crawl_id, :kind, :number, :example)"
+    " ON CONFLICT (crawl_id, kind) DO UPDATE SET number = crawl_errors.number + excluded.number"
+).bindparams(bindparam("example", type_=Text))
 
 
 def add_crawl(connection: Connection, topic: str) -> int:
-    blank: dict[str, Any] = {"topic_text": "", "reason": "", "settings": {}}
-    blank |= {"seed_sites": [], "searches": [], "agreed_attributes": []}
-    row = {"topic": topic, "state": "starting", "queued": False, "pages": 0, "granted": 0, **blank}
+    empty: dict[str, Any] = {"topic_text": "", "reason": "", "settings": {}}
+    empty |= {"seed_sites": [], "searches": [], "agreed_attributes": []}
+    row = {"topic": topic, "state": "starting", "queued": False, "pages": 0, "granted": 0, **empty}
     added = crawls.insert().values(**row, started_at=now(), updated_at=now())
     return int(connection.execute(added.returning(crawls.c.id)).scalar_one())
 
 
 def get_crawl(connection: Connection, crawl_id: int, *, lock: bool = False) -> Crawl:
     """`lock` makes the crawl's other writers wait, so that they cannot deadlock on its sites."""
-    query = _SELECT.where(crawls.c.id == crawl_id)
-    query = query.with_for_update(key_share=True) if lock else query
-    if not (0 < crawl_id <= _LARGEST_ID and (row := connection.execute(query).first())):
+    query, given = _GET_LOCKED if lock else _GET, {"crawl_id": crawl_id}
+    if not (0 < crawl_id <= _LARGEST_ID and (row := connection.execute(query, given).first())):
         raise NotFoundError(f"There is no crawl {crawl_id}.")
     return Crawl(*row)
 
@@ -83,22 +91,12 @@ def list_crawls(
 
 
 def update_crawl(connection: Connection, crawl_id: int, **values: Any) -> None:
-    connection.execute(
-        update(crawls).where(crawls.c.id == crawl_id), values | {"updated_at": now()}
-    )
+    connection.execute(_UPDATE, values | {"crawl_id": crawl_id, "updated_at": now()})
 
 
 def add_errors(connection: Connection, crawl_id: int, errors: Mapping[str, ErrorCount]) -> None:
-    for kind, trouble in errors.items():
-        row = {"crawl_id": crawl_id, "kind": kind, "example": trouble.example}
-        connection.execute(
-            insert(connection, crawl_errors)
-            .values(**row, number=trouble.number)
-            .on_conflict_do_update(
-                index_elements=["crawl_id", "kind"],
-                set_={"number": crawl_errors.c.number + trouble.number},
-            )
-        )
+    for kind, count in errors.items():
+        connection.execute(_COUNT_ERROR, {"crawl_id": crawl_id, "kind": kind, **vars(count)})
 
 
 def errors_of(connection: Connection, crawl_id: int) -> dict[str, ErrorCount]:
