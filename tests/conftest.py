@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from crawler.net.hosts import forget_hosts
+
 _SUPPORT = Path(__file__).with_name("support")
 
 pytest_plugins = [f"tests.support.{file.stem}" for file in sorted(_SUPPORT.glob("[a-z]*.py"))]
@@ -20,3 +22,4 @@ def _own_environment(monkeypatch, tmp_path):
         if name.startswith("FORMSCOUT_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    forget_hosts()  # tests reuse host names and ports

@@ -32,9 +32,9 @@ def test_datasette(datasette, catalog_of):
 
 
 def test_trac(trac, catalog_of):
-    with Client(Settings(allow_private=True, delay=0)) as client:
-        assert b'href="/login"' in client.get(trac).body
-        assert b'type="password"' in client.get(trac + "login").body
+    client = Client(Settings(allow_private=True, delay=0))
+    assert b'href="/login"' in client.get(trac).body
+    assert b'type="password"' in client.get(trac + "login").body
     forms = catalog_of(trac)
     assert submissions(forms, "q") == {("GET", "/search")}
     assert submissions(forms, "0_status") == {("POST", "/query")}

@@ -1,4 +1,4 @@
-"""The paper's attribute builder: programmer view, user view, synonyms, final attributes."""
+"""The attribute builder: programmer view, user view, synonyms, final attributes."""
 
 from collections.abc import Sequence
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The paper's site database: a crawl's candidate sites, who links to them, and their ranks."""
+"""The site database: a crawl's candidate sites, who links to them, and their ranks."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
@@ -14,6 +14,8 @@ from crawler.ranking.model import SiteRank
 
 Origin = Literal["seed", "known", "link", "search"]
 SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved"]
+# The site classifier's decision. A provisional site was admitted before, and is judged again.
+Admission = Literal["unjudged", "refused", "provisional", "admitted"]
 
 _KEPT_UNVISITED = 200
 _BATCH = 2000  # keeps a statement's parameters within both stores' limits
@@ -31,8 +33,9 @@ class Site:
     state: SiteState = "waiting"
     score: float = 0.0
     why: str = ""
-    on_topic: bool | None = None  # None until the site classifier has let it in
-    note: str = ""
+    admission: Admission = "unjudged"
+    on_topic: bool | None = None  # None until it is admitted
+    note: str = ""  # for people
     terms: dict[str, float] = field(default_factory=dict)
     present: list[str] = field(default_factory=list)  # fingerprints on its rechecked pages
     not_before: float = 0.0  # when it may be asked again, in seconds since 1970
@@ -43,6 +46,13 @@ class Site:
     searchable: int = 0
     forms: int = 0
     id: int = 0
+
+    @property
+    def is_admitted(self) -> bool:
+        return self.admission in ("provisional", "admitted")
+
+    def admit(self, on_topic: bool, note: str) -> None:
+        self.admission, self.on_topic, self.note = "admitted", on_topic, note
 
 
 _sites = crawl_sites.c
@@ -103,7 +113,7 @@ def add_sites(
 def make_seeds(
     connection: Connection, crawl_id: int, seeds: Iterable[Site], *, reopen: bool
 ) -> None:
-    """Give a seed's standing to sites that the crawl had already. `reopen` includes ended ones."""
+    """Turn sites that the crawl had already into seeds. `reopen` includes ended ones."""
     for batch in batches(seeds):
         named = {seed.site: seed for seed in batch}
         query = _SELECT.where(_sites.crawl_id == crawl_id, _sites.site.in_(named))
@@ -112,8 +122,9 @@ def make_seeds(
             urls = list(dict.fromkeys(kept + seed.urls))
             if urls != kept and (reopen or old.state == "waiting"):
                 state = "visiting" if old.state == "visiting" else "waiting"
-                standing = {"origin": "seed", "score": max(old.score, seed.score), "why": seed.why}
-                update_site(connection, old.id, urls=urls, state=state, note="", **standing)
+                as_seed = {"origin": "seed", "score": max(old.score, seed.score), "why": seed.why}
+                as_seed |= {"admission": "provisional" if old.is_admitted else "unjudged"}
+                update_site(connection, old.id, urls=urls, state=state, note="", **as_seed)
 
 
 def get_site(connection: Connection, site_id: int) -> Site:

@@ -1,1 +1,1 @@
-"""The way out: which addresses, how often and how much. Crawls and the client share these rules."""
+"""The one way out to the network, and the rules that every request obeys."""

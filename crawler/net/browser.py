@@ -63,13 +63,13 @@ def find_chromium(settings: Settings) -> str:
 class Browser:
     """A context manager whose methods block, and may be called from any thread.
 
-    Given a `client`, it shares that one's cookies and its pace for each site.
+    Given a `client`, it shares that one's cookies.
     """
 
     def __init__(self, settings: Settings, client: Client | None = None) -> None:
         self._program = find_chromium(settings)
         self._cleanup = ExitStack()
-        self._client = client or self._cleanup.enter_context(Client(settings))
+        self._client = client or Client(settings)
         self._chromium: async_api.Browser | None = None
         self._scripts = ScriptCache()
         self._launching = asyncio.Lock()

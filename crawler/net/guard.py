@@ -1,4 +1,4 @@
-"""Where a request may go. Every way out asks here, at each redirect too."""
+"""Where a request may go: the address rule, the host lists and the proxy."""
 
 import os
 import re
@@ -60,7 +60,12 @@ def proxy_for(url: str) -> str | None:
     """The operator's proxy for a resolved URL, from `http_proxy`, `https_proxy` and `no_proxy`."""
     scheme, _, authority = origin_of(url).partition("://")
     proxy = _environment(f"{scheme}_proxy")
-    if not proxy or proxy_bypass_environment(authority, {"no": _environment("no_proxy")}):
+    return _proxy_for(scheme, authority, proxy, _environment("no_proxy")) if proxy else None
+
+
+@lru_cache(maxsize=4096)
+def _proxy_for(scheme: str, authority: str, proxy: str, no_proxy: str) -> str | None:
+    if proxy_bypass_environment(authority, {"no": no_proxy}):
         return None
     proxy = proxy if "://" in proxy else f"http://{proxy}"
     if not resolve(proxy):

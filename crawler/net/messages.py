@@ -1,9 +1,17 @@
-"""A request, a reply, and the ways in which one fails to bring the other."""
+"""A request, a reply, and the ways in which a fetch can fail."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from crawler.errors import FormscoutError
+from crawler.settings import Settings
+
+# Values hold one character for each byte sent, so that a cookie or an ETag goes back unchanged.
+HEADER_ENCODING = "latin-1"
+
+_SINGLE_HEADERS = frozenset(
+    "content-length content-type date etag last-modified location retry-after".split()
+)
 
 
 @dataclass(frozen=True)
@@ -18,17 +26,49 @@ class Request:
 class Reply:
     url: str  # after redirects
     status: int
-    headers: Mapping[str, str]  # names in lower case
+    headers: Mapping[str, str]  # as `merge_headers` gives them
     body: bytes
+    cached: bool = False  # the site was not asked
+
+
+@dataclass(frozen=True)
+class RequestLimits:
+    settings: Settings
+    html_only: bool = False  # leave any other body unread
+    cut_at: int | None = None  # stop reading past this many bytes, instead of refusing the body
+
+
+# One request and its reply, with no redirect, retry or delay.
+Download = Callable[[Request, Mapping[str, str], RequestLimits], Awaitable[Reply]]
 
 
 class FetchError(FormscoutError):
-    """A page was not got. `kind` is a short name that such failures are counted under."""
+    """A page could not be fetched. `kind` is the short name that such failures are counted by."""
 
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
         self.kind = kind
 
 
+class TransientError(FetchError):
+    """The network or the server failed in a way that a second try may not meet."""
+
+
 class RefusedError(FetchError):
-    """One of our own rules or limits said no, so trying again would change nothing."""
+    """One of our own rules or limits forbids the fetch."""
+
+
+def status_error(reply: Reply) -> FetchError:
+    message = f"{reply.url} answered with HTTP status {reply.status}."
+    return FetchError(f"http-{reply.status}", message)
+
+
+def merge_headers(lines: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    """By lower-case name. Repeats are joined by commas, but cookies by line ends."""
+    merged: dict[str, str] = {}
+    for raw_name, raw_value in lines:
+        name, value = raw_name.decode(HEADER_ENCODING).lower(), raw_value.decode(HEADER_ENCODING)
+        if name in merged and name not in _SINGLE_HEADERS:
+            value = merged[name] + ("\n" if name == "set-cookie" else ", ") + value
+        merged[name] = value
+    return merged

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from crawler.errors import FormscoutError
 from crawler.net.client import Client
-from crawler.net.messages import RefusedError, Reply, Request
+from crawler.net.messages import HEADER_ENCODING, RefusedError, Reply, Request
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.settings import MEBIBYTE
 
@@ -23,7 +23,6 @@ _NEEDED_TO_DRAW = _NEEDED | {"stylesheet", "image"}
 _MOST_IMAGES = 40  # of those requests; the rest are left to scripts and style sheets
 _NOT_SENT_ON = ("sec-", "if-", "content-", "host", "connection", "range", "upgrade")
 _NOT_HANDED_BACK = frozenset({"content-length", "transfer-encoding", "location", "link", "alt-svc"})
-_BETWEEN_COOKIES = re.compile(r", (?=[^;,=\s]+=)")
 _ALLOW_ORIGIN = "access-control-allow-origin"
 
 
@@ -131,7 +130,9 @@ class PageRequests:
         headers = await asked.all_headers()
         request = Request(asked.method, url, body, headers.get("content-type"))
         headers = {
-            name: text for name, text in headers.items() if not name.startswith(_NOT_SENT_ON)
+            name: text.encode().decode(HEADER_ENCODING)
+            for name, text in headers.items()
+            if not name.startswith(_NOT_SENT_ON)
         }
         # Requests wait here, not in the client, so that none is sent once the page is closed.
         async with self._turns[site_of(url)]:
@@ -139,7 +140,8 @@ class PageRequests:
                 message = f"{self.document.url} makes more than {MAX_REQUESTS} requests."
                 raise RefusedError("too-many-requests", message)
             self.sent += 1
-            reply = await asyncio.to_thread(self._client.send, request, headers)
+            sending = self._client.submit(request, headers, retry=asked.is_navigation_request())
+            reply = await asyncio.wrap_future(sending)
         if is_script:
             self._scripts.keep(url, reply)
         return reply
@@ -163,9 +165,11 @@ def post_refusal(url: str) -> RefusedError:
 
 
 async def _hand_back(route: "async_api.Route", reply: Reply) -> None:
-    headers = {name: text for name, text in reply.headers.items() if name not in _NOT_HANDED_BACK}
-    if "set-cookie" in headers:
-        headers["set-cookie"] = _BETWEEN_COOKIES.sub("\n", headers["set-cookie"])
+    headers = {
+        name: text.encode(HEADER_ENCODING).decode(errors="replace")
+        for name, text in reply.headers.items()
+        if name not in _NOT_HANDED_BACK
+    }
     # Where the header is missing, Playwright adds one that lets any page read the reply.
     headers.setdefault(_ALLOW_ORIGIN, origin_of(reply.url))
     headers.setdefault("content-type", "text/html")

@@ -1,7 +1,6 @@
-"""Who we say we are, and how long we leave a host alone."""
+"""The user agent, and the pause between two requests to a host."""
 
 import re
-from collections import deque
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -13,6 +12,7 @@ from crawler.settings import Settings
 PRODUCT = "Formscout"
 
 COME_BACK_LATER = frozenset({429, 503})
+RETRY_STATUSES = COME_BACK_LATER | {408, 502, 504}
 LONGEST_WAIT = 24 * 3600.0
 LONGEST_BACK_OFF = 60.0
 SLOW_REPLY = 3.0
@@ -37,35 +37,37 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 class Pace:
-    """One host's pace. It keeps no clock: tell it of each reply, then leave `wait` seconds."""
+    """One host's pace. It keeps no clock: `note` each reply, then pause for `wait` seconds."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.crawl_delay: float | None = None
-        self._delay = settings.delay
+    def __init__(self) -> None:
+        self.crawl_delay = 0.0
         self._failures = 0  # in a row
-        self._back_off = 0.0
-        self._reply_times = deque([0.0] * 3, maxlen=3)
+        self._backs_off = False
+        self._retry_after: float | None = None
+        self._reply_times = (0.0, 0.0, 0.0)
 
     def note(self, status: int | None, seconds: float, retry_after: float | None = None) -> None:
         """Record a request that took `seconds`. A `status` of None means that no reply came."""
-        self._reply_times.append(seconds)
+        self._reply_times = (*self._reply_times[1:], seconds)
         overloaded = status is None or status in COME_BACK_LATER
         self._failures = self._failures + 1 if overloaded or (status or 0) >= 500 else 0
-        if status in COME_BACK_LATER and retry_after:
-            # A host that asks again and again for one second needs more than that.
-            self._back_off = max(retry_after, self._doubled(1.0))
-        elif overloaded or self._failures > 1:  # a lone 500 is a broken page, not a failing host
-            self._back_off = self._doubled(max(self._delay, 1.0))
-        else:
-            self._back_off = 0.0
+        self._backs_off = overloaded or self._failures > 1  # a lone 500 is only a broken page
+        self._retry_after = retry_after if status in COME_BACK_LATER else None
 
-    @property
-    def wait(self) -> float:
+    def usual(self, delay: float) -> float:
+        """The pause while the host is healthy, given the user's `delay`."""
+        return max(delay, self.crawl_delay)
+
+    def wait(self, delay: float) -> float:
         """Seconds to leave between the last reply and the next request."""
-        # One slow reply may be a large page, or our own machine being busy: three are the host.
+        if self._retry_after:  # a host that keeps asking for one second needs more than that
+            back_off = max(self._retry_after, self._doubled(1.0))
+        else:
+            back_off = self._doubled(max(delay, 1.0)) if self._backs_off else 0.0
+        # One slow reply may be a large page. Three in a row mean that the host is under load.
         quickest = min(self._reply_times)
         rest = min(quickest, LONGEST_BACK_OFF) if quickest >= SLOW_REPLY else 0.0
-        return min(max(self._delay, self.crawl_delay or 0.0, self._back_off, rest), LONGEST_WAIT)
+        return min(max(self.usual(delay), back_off, rest), LONGEST_WAIT)
 
     def _doubled(self, first: float) -> float:
         return min(first * 2.0 ** min(self._failures - 1, 10), LONGEST_BACK_OFF)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
+from crawler.net.messages import RefusedError
 from crawler.net.politeness import PRODUCT
 
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks that at least 500 KiB be read
@@ -18,17 +19,10 @@ _AGENT_LINE = re.compile(r"\s*user(?:-|\s*)agent[\s:]+(\*(?![\w-])|\*?[a-z_-]*)"
 class Robots:
     crawl_delay: float | None = None
     sitemaps: tuple[str, ...] = ()  # as written, so maybe relative
-    unreachable: bool = False  # nothing may be fetched until robots.txt can be
     _rules: Protego | None = None
 
     @classmethod
-    def from_reply(cls, status: int, body: bytes) -> "Robots":
-        """Read the reply that a request for `/robots.txt` ended in, after its redirects."""
-        # The RFC lets a 429 mean "no rules", but the server is asking for less, not more.
-        if status >= 500 or status == 429:
-            return cls(unreachable=True)
-        if not 200 <= status < 300:
-            return cls()
+    def parse(cls, body: bytes) -> "Robots":
         lines = body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace").splitlines()
         if len(body) > MAX_ROBOTS_BYTES:
             lines.pop()  # half a rule is another rule
@@ -36,9 +30,11 @@ class Robots:
         return cls(rules.crawl_delay(_TOKEN), tuple(dict.fromkeys(rules.sitemaps)), _rules=rules)
 
     def allows(self, url: str) -> bool:
-        if self._rules is None:
-            return not self.unreachable
-        return self._rules.can_fetch(url, _TOKEN)
+        return self._rules is None or self._rules.can_fetch(url, _TOKEN)
+
+    def check(self, url: str) -> None:
+        if not self.allows(url):
+            raise RefusedError("robots", f"The site's robots.txt forbids fetching {url}")
 
 
 def _with_plain_agent(line: str) -> str:

@@ -4,21 +4,19 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
 from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.store import Catalog
-from crawler.catalog.topics import read_topic
 from crawler.errors import InputError
 from crawler.settings import Settings, variable
 from crawler.spiders.lifecycle import AlreadyRunningError, begin, is_alive, restart
-from crawler.spiders.spec import CrawlSpec, make_spec
+from crawler.spiders.spec import CrawlSpec, read_spec
 
-__all__ = ["CrawlSpec", "begin"]
+__all__ = ["CrawlSpec", "begin", "read_spec"]
 
 
 @dataclass(frozen=True)
@@ -35,12 +33,6 @@ class FoundForm:
     attributes: list[str]
 
 
-def read_spec(
-    topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
-) -> CrawlSpec:
-    return make_spec(read_topic(str(topic), settings.db), seeds, seed_file, settings)
-
-
 def run_crawl(
     catalog: Catalog,
     crawl_id: int,
@@ -51,23 +43,22 @@ def run_crawl(
     """Run a begun crawl here, until it ends or is stopped."""
     with running(catalog, crawl_id):
         # Scrapy and scikit-learn take seconds to import, and the service never needs them.
-        from crawler.spiders.context import Kept
+        from crawler.spiders.context import CrawlEngine, KeptForm
         from crawler.spiders.dispatch import dispatch
         from crawler.spiders.engine import run_engine
         from crawler.spiders.run import CrawlRun
 
-        def on_kept(kept: Kept) -> None:
+        def on_kept(kept: KeptForm) -> None:
             names = [attribute.name for attribute in kept.reading.attributes]
             on_found(FoundForm(kept.id, kept.is_new, kept.reading.form.page_url, names))
 
         def on_tick(run: CrawlRun) -> None:
             on_progress(Progress(run.context.pages, [visit.site.site for visit in run.visits]))
 
-        run_engine(
-            lambda download, _: dispatch(
-                CrawlRun(catalog, crawl_id, settings, download, on_kept), on_tick
-            )
-        )
+        async def work(engine: CrawlEngine) -> None:
+            await dispatch(CrawlRun(catalog, crawl_id, settings, engine, on_kept), on_tick)
+
+        run_engine(work)
 
 
 def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> None:
@@ -76,7 +67,7 @@ def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> Non
     from crawler.spiders.engine import run_engine
     from crawler.spiders.worker import Worker
 
-    run_engine(lambda download, _: Worker(catalog, settings, download).work(until_idle=until_idle))
+    run_engine(lambda engine: Worker(catalog, settings, engine).work(until_idle=until_idle))
 
 
 def launch(catalog: Catalog, spec: CrawlSpec, *, fresh: bool = False) -> int:

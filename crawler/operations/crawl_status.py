@@ -117,7 +117,7 @@ def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStat
 
 def _why_empty(crawl: Crawl, totals: SiteTotals, errors: dict[str, ErrorCount]) -> str:
     if not totals.answered:
-        cause = next((trouble.example for trouble in errors.values()), "The seeds only redirect.")
+        cause = next((count.example for count in errors.values()), "The seeds only redirect.")
         return f"No site gave a page. {cause}"
     if totals.searchable:
         return (

@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from crawler.attributes.topics import load_topic
 from crawler.operations.demo_web import demo_web
 from crawler.settings import Settings
-from crawler.spiders.spec import CrawlSpec, make_spec
+from crawler.spiders.spec import CrawlSpec, read_spec
 
 
 @contextmanager
@@ -16,4 +15,4 @@ def demo_spec(db: str) -> Iterator[CrawlSpec]:
     os.environ["no_proxy"] = "*"
     settings = Settings(db=db, delay=0.1, allow_private=True, allow_hosts=("127.0.0.1",))
     with demo_web() as directory:
-        yield make_spec(load_topic("books"), [directory], None, settings)
+        yield read_spec("books", [directory], None, settings)

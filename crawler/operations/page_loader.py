@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 from crawler.attributes.words import split_words
 from crawler.errors import InputError
 from crawler.forms.scripted import looks_script_built
-from crawler.net.messages import FetchError, RefusedError, Reply
+from crawler.net.messages import FetchError, RefusedError, Reply, status_error
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
@@ -72,7 +72,7 @@ class PageLoader:
     def fetch(self, url: str) -> Reply:
         reply = self._client.get(url)
         if not 200 <= reply.status < 300:
-            raise FetchError("status", f"{reply.url} answered with HTTP status {reply.status}.")
+            raise status_error(reply)
         return reply
 
     def fetch_page(self, url: str) -> Page:
@@ -91,7 +91,7 @@ class PageLoader:
     def _client(self) -> "Client":
         from crawler.net.client import Client
 
-        return self._cleanup.enter_context(Client(self.settings))
+        return Client(self.settings)
 
     @cached_property
     def _browser(self) -> "Browser":

@@ -108,9 +108,7 @@ class FormSession:
         """Checked first, so that nothing is fetched for a search that robots.txt forbids."""
         if not self.reading.form.needs_browser:
             url = search_request(self.reading.form, filling.values).url
-            robots = self._client.robots(url)
-            if not (robots.unreachable or robots.allows(url)):
-                raise RefusedError("robots", f"The site's robots.txt forbids fetching {url}")
+            self._client.robots(url).check(url)
 
     def _learn(self, page: ResultPage, number: int) -> None:
         """Paths learned from a single record are unreliable, so they never replace known ones."""

@@ -48,9 +48,8 @@ def discover(
     progress = _Round(settings, frozenset(asked))
     # The operator chose these addresses, so they may be private. Nobody chose a redirect's.
     trusted = replace(settings, allow_private=True, allow_hosts=(), deny_hosts=(), max_redirects=0)
-    with Client(trusted, obey_robots=False) as client:
-        for engine in _engines(settings):
-            progress.ask(engine(client), queries)
+    for engine in _engines(settings):
+        progress.ask(engine(Client(trusted, obey_robots=False)), queries)
     return Discovery(
         tuple(progress.found.values()), tuple(progress.asked), tuple(progress.warnings)
     )

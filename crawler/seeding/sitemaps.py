@@ -8,7 +8,7 @@ from itertools import islice
 
 from lxml import etree
 
-from crawler.net.bodies import check_size, gunzip
+from crawler.net.bodies import GZIP_MAGIC, check_size, decompress
 from crawler.net.urls import resolve
 from crawler.settings import Settings
 
@@ -28,8 +28,8 @@ def read_sitemap(body: bytes, url: str, settings: Settings) -> Sitemap:
 
     Raises `FetchError` for damaged gzip, and `RefusedError` past the limit on a body's size.
     """
-    if body.startswith(b"\x1f\x8b"):
-        body = gunzip(body, url, settings.max_body_bytes)
+    if body.startswith(GZIP_MAGIC):
+        body = decompress(body, "gzip", url, settings.max_body_bytes)
     check_size(len(body), url, settings)
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if body[:4].lower() == b"http":

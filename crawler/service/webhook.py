@@ -37,9 +37,14 @@ class Webhook:
         self._key = _signing_key(settings.webhook_secret)
         # The operator chose this one address, and it is often on their own network. A redirect
         # would lead to one that they did not choose.
-        self._settings = Settings(
-            contact=settings.contact, allow_private=True, max_redirects=0, download_timeout=_TIMEOUT
+        limits = Settings(
+            contact=settings.contact,
+            delay=0,
+            allow_private=True,
+            max_redirects=0,
+            download_timeout=_TIMEOUT,
         )
+        self._client = Client(limits, obey_robots=False, keep_cookies=False)
 
     def deliver(self, moment: datetime) -> int:
         """Post the next batch, if one is due. Returns how many changes the receiver took."""
@@ -70,8 +75,7 @@ class Webhook:
         body = json.dumps(event)
         request = Request("POST", self._url, body, "application/json")
         try:
-            with Client(self._settings, obey_robots=False) as client:
-                status = client.send(request, self._signed(body)).status
+            status = self._client.send(request, self._signed(body)).status
         except FetchError as error:
             return error.kind
         return None if 200 <= status < 300 else f"status {status}"

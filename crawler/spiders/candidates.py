@@ -1,4 +1,4 @@
-"""The other sites that a visit hears of, and their place in the crawl's ranking."""
+"""The other sites that a visit finds links to, and their place in the crawl's ranking."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -57,7 +57,7 @@ class Candidates:
             self.note(replace(mention, by_deep_site=True), page_url)
 
     def note_move(self, url: str) -> None:
-        """The site's home now lies on another, which takes over its standing."""
+        """The site's home now lies on another, which inherits its origin and score."""
         old, why = self._site, f"{self._site.site} redirects here"
         self._successor = Site(
             site_of(url), old.origin, [url], via=old.urls[0], score=old.score, why=why
@@ -87,7 +87,7 @@ def add_candidates(
     named: Mapping[str, tuple[Mention, str]],
     origin: Origin,
 ) -> int:
-    """Store each site's mention and the page that made it. Gives how many of those sites wait."""
+    """Store each site's mention and the page that made it. Returns how many of them wait."""
     found = (Site(site, origin, [mention.url], via=via) for site, (mention, via) in named.items())
     most = crawl.settings.max_subdomains
     crowded = RefusedError("max-subdomains", f"Its domain has {most} sites (--max-subdomains).")

@@ -3,15 +3,15 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from crawler.attributes.model import Reading
 from crawler.attributes.topics import Topic
 from crawler.catalog.crawls import ErrorCount
 from crawler.catalog.store import Catalog
+from crawler.net.client import Network
 from crawler.net.messages import FetchError
 from crawler.settings import Settings
-from crawler.spiders.fetcher import Download
 from crawler.spiders.learning import Learning
 
 if TYPE_CHECKING:
@@ -19,9 +19,19 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+Item = dict[str, Any]
+
 
 @dataclass(frozen=True)
-class Kept:
+class CrawlEngine:
+    """What Scrapy does for a crawl."""
+
+    network: Network
+    emit: Callable[[Item], object]  # to the item pipelines and feeds
+
+
+@dataclass(frozen=True)
+class KeptForm:
     """A form that has just been stored."""
 
     id: int
@@ -37,11 +47,10 @@ class CrawlContext:
     settings: Settings
     catalog: Catalog
     learning: Learning
-    download: Download
-    on_kept: Callable[[Kept], None]
+    engine: CrawlEngine
     pages: int  # fetched by the whole crawl, as far as this process knows
     browser: "Browser | None" = None
-    heard_at: float = 0.0  # when a site last answered, by the monotonic clock
+    last_reply_at: float = 0.0  # when a site last answered, by the monotonic clock
     unsaved_pages: int = 0
     unsaved_errors: dict[str, ErrorCount] = field(default_factory=dict)
 
@@ -57,5 +66,5 @@ class CrawlContext:
             kind, message = "reader-error", f"{type(error).__name__}: {error}"
             logger.warning("Skipped %s, which broke a reader (%s)", url, message)
         example = message if url in message else f"{url[:200]}: {message}"
-        so_far = self.unsaved_errors.get(kind, ErrorCount(0, example[:500]))
-        self.unsaved_errors[kind] = ErrorCount(so_far.number + 1, so_far.example)
+        counted = self.unsaved_errors.get(kind, ErrorCount(0, example[:500]))
+        self.unsaved_errors[kind] = ErrorCount(counted.number + 1, counted.example)

@@ -1,109 +1,100 @@
-"""Scrapy's download handler for a crawl: one request, under the address rule and the limits.
+"""Scrapy's downloader, between the `Fetcher` above it and the `Transport` below.
 
-Scrapy's own handlers cannot refuse an address at the moment of connecting while trusting the
-operator's proxy, and they read a whole body before anything looks at its type.
+Each request passes the downloader's middlewares, cache and stats. Scrapy's own download handlers
+cannot refuse an address at the moment of connecting, or leave a body unread.
 """
 
-import socket
-from dataclasses import dataclass
-from functools import partial
+import asyncio
+import time
+from collections.abc import Mapping
+from typing import Any
 
-import aiohttp
-from aiohappyeyeballs import AddrInfoType
-from scrapy import Request
+import scrapy
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Response
-from yarl import URL
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
+from scrapy.utils.request import RequestFingerprinter
 
-from crawler.net.bodies import check_size
-from crawler.net.guard import check_address
-from crawler.net.messages import FetchError, RefusedError
+from crawler.net.guard import check_url
+from crawler.net.messages import (
+    HEADER_ENCODING,
+    RefusedError,
+    Reply,
+    Request,
+    RequestLimits,
+    merge_headers,
+)
+from crawler.net.transport import Transport
 from crawler.settings import Settings
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+
+class ScrapyDownload:
+    """A `Download` through a running Scrapy engine."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._engine = crawler.engine
+        own = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
+        own |= {"User-Agent": crawler.settings["USER_AGENT"]}
+        self._own_headers = {name.lower(): value for name, value in own.items() if value}
+
+    async def __call__(
+        self, request: Request, headers: Mapping[str, str], limits: RequestLimits
+    ) -> Reply:
+        if self._engine.needs_backout():  # Scrapy is closing, and waits for downloads to cease
+            raise asyncio.CancelledError
+        sent = scrapy.Request(
+            request.url,
+            method=request.method,
+            headers={**headers, **self._own_headers},
+            body=(request.body or "").encode(),
+            encoding=HEADER_ENCODING,
+            meta={"limits": limits, "verbatim_url": True},
+        )
+        try:
+            response = await self._engine.download_async(sent)
+        except IgnoreRequest:
+            raise RefusedError("ignored", f"A Scrapy middleware dropped {request.url}") from None
+        received, cached = _merged(response.headers), "cached" in response.flags
+        return Reply(request.url, response.status, received, response.body, cached)
 
 
-@dataclass(frozen=True)
-class Terms:
-    """What a request may cost. It travels as `request.meta["terms"]`."""
-
-    settings: Settings
-    html_only: bool = False  # leave any other body unread
-    cut_at: int | None = None  # stop reading past this many bytes, instead of refusing the body
-
-
-class GuardedDownloadHandler(BaseDownloadHandler):
+class TransportHandler(BaseDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        self._transport = Transport()
 
-    async def download_request(self, request: Request) -> Response:
-        terms: Terms = request.meta["terms"]
-        proxy: str | None = request.meta.get("proxy")
-        seconds = terms.settings.download_timeout
-        try:
-            async with self._session(guarded=not (proxy or terms.settings.allow_private)).get(
-                URL(request.url, encoded=True),
-                headers={
-                    name.decode(): b",".join(values).decode(errors="replace")
-                    for name, values in request.headers.items()
-                },
-                proxy=proxy,
-                allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=min(seconds / 2, 10)),
-            ) as answer:
-                body = await _read_body(request.url, answer, terms)
-                return Response(request.url, answer.status, answer.raw_headers, body)
-        except aiohttp.ClientSSLError as error:
-            raise RefusedError("certificate", f"No trusted connection: {error}") from None
-        except aiohttp.ClientConnectorDNSError as error:
-            raise FetchError("dns", f"{error.host} could not be looked up.") from None
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError) as error:
-            reason = (error.strerror if isinstance(error, OSError) else None) or "no answer"
-            if isinstance(error, aiohttp.ClientProxyConnectionError):
-                raise FetchError("proxy", f"The proxy took no connection: {reason}.") from None
-            raise FetchError("connection", f"The server took no connection: {reason}.") from None
-        except aiohttp.ClientHttpProxyError as error:
-            raise RefusedError("connection", f"The proxy answered {error.status}.") from None
-        except TimeoutError:
-            raise RefusedError(
-                "timeout", f"The download took over {seconds:g} s (--download-timeout)."
-            ) from None
-        except (aiohttp.ClientError, ValueError) as error:
-            raise FetchError("bad-reply", f"The reply broke off or was not HTTP: {error}") from None
-
-    def _session(self, *, guarded: bool) -> aiohttp.ClientSession:
-        """Guarded requests have a pool of their own, so none reuses an unchecked connection."""
-        if guarded not in self._sessions:
-            factory = partial(_public_socket, Settings()) if guarded else None
-            self._sessions[guarded] = aiohttp.ClientSession(
-                connector=aiohttp.TCPConnector(limit=0, socket_factory=factory),
-                cookie_jar=aiohttp.DummyCookieJar(),
-                max_field_size=65536,  # real content security policies outgrow the 8 KiB default
-            )
-        return self._sessions[guarded]
+    async def download_request(self, request: scrapy.Request) -> Response:
+        # A user's pipeline or middleware may send a request of its own.
+        limits = request.meta.get("limits") or RequestLimits(Settings.load())
+        check_url(request.url, limits.settings)
+        started = time.monotonic()
+        reply = await self._transport.download(
+            Request(request.method, request.url, request.body.decode(errors="replace")),
+            _merged(request.headers),
+            limits,
+            request.meta.get("proxy"),
+        )
+        request.meta["download_latency"] = time.monotonic() - started  # for AutoThrottle
+        kind = responsetypes.from_content_type(reply.headers.get("content-type") or "text/html")
+        lines = {
+            name: value.encode(HEADER_ENCODING).split(b"\n")
+            for name, value in reply.headers.items()
+        }
+        return kind(request.url, reply.status, lines, reply.body)
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        self._transport.close()
 
 
-def _public_socket(settings: Settings, address: AddrInfoType) -> socket.socket:
-    family, kind, protocol, _, (ip, *_) = address
-    check_address(ip, settings)
-    return socket.socket(family, kind, protocol)
+class CacheKey(RequestFingerprinter):
+    """Keeps a reply whose body was left unread from answering a request that needs the body."""
+
+    def fingerprint(self, request: scrapy.Request) -> bytes:
+        limits: Any = request.meta.get("limits")
+        return super().fingerprint(request) + (b"h" if limits and limits.html_only else b"")
 
 
-async def _read_body(url: str, answer: aiohttp.ClientResponse, terms: Terms) -> bytes:
-    media_type = answer.headers.get("Content-Type", "text/html").lower()
-    if terms.html_only and answer.status == 200 and not media_type.startswith(_HTML_TYPES):
-        return b""
-    body = bytearray()
-    while chunk := await answer.content.readany():
-        body += chunk
-        if not terms.cut_at:
-            check_size(max(len(body), answer.content_length or 0), url, terms.settings)
-        elif len(body) > terms.cut_at:
-            break
-    return bytes(body)
+def _merged(headers: Headers) -> dict[str, str]:
+    return merge_headers((name, value) for name, values in dict.items(headers) for value in values)

@@ -1,7 +1,8 @@
-"""Running our work inside a Scrapy engine, which does its downloads."""
+"""Running a crawl inside a Scrapy engine, which does its downloads and takes its items."""
 
 import asyncio
 import gc
+import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -10,79 +11,106 @@ from typing import Any
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerRunner
 from scrapy.exceptions import CloseSpider
+from scrapy.settings import BaseSettings
 from scrapy.settings import Settings as ScrapySettings
+from scrapy.utils.project import ENVVAR, get_project_settings
 
-from crawler.errors import FormscoutError
-from crawler.spiders.fetcher import Download
+from crawler.errors import FormscoutError, InputError
+from crawler.net.client import Network
+from crawler.spiders.context import CrawlEngine, Item
+from crawler.spiders.download import ScrapyDownload
+from crawler.spiders.overrides import apply_overrides
+from crawler.spiders.threads import off_loop
 
-Item = dict[str, Any]
-Work = Callable[[Download, Callable[[Item], None]], Coroutine[Any, Any, None]]
+Work = Callable[[CrawlEngine], Coroutine[Any, Any, None]]
+
+_UNWATCHED = {"DOWNLOADER_STATS": False}  # with no settings of the user's, nothing reads them
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 class WorkSpider(Spider):
-    """Runs `work`, and yields the items that it emits.
+    """Runs `work` off the loop, and yields the items that it emits.
 
-    Each choice of a site's next page depends on the page before, so a visit awaits its downloads
-    in turn. That is why requests go to the engine directly, and not through a scheduler's queue.
+    The choice of a site's next page depends on the page before, so a visit awaits its downloads
+    in turn. That is why requests go straight to the engine, and not through a scheduler's queue.
     """
 
-    def __init__(self, work: Work, name: str | None = "work") -> None:
-        super().__init__(name)
+    name = "topic"
+
+    def __init__(self, work: Work, *, stop_on_signals: bool = False) -> None:
+        super().__init__()
         self._work = work
+        self._stop_on_signals = stop_on_signals
         self.task: asyncio.Task[None] | None = None
 
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        apply_overrides(settings)
+
     async def start(self) -> AsyncIterator[Item]:
+        loop = asyncio.get_running_loop()
         items: asyncio.Queue[Item | None] = asyncio.Queue()
-        download = self.crawler.engine.download_async
-        self.task = task = asyncio.create_task(self._work(download, items.put_nowait))
+        engine = CrawlEngine(
+            Network(loop, ScrapyDownload(self.crawler)),
+            lambda item: loop.call_soon_threadsafe(items.put_nowait, item),
+        )
+        self.task = task = asyncio.create_task(off_loop(self._work, engine))
         task.add_done_callback(lambda _: items.put_nowait(None))
+        for number in _STOP_SIGNALS if self._stop_on_signals else ():
+            loop.add_signal_handler(number, self._on_signal)
         try:
             while item := await items.get():
                 yield item
         finally:
-            task.cancel()  # Scrapy was told to stop
+            self._stop()
         if not task.cancelled() and (error := task.exception()):
             raise CloseSpider(str(error)) if isinstance(error, FormscoutError) else error
 
+    async def closed(self, reason: str) -> None:
+        """If Scrapy was told to stop, the crawl must first save its progress."""
+        if self.task:
+            self._stop()
+            await asyncio.wait([self.task])
 
-def run_engine(work: Work) -> bool:
-    """Run `work` to its end. False if Ctrl-C or SIGTERM cancelled it; a second one kills."""
-    # A page makes thousands of short-lived objects. At its usual pace, the cycle collector would
-    # answer by walking all of the loaded libraries' objects again and again.
+    def _stop(self) -> None:
+        if self.task and not self.task.cancelling():
+            self.task.cancel()
+
+    def _on_signal(self) -> None:
+        self._stop()
+        for number in _STOP_SIGNALS:
+            asyncio.get_running_loop().remove_signal_handler(number)
+            signal.signal(number, signal.SIG_DFL)
+
+
+def run_engine(work: Work) -> None:
+    """Run `work` to its end. Ctrl-C or SIGTERM cancels it, and a second one kills the process."""
+    # A page makes thousands of short-lived objects. With the default thresholds, the cycle
+    # collector would walk all of the loaded libraries' objects again and again.
     thresholds = gc.get_threshold()
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
     try:
-        return asyncio.run(_run(work))
+        asyncio.run(_run(work))
     finally:
         gc.set_threshold(*thresholds)
         gc.unfreeze()
 
 
-async def _run(work: Work) -> bool:
-    settings = ScrapySettings()
-    settings.setmodule("crawler.spiders.settings")
-    runner = AsyncCrawlerRunner(settings)
-    crawler = runner.create_crawler(WorkSpider)
-    stop_signals = (signal.SIGINT, signal.SIGTERM)
-    loop = asyncio.get_running_loop()
-
-    def stop(task: asyncio.Task[Any]) -> None:
-        task.cancel()
-        for number in stop_signals:
-            loop.remove_signal_handler(number)
-            signal.signal(number, signal.SIG_DFL)
-
-    async def stoppable(download: Download, emit: Callable[[Item], None]) -> None:
-        task = asyncio.current_task()
-        if task and threading.current_thread() is threading.main_thread():
-            for number in stop_signals:
-                loop.add_signal_handler(number, stop, task)
-        await work(download, emit)
-
-    await runner.crawl(crawler, stoppable)
-    assert isinstance(crawler.spider, WorkSpider) and crawler.spider.task
-    if crawler.spider.task.cancelled():
-        return False
-    crawler.spider.task.result()
-    return True
+async def _run(work: Work) -> None:
+    module, in_main = os.environ.get(ENVVAR), threading.current_thread() is threading.main_thread()
+    try:
+        # Only when asked: a scrapy.cfg in some parent folder may be another project's.
+        settings = get_project_settings() if module else ScrapySettings(_UNWATCHED)
+        settings.setdict({"TWISTED_REACTOR_ENABLED": False, "SPIDER_MODULES": []}, "cmdline")
+        crawler = AsyncCrawlerRunner(settings).create_crawler(WorkSpider)
+        await crawler.crawl_async(work, stop_on_signals=in_main)
+    except Exception as error:
+        if not module:
+            raise
+        problem = f"{type(error).__name__}: {error}"
+        raise InputError(f"Scrapy cannot start with {ENVVAR}={module}. {problem}") from None
+    assert isinstance(crawler.spider, WorkSpider)
+    if (task := crawler.spider.task) and not task.cancelled():
+        task.result()

@@ -22,14 +22,14 @@ class Learning:
         self.attributes = AttributeBuilder(topic, self._stored.states.get("attributes"))
         corrected = corrected_forms(connection, topic.name)
         rejected = (c.entry.reading.form for c in corrected if not c.relevant)
-        self._rejected = {mark for form in rejected for mark in _marks(form)}
+        self._rejected = {key for form in rejected for key in _identities(form)}
 
     def is_rejected(self, form: Form) -> bool:
         """Whether the operator took this form, or its twin on another site, out of the topic."""
-        return not self._rejected.isdisjoint(_marks(form))
+        return not self._rejected.isdisjoint(_identities(form))
 
     def save(self, connection: Connection) -> None:
-        """Store what was learned here, and take up what other processes have stored meanwhile."""
+        """Store what was learned here, and load what other processes have stored meanwhile."""
         states = {
             "links": self.links.state(),
             "sites": self.sites.state(),
@@ -43,6 +43,6 @@ class Learning:
         self._stored = stored
 
 
-def _marks(form: Form) -> list[str | frozenset[str]]:
+def _identities(form: Form) -> list[str | frozenset[str]]:
     names = frozenset(field.name for field in form.fields if field.name)
     return [form.fingerprint, names] if len(names) >= _TWIN_FIELDS else [form.fingerprint]

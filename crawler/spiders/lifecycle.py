@@ -175,10 +175,8 @@ def _known_sites(connection: Connection, spec: CrawlSpec, seeded: dict[str, Site
     for name, page_url in known_sites(connection, spec.topic.name):
         if name in seeded or not spec.settings.seed_sites_only:
             site = seeded.get(name) or Site(name, "known", [page_url])
-            why = "the catalog holds its forms"
-            known.append(
-                replace(site, score=KNOWN_SCORE, why=why, on_topic=verdicts.get(name, False))
-            )
+            site = replace(site, score=KNOWN_SCORE, why="the catalog holds its forms")
+            known.append(replace(site, admission="provisional", on_topic=verdicts.get(name, False)))
     return known
 
 

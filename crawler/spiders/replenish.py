@@ -1,4 +1,4 @@
-"""When the frontier runs dry, ask the operator's search engines for more sites."""
+"""When no site is left to visit, ask the operator's search engines for more sites."""
 
 import asyncio
 import logging
@@ -12,6 +12,7 @@ from crawler.seeding.discovery import discover
 from crawler.spiders.candidates import add_candidates
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.lifecycle import can_discover
+from crawler.spiders.threads import on_loop
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,8 @@ async def replenish(context: CrawlContext) -> bool:
         best = sites.top_sites(connection, crawl.id, _DEEP_SITES_ASKED_ABOUT)
     if crawl.granted >= settings.max_pages:
         return False
-    discovery = await asyncio.to_thread(
+    discovery = await on_loop(
+        asyncio.to_thread,
         discover,
         context.topic,
         settings,

@@ -1,4 +1,4 @@
-"""One process's share of a crawl: its visits, its budget, and writing both down in batches."""
+"""One process's share of a crawl: its visits, its budget, and saving both in batches."""
 
 import asyncio
 import logging
@@ -9,16 +9,18 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from crawler.attributes.rows import reading_row
 from crawler.attributes.topics import topic_from_text
 from crawler.catalog import crawls
 from crawler.catalog.sites import Site
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
+from crawler.net.client import Client
 from crawler.settings import Settings
 from crawler.spiders.budget import grant, settle
-from crawler.spiders.context import CrawlContext, Kept
-from crawler.spiders.fetcher import Download
+from crawler.spiders.context import CrawlContext, CrawlEngine, KeptForm
 from crawler.spiders.learning import Learning
+from crawler.spiders.threads import cancel, own_task
 from crawler.spiders.visit import Visit
 
 logger = logging.getLogger(__name__)
@@ -26,7 +28,7 @@ logger = logging.getLogger(__name__)
 _AT_RISK = 48  # pages fetched or under way, and not yet written: what a kill can cost
 _SMALLEST_BATCH = 8
 _CHECKPOINT_SECONDS = 1.0
-_LESSON_SECONDS = 5.0
+_RANKER_STATE_SECONDS = 5.0
 
 
 class CrawlRun:
@@ -35,26 +37,28 @@ class CrawlRun:
         catalog: Catalog,
         crawl_id: int,
         settings: Settings,
-        download: Download,
-        on_kept: Callable[[Kept], None] = lambda _: None,
+        engine: CrawlEngine,
+        on_kept: Callable[[KeptForm], None] = lambda _: None,
     ) -> None:
         with catalog.reading() as connection:
             crawl = crawls.get_crawl(connection, crawl_id)
             topic = topic_from_text(crawl.topic_text)
             learning = Learning(connection, topic)
         self.context = CrawlContext(
-            crawl.id, topic, settings, catalog, learning, download, on_kept, crawl.pages
+            crawl.id, topic, settings, catalog, learning, engine, crawl.pages
         )
-        self.visits: dict[Visit, asyncio.Task[Any] | None] = {}
+        self.visits: dict[Visit, asyncio.Task[Any]] = {}
+        self._on_kept = on_kept
         self.state = crawl.state  # as last read from the catalog
         self.still_ours: Callable[[Connection, list[int]], set[int]] = lambda _, ids: set(ids)
-        self._saved_at = self._lessons_saved_at = time.monotonic()
+        self._saved_at = self._rankers_saved_at = time.monotonic()
         self._failure: Exception | None = None
         self._cleanup = ExitStack()
         if settings.browser:
             from crawler.net.browser import Browser
 
-            self.context.browser = self._cleanup.enter_context(Browser(settings))
+            browser = Browser(settings, Client(settings, engine.network))
+            self.context.browser = self._cleanup.enter_context(browser)
 
     def close(self) -> None:
         self._cleanup.close()
@@ -62,13 +66,13 @@ class CrawlRun:
     async def visit(self, site: Site) -> None:
         """Visit a claimed site. If this is cancelled, the site waits for a later run."""
         visit = Visit(self.context, site, self._may_fetch)
-        self.visits[visit] = asyncio.current_task()
+        self.visits[visit] = own_task()
         try:
             await visit.run()
         except (asyncio.CancelledError, FormscoutError):
             site.state = "waiting"
             raise
-        except Exception as error:  # a fault that one site brings out must not end the crawl
+        except Exception as error:  # a bug that one site triggers must not end the crawl
             logger.exception("The visit of %s broke off", site.site)
             self.context.count_error(site.urls[0], error)
             site.state, site.note = "failed", f"The visit broke off: {error!r}"
@@ -79,8 +83,8 @@ class CrawlRun:
                 del self.visits[visit]
 
     def cancel_visits(self) -> None:
-        for task in filter(None, self.visits.values()):
-            task.cancel()
+        for task in self.visits.values():
+            cancel(task)
 
     def checkpoint_if_due(self) -> None:
         batch = max(_AT_RISK - len(self.visits), _SMALLEST_BATCH)
@@ -101,7 +105,10 @@ class CrawlRun:
             raise
         self._saved_at = time.monotonic()
         for form in kept:
-            self.context.on_kept(form)
+            self._on_kept(form)
+            self.context.engine.emit(
+                {"id": form.id, **reading_row(form.reading), "reason": form.reason}
+            )
 
     def _may_fetch(self, site: Site) -> bool:
         self.checkpoint_if_due()
@@ -110,7 +117,7 @@ class CrawlRun:
                 grant(connection, self.context.crawl_id, site, self.context.settings)
         return site.pages < site.granted
 
-    def _save(self, connection: Connection) -> list[Kept]:
+    def _save(self, connection: Connection) -> list[KeptForm]:
         context = self.context
         crawl = crawls.get_crawl(connection, context.crawl_id, lock=True)
         self.state = crawl.state
@@ -126,17 +133,17 @@ class CrawlRun:
         crawls.add_errors(connection, crawl.id, context.unsaved_errors)
         context.unsaved_pages, context.unsaved_errors = 0, {}
         last = all(visit.site.state != "visiting" for visit in visits)
-        if last or self._saved_at - self._lessons_saved_at > _LESSON_SECONDS:
+        if last or self._saved_at - self._rankers_saved_at > _RANKER_STATE_SECONDS:
             context.learning.save(connection)
             agreed = context.learning.attributes.agreed_attributes()
             crawls.update_crawl(connection, crawl.id, agreed_attributes=agreed)
-            self._lessons_saved_at = self._saved_at
+            self._rankers_saved_at = self._saved_at
         return kept
 
     def _own_visits(self, connection: Connection) -> list[Visit]:
         """By site, so that two crawls lock the sites' forms in one order."""
         ours = self.still_ours(connection, [visit.site.id for visit in self.visits])
         for visit, task in self.visits.items():
-            if task and visit.site.id not in ours:
-                task.cancel()
+            if visit.site.id not in ours:
+                cancel(task)
         return sorted((v for v in self.visits if v.site.id in ours), key=lambda v: v.site.site)

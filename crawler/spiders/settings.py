@@ -1,18 +1,15 @@
-"""Scrapy's settings, for `scrapy crawl` and for the engine that Formscout starts itself."""
+"""Scrapy's settings. `overrides.py` has those that a user cannot change."""
 
 BOT_NAME = "formscout"
 SPIDER_MODULES = ["crawler.spiders.topic_spider"]
 TWISTED_REACTOR_ENABLED = False
 
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "crawler.spiders.download.GuardedDownloadHandler"),
-    **dict.fromkeys(["data", "file", "ftp", "s3"], None),
-}
-# robots.txt, pace, cookies, redirects and retries belong to one site's visit and end with it, so
-# `SiteFetcher` has them. Scrapy's middlewares would keep them for every site ever seen.
-DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
-CONCURRENT_REQUESTS = 0  # no limit here: a visit has one request under way at a time
-CONCURRENT_REQUESTS_PER_DOMAIN = 1000
+USER_AGENT = None  # Formscout's own, with --contact
+DEFAULT_REQUEST_HEADERS: dict[str, str] = {}
+CONCURRENT_REQUESTS_PER_DOMAIN = 1000  # Scrapy takes all ports of an address for one domain
+
+REQUEST_FINGERPRINTER_CLASS = "crawler.spiders.download.CacheKey"
+HTTPCACHE_IGNORE_HTTP_CODES = [304, 408, 429, 502, 503, 504]  # true of one request only
 
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False

@@ -14,10 +14,10 @@ from crawler.forms.model import Form
 from crawler.forms.reader import read_forms
 from crawler.net.messages import Reply
 from crawler.pages.page import Page
-from crawler.spiders.context import CrawlContext, Kept
-from crawler.spiders.fetcher import SiteFetcher
+from crawler.spiders.context import CrawlContext, KeptForm
+from crawler.spiders.site_fetcher import SiteFetcher
 
-_ANSWERS_FOR_SURE = frozenset({200, 301, 404, 410})
+_CONCLUSIVE_STATUSES = frozenset({200, 301, 404, 410})
 
 
 class SiteForms:
@@ -78,14 +78,14 @@ class SiteForms:
         self._seen |= known.fingerprints
         self._unchanged.append((known.url, self._crawl.pages))
 
-    def save(self, connection: Connection) -> list[Kept]:
+    def save(self, connection: Connection) -> list[KeptForm]:
         kept = []
         finds: dict[str, Find] = {}
         for sighting, at_page in self._unsaved:
             stored = store_form(connection, sighting)
             find = Find(stored.id, stored.is_new, at_page)
             finds |= dict.fromkeys(sighting.reading.form.fingerprints, find)
-            kept.append(Kept(stored.id, stored.is_new, sighting.reading, sighting.reason))
+            kept.append(KeptForm(stored.id, stored.is_new, sighting.reading, sighting.reason))
         for url, at_page in self._unchanged:
             recrawl.confirm_page(connection, url, self._crawl.crawl_id)
             for fingerprint, form_id in form_ids_on(connection, self._site.site, url).items():
@@ -99,5 +99,5 @@ class SiteForms:
     def mark_missing(self, connection: Connection, rechecked: Mapping[str, int | None]) -> None:
         """A known form is gone if its page answered without it, and no other page had it."""
         for url, status in rechecked.items():
-            if status in _ANSWERS_FOR_SURE:
+            if status in _CONCLUSIVE_STATUSES:
                 recrawl.mark_missing(connection, url, self._seen, self._crawl.crawl_id)

@@ -95,8 +95,8 @@ class SiteFrontier:
         key = key_of(lead.url, recheck=recheck)
         self._take(Fetched(key, next(self._turns), lead, outcome, status, signature))
 
-    def strike(self, url: str) -> None:
-        """Never hand out `url`: it was fetched, though not as a lead of its own."""
+    def skip(self, url: str) -> None:
+        """Never give out `url`: it was fetched, though not as a lead of its own."""
         if (key := key_of(url)) not in self._taken:
             self._take(Fetched(key, next(self._turns), Lead(url), None))
 

@@ -7,7 +7,7 @@ from crawler.ranking.leads import worth_fetching
 from crawler.ranking.model import Lead
 from crawler.seeding.sitemaps import read_sitemap
 from crawler.spiders.context import CrawlContext
-from crawler.spiders.fetcher import MovedError, SiteFetcher
+from crawler.spiders.site_fetcher import MovedError, SiteFetcher
 from crawler.spiders.site_frontier import SiteFrontier
 
 _FILES = 3
@@ -33,7 +33,7 @@ async def read_sitemaps(
             if error.kind != "robots":  # we may have guessed at this URL ourselves
                 crawl.count_error(url, error)
             continue
-        frontier.strike(url)
+        frontier.skip(url)
         wanted += [inner for inner in sitemap.sitemaps if site_of(inner) == site.site]
         own = (page for page in sitemap.pages if site_of(page) == site.site)
         found = (Lead(page, "sitemap", url, 1) for page in own if worth_fetching(page))

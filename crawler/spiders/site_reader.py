@@ -1,4 +1,4 @@
-"""What a visit does with each page: judge the site, harvest forms, and note the links."""
+"""What a visit does with each page: judge the site, keep its forms, and note the links."""
 
 import asyncio
 from contextlib import suppress
@@ -21,16 +21,17 @@ from crawler.ranking.site_classifier import judge_site
 from crawler.ranking.site_ranking import site_terms
 from crawler.ranking.traps import page_signature
 from crawler.spiders.candidates import Candidates
-from crawler.spiders.context import CrawlContext, Kept
-from crawler.spiders.fetcher import MovedError, SiteFetcher
+from crawler.spiders.context import CrawlContext, KeptForm
 from crawler.spiders.hooks import PageHook
+from crawler.spiders.site_fetcher import MovedError, SiteFetcher
 from crawler.spiders.site_forms import SiteForms
 from crawler.spiders.site_frontier import SiteFrontier
+from crawler.spiders.threads import on_loop
 
 if TYPE_CHECKING:
     from crawler.net.browser import Browser
 
-_IDLE_RENDERS = 5  # in a row: one widget can make every page of a site look script-built
+_USELESS_RENDERS = 5  # in a row: one widget can make every page of a site look script-built
 _DESCRIPTIONS = 3  # a site has one or two, though some name theirs anew on each page
 
 
@@ -42,63 +43,66 @@ class SiteReader:
         self._site = site
         self._fetcher = fetcher
         self._frontier = frontier
-        self._idle_renders = 0
+        self._useless_renders = 0
         self._memo = LinkMemo()
         self._descriptions: set[str] = set()
-        self.companions: list[PageHook] = []
-        self.harvest = SiteForms(crawl, site, fetcher)
+        self.hooks: list[PageHook] = []
+        self.forms = SiteForms(crawl, site, fetcher)
         self.candidates = Candidates(crawl, site)
 
     async def read(self, lead: Lead, reply: Reply) -> None:
         page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
-        if self._crawl.browser and self._idle_renders < _IDLE_RENDERS and looks_script_built(page):
+        if (
+            self._crawl.browser
+            and self._useless_renders < _USELESS_RENDERS
+            and looks_script_built(page)
+        ):
             page = await self._rendered(self._crawl.browser, page, reply)
         signature = page_signature(page)
         if lead.source not in ("home", "known") and self._frontier.is_copy(signature):
             self._frontier.record(lead, Outcome(failed=True), reply.status)
             return
-        if lead.source == "home" and (self._site.on_topic is None or not self._site.note):
+        if lead.source == "home" and self._site.admission != "admitted":
             self._classify(page)
         elif lead.source == "frame" and lead.depth == 1 and self._site.on_topic is False:
             self._classify_frame(page)
-        forms = self.harvest.new_forms(page, await self._described(page))
+        forms = self.forms.new_forms(page, await self._described(page))
         kept = self._keep(forms, lead, page, reply)
-        if kept and self._site.on_topic is None and lead.source == "home":
-            self._site.on_topic, self._site.note = False, "Off topic, but it has a fitting form."
+        if kept and not self._site.is_admitted and lead.source == "home":
+            self._site.admit(False, "Off topic, but it has a fitting form.")
         leads: list[Lead] = []
         new_sites = 0
-        if self._site.on_topic is not None:
-            for companion in () if page.noindex else self.companions:
-                await companion.read(page)
+        if self._site.is_admitted:
+            for hook in () if page.noindex else self.hooks:
+                await hook.read(page)
             leads, new_sites = self._follow(page, lead)
             leads += self._actions(forms, lead)
         leads = self._frontier.fresh(leads)
         self._frontier.record(lead, Outcome(kept, new_sites, len(leads)), reply.status, signature)
         self._frontier.offer(leads)
 
-    def save(self, connection: Connection) -> list[Kept]:
+    def save(self, connection: Connection) -> list[KeptForm]:
         self.candidates.save(connection)
-        for companion in self.companions:
-            companion.save(connection)
-        return self.harvest.save(connection)
+        for hook in self.hooks:
+            hook.save(connection)
+        return self.forms.save(connection)
 
     async def _rendered(self, browser: "Browser", page: Page, reply: Reply) -> Page:
         try:
-            async with self._fetcher.turn():
-                built = await asyncio.to_thread(browser.render, reply.url, reply)
+            built = await on_loop(asyncio.to_thread, browser.render, reply.url, reply)
         except FetchError as error:
             self._crawl.count_error(reply.url, error)
             return page
         rendered = parse_page(reply.url, built.body, built.headers, self._crawl.settings)
         gains_links = len(read_links(rendered)) > 2 * len(read_links(page))
-        paid = gains_links or self.harvest.has_new_search(rendered)
-        self._idle_renders = 0 if paid else self._idle_renders + 1
+        useful = gains_links or self.forms.has_new_search(rendered)
+        self._useless_renders = 0 if useful else self._useless_renders + 1
         return rendered
 
     async def _described(self, page: Page) -> list[Form]:
         """The searches that the page's OpenSearch descriptions offer."""
         forms = []
-        for url in description_links(page) if self._site.on_topic is not None else ():
+        for url in description_links(page) if self._site.is_admitted else ():
             if url not in self._descriptions and len(self._descriptions) < _DESCRIPTIONS:
                 self._descriptions.add(url)
                 with suppress(FetchError, MovedError):
@@ -107,15 +111,16 @@ class SiteReader:
         return [form for form in forms if form]
 
     def _classify(self, page: Page) -> None:
-        """The first page that answers speaks for the site. A linked page can only let it in."""
-        site, first = self._site, not self._site.note
-        verdict = judge_site(page, self._crawl.topic)
-        if first:
-            site.note, site.terms = verdict.reason, {} if page.noindex else site_terms(page)
-            if verdict.worth_visiting or site.origin == "seed" or site.on_topic is not None:
-                site.on_topic = verdict.on_topic
+        """The first page that answers decides. A later one can only admit a refused site."""
+        site, verdict = self._site, judge_site(page, self._crawl.topic)
+        if site.admission != "refused":
+            site.terms = {} if page.noindex else site_terms(page)
+            if verdict.worth_visiting or site.origin == "seed" or site.is_admitted:
+                site.admit(verdict.on_topic, verdict.reason)
+            else:
+                site.admission, site.note = "refused", verdict.reason
         elif verdict.on_topic:
-            site.on_topic, site.note = False, f"The linked page is on topic: {verdict.reason}"
+            site.admit(False, f"The linked page is on topic: {verdict.reason}")
 
     def _classify_frame(self, page: Page) -> None:
         """A home page that only frames or refreshes has its words in the page that it loads."""
@@ -129,14 +134,14 @@ class SiteReader:
         site.searchable += len(searchable)
         if not searchable:
             return 0
-        # The user chose a seed for the topic, so a terse home page does not get the last word.
+        # The user chose a seed for the topic, so the form's own page can overrule the home page.
         on_topic = site.on_topic or (
             site.origin == "seed" and judge_site(page, self._crawl.topic).on_topic
         )
         trail = tuple(url for url in (site.via, *self._frontier.trail(lead)) if url)
         if lead.source == "known":
-            trail = next(k.trail for k in self.harvest.known_pages if k.url == lead.url)
-        return sum(self.harvest.keep(f, page, reply, trail, on_topic=on_topic) for f in searchable)
+            trail = next(k.trail for k in self.forms.known_pages if k.url == lead.url)
+        return sum(self.forms.keep(f, page, reply, trail, on_topic=on_topic) for f in searchable)
 
     def _follow(self, page: Page, lead: Lead) -> tuple[list[Lead], int]:
         """The page's new leads inside the site, and how many new sites it names."""
@@ -155,7 +160,7 @@ class SiteReader:
         return leads, new_sites
 
     def _actions(self, forms: list[Form], lead: Lead) -> list[Lead]:
-        """A search box's action, asked nothing, often shows a fuller form."""
+        """A search box's action, fetched with no query, often shows a fuller form."""
         plain = (
             f for f in forms if f.searchable and f.kind == "form" and f.request.method == "GET"
         )

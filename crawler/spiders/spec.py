@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crawler.attributes.topics import Topic
+from crawler.catalog.topics import read_topic
 from crawler.net.guard import check_url, proxy_for
 from crawler.net.messages import RefusedError
 from crawler.seeding.seed_lists import Seed, parse_seed, read_seed_file
@@ -19,11 +20,13 @@ class CrawlSpec:
     settings: Settings
 
 
-def make_spec(
-    topic: Topic, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
+def read_spec(
+    topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
 ) -> CrawlSpec:
+    """`topic` is a name or a file, so it must come from the operator."""
+    found = read_topic(topic, settings.db)
     for url in ("http://example.org/", "https://example.org/"):
-        with suppress(RefusedError):  # only to hear now of a malformed proxy or list of hosts
+        with suppress(RefusedError):  # a malformed proxy or host list raises InputError here
             proxy_for(url)
             check_url(url, settings)
     if settings.browser:
@@ -31,4 +34,4 @@ def make_spec(
 
         find_chromium(settings)
     listed = read_seed_file(seed_file) if seed_file else []
-    return CrawlSpec(topic, (*map(parse_seed, seeds), *listed), settings)
+    return CrawlSpec(found, (*map(parse_seed, seeds), *listed), settings)

@@ -8,31 +8,31 @@ from sqlalchemy import Connection
 from crawler.catalog import leads, sites
 from crawler.catalog.sites import Site, SiteState
 from crawler.catalog.store import CatalogError
-from crawler.net.messages import FetchError, Reply
+from crawler.net.messages import FetchError, Reply, status_error
 from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
-from crawler.spiders.context import CrawlContext, Kept
-from crawler.spiders.fetcher import MovedError, SiteClosedError, SiteFetcher, status_error
+from crawler.spiders.context import CrawlContext, KeptForm
 from crawler.spiders.hooks import VisitContext, hooks_of
 from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
 from crawler.spiders.outage import check_network
+from crawler.spiders.site_fetcher import MovedError, SiteClosedError, SiteFetcher
 from crawler.spiders.site_frontier import SiteFrontier, key_of
 from crawler.spiders.site_maps import read_sitemaps
 from crawler.spiders.site_reader import SiteReader
 
 _SITEMAPS_AFTER = 25  # pages: most forms lie nearer than that, and a sitemap is a fetch too
 _LONG_WAIT = 5.0  # seconds: a shorter one is over before another process could take the site
-_REQUESTS_PER_PAGE = 5  # redirects are no pages, but a site of nothing else must end too
+_REQUESTS_PER_PAGE = 5  # redirects count as no page, so they need a limit of their own
 _NO_PAGE = Outcome(failed=True)
 
 
-class _EndError(Exception):
+class _VisitEndedError(Exception):
     def __init__(self, state: SiteState, note: str = "") -> None:
         self.state = state
         self.note = note
 
 
-class _MakeWayError(_EndError):
+class _PostponedError(_VisitEndedError):
     """Other sites' known forms are checked before this one is explored."""
 
 
@@ -41,19 +41,17 @@ class Visit:
         """`may_fetch` is asked before each page whether the crawl's budget has one more."""
         self.site = site
         self.fetcher = SiteFetcher(
-            site.site, crawl.settings, crawl.download, site.not_before - time.time()
+            site.site, crawl.settings, crawl.engine.network.download, site.not_before - time.time()
         )
         self._crawl = crawl
         self._may_fetch = may_fetch
         self._frontier = SiteFrontier(crawl.catalog, site.id, crawl.learning.links)
         self._reader = SiteReader(crawl, site, self.fetcher, self._frontier)
         self._last_error = "It has no page to read."
-        self._judge_missing = False
+        self._mark_missing = False
         self._saved = dict(vars(site))
-        host = VisitContext(
-            crawl, site, self._fetch_for_companion, self._reader.candidates.vouch_for
-        )
-        self._reader.companions = hooks_of(host)
+        context = VisitContext(crawl, site, self._fetch_for_hook, self._reader.candidates.vouch_for)
+        self._reader.hooks = hooks_of(context)
 
     async def run(self) -> None:
         """Visit until the site is done with, or the crawl has no pages left to give it."""
@@ -61,19 +59,19 @@ class Visit:
             await self._recheck()
             await self._enter()
             await self._explore()
-        except _EndError as end:
+        except _VisitEndedError as end:
             if end.state == "visited":
-                await self._finish_companions()
-            self._judge_missing = not isinstance(end, _MakeWayError)
+                await self._finish_hooks()
+            self._mark_missing = not isinstance(end, _PostponedError)
             self.site.state = end.state
             if end.note:
                 self.site.note = f"{self.site.note.rstrip('.')}. {end.note}".lstrip(". ")
 
-    def save(self, connection: Connection) -> list[Kept]:
+    def save(self, connection: Connection) -> list[KeptForm]:
         site, was_deep = self.site, self.site.forms > 0
         kept = self._reader.save(connection)
-        if self._judge_missing:
-            self._reader.harvest.mark_missing(connection, self._frontier.rechecked)
+        if self._mark_missing:
+            self._reader.forms.mark_missing(connection, self._frontier.rechecked)
         became_deep = site.forms and not was_deep
         if site.state in ("visiting", "waiting"):
             self._frontier.save(connection)
@@ -88,7 +86,7 @@ class Visit:
         if site.state == "waiting" or self.fetcher.idle_for > _LONG_WAIT:
             site.not_before = time.time() + self.fetcher.idle_for
         if site.state != "visiting":
-            self._saved["granted"] = None  # grants are stored as they are made, unseen here
+            self._saved["granted"] = None  # `grant` writes this column itself, so force a write
         if changes := {k: v for k, v in vars(site).items() if v != self._saved[k]}:
             sites.update_site(connection, site.id, **changes)
             self._saved |= changes
@@ -100,20 +98,20 @@ class Visit:
         """Ask for each page that held a form in an earlier crawl, if it has changed."""
         if self.site.score < KNOWN_SCORE:
             return
-        for known in self._reader.harvest.known_pages:
+        for known in self._reader.forms.known_pages:
             if known.url not in self._frontier.rechecked:
                 validators = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
                 await self._fetch(
                     Lead(known.url, "known"), {k: v for k, v in validators.items() if v}
                 )
                 if self._frontier.rechecked[known.url] == 304:
-                    self._reader.harvest.confirm(known)
-                self.site.present = self._reader.harvest.fingerprints
+                    self._reader.forms.confirm(known)
+                self.site.present = self._reader.forms.fingerprints
         self.site.score = SEED_SCORE
         with self._crawl.catalog.reading() as connection:
             waiting = sites.best_sites(connection, self._crawl.crawl_id, "waiting", 1)
         if waiting and waiting[0].score >= KNOWN_SCORE:
-            raise _MakeWayError("waiting")
+            raise _PostponedError("waiting")
 
     async def _enter(self) -> None:
         """Fetch the pages that the site classifier judges."""
@@ -122,10 +120,10 @@ class Visit:
         for url in (*home, *site.urls):
             if not self._frontier.is_taken(url):
                 await self._fetch(Lead(url, "home"))
-        if site.on_topic is None:
-            if site.note:
-                raise _EndError("off-topic")
-            raise _EndError("failed", self._last_error)
+        if site.admission == "refused":
+            raise _VisitEndedError("off-topic")
+        if site.admission == "unjudged":
+            raise _VisitEndedError("failed", self._last_error)
 
     async def _explore(self) -> None:
         sitemaps_read = False
@@ -134,24 +132,24 @@ class Visit:
             if not due and (lead := self._frontier.pop()):
                 await self._fetch(lead)
             elif sitemaps_read:
-                raise _EndError("visited", "No links were left.")
+                raise _VisitEndedError("visited", "No links were left.")
             else:
                 self._check_ceiling()
                 await read_sitemaps(self._crawl, self.site, self.fetcher, self._frontier)
                 sitemaps_read = True
-        raise _EndError("visited", "It had stopped paying.")
+        raise _VisitEndedError("visited", "Its pages had stopped giving new forms.")
 
     def _check_ceiling(self) -> None:
         most = self._crawl.settings.max_site_pages
         if self.site.pages >= most:
-            raise _EndError("visited", "It reached --max-site-pages.")
+            raise _VisitEndedError("visited", "It reached --max-site-pages.")
         if self.fetcher.requests > _REQUESTS_PER_PAGE * (self.site.pages + 20):
-            raise _EndError("visited", "Its links led to little but redirects.")
+            raise _VisitEndedError("visited", "Its links led to little but redirects.")
 
     async def _fetch(self, lead: Lead, headers: Mapping[str, str] | None = None) -> None:
         self._check_ceiling()
         if not self._may_fetch(self.site):
-            raise _EndError("waiting")
+            raise _VisitEndedError("waiting")
         requests_before, started = self.fetcher.requests, time.monotonic()
         try:
             reply = await self._get(lead, headers)
@@ -167,8 +165,8 @@ class Visit:
                 self._count_page()
             if asked or lead.source == "known":
                 self._frontier.record(lead, _NO_PAGE)
-            else:  # it cost nothing, so it says nothing of whether the site pays
-                self._frontier.strike(lead.url)
+            else:  # no request was sent, so it must not count against the site
+                self._frontier.skip(lead.url)
             self._note_error(lead, error)
         else:
             await self._read(lead, reply)
@@ -198,14 +196,14 @@ class Visit:
         if not readable:
             self._frontier.record(lead, _NO_PAGE, None if status == 200 else status)
         if status != 304:
-            self._frontier.strike(reply.url)
-        self._crawl.heard_at = time.monotonic()
+            self._frontier.skip(reply.url)
+        self._crawl.last_reply_at = time.monotonic()
         if status < 400:
             self.site.answered += 1
         else:
-            self._note_error(lead, status_error(status))
+            self._note_error(lead, status_error(reply))
 
-    async def _fetch_for_companion(self, url: str) -> Reply | None:
+    async def _fetch_for_hook(self, url: str) -> Reply | None:
         if self.site.pages >= self._crawl.settings.max_site_pages or not self._may_fetch(self.site):
             return None
         try:
@@ -218,10 +216,10 @@ class Visit:
         self._count_page()
         return reply
 
-    async def _finish_companions(self) -> None:
-        for companion in self._reader.companions:
+    async def _finish_hooks(self) -> None:
+        for hook in self._reader.hooks:
             try:
-                await companion.finish()
+                await hook.finish()
             except CatalogError:
                 raise
             except Exception as error:
@@ -237,7 +235,7 @@ class Visit:
         if lead.source == "home" and not self.site.answered:
             self._reader.candidates.note_move(url)
             if lead.url == self.site.urls[-1]:
-                raise _EndError("moved", f"It redirects to {url}")
+                raise _VisitEndedError("moved", f"It redirects to {url}")
         else:
             self._reader.candidates.note(Mention(url, lead.anchor, lead.around), lead.url)
 
@@ -245,4 +243,4 @@ class Visit:
         self._crawl.count_error(lead.url, error)
         self._last_error = str(error)
         if isinstance(error, SiteClosedError):
-            raise _EndError("failed", str(error))
+            raise _VisitEndedError("failed", str(error))

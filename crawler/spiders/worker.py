@@ -6,8 +6,9 @@ a job's priority cannot change once it is queued, and clears up after workers th
 
 import asyncio
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
 
 import procrastinate
 from sqlalchemy import Connection
@@ -18,34 +19,44 @@ from crawler.catalog.store import Catalog, CatalogError
 from crawler.errors import FormscoutError
 from crawler.settings import Settings
 from crawler.spiders.budget import claim_sites
-from crawler.spiders.context import Kept
-from crawler.spiders.fetcher import Download
+from crawler.spiders.context import CrawlEngine, KeptForm
 from crawler.spiders.lifecycle import conclude, halt, settings_of
 from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
+from crawler.spiders.threads import off_loop, on_loop
 
 logger = logging.getLogger(__name__)
 
 _TICK = 1.0
 
+_Job = Callable[..., Coroutine[Any, Any, None]]
+
 
 class Worker:
-    def __init__(self, catalog: Catalog, settings: Settings, download: Download) -> None:
+    def __init__(self, catalog: Catalog, settings: Settings, engine: CrawlEngine) -> None:
         self._catalog = catalog
         self._settings = settings
-        self._download = download
+        self._engine = engine
         self._runs: dict[int, CrawlRun] = {}
         self._job_of_site: dict[int, int] = {}
         self._job_ended = asyncio.Event()
         self._failure: FormscoutError | None = None
 
     async def work(self, *, until_idle: bool) -> None:
+        try:
+            await on_loop(self._take_jobs, until_idle)
+        finally:
+            for run in self._runs.values():
+                run.close()
+
+    async def _take_jobs(self, until_idle: bool) -> None:
+        """On the loop, so that Procrastinate's heartbeat goes on whatever the crawls do."""
         connector = procrastinate.PsycopgConnector(
             conninfo=jobs.conninfo(self._catalog), min_size=1
         )
         app = procrastinate.App(connector=connector)
-        app.task(name="visit", pass_context=True)(self._visit)
-        app.task(name="finish")(self._finish)
+        app.task(name="visit", pass_context=True)(self._job(self._visit))
+        app.task(name="finish", pass_context=True)(self._job(self._finish))
         async with app.open_async():
             taking = asyncio.create_task(
                 app.run_worker_async(
@@ -59,30 +70,42 @@ class Worker:
                 )
             )
             try:
-                await self._tend(taking, until_idle)
+                while not taking.done() and not self._failure:
+                    self._job_ended.clear()
+                    if not await off_loop(self._tend) and until_idle:
+                        return
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._job_ended.wait(), _TICK)
             finally:
                 taking.cancel()
                 await asyncio.gather(taking, return_exceptions=True)
-                for run in self._runs.values():
-                    run.close()
-
-    async def _tend(self, taking: asyncio.Task[None], until_idle: bool) -> None:
-        while not taking.done() and not self._failure:
-            self._job_ended.clear()
-            with self._catalog.reading() as connection:
-                running = crawls.list_crawls(connection, states=["running"])
-            queued = [crawl for crawl in reversed(running) if crawl.queued]
-            self._look_after_runs(queued)
-            if until_idle and not queued and not self._job_of_site:
-                return
-            for crawl in queued:
-                with self._catalog.writing() as connection:
-                    self._feed(connection, crawls.get_crawl(connection, crawl.id, lock=True))
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._job_ended.wait(), _TICK)
         raise self._failure or CatalogError(
             f"The worker lost its job queue at {self._catalog.url}. Start it again."
         )
+
+    def _job(self, work: _Job) -> _Job:
+        """A failure of the catalog or the network stops the whole worker."""
+
+        async def job(context: procrastinate.JobContext, **arguments: int) -> None:
+            try:
+                await off_loop(work, context, **arguments)
+            except FormscoutError as error:
+                self._failure = error
+            finally:
+                self._job_ended.set()
+
+        return job
+
+    async def _tend(self) -> bool:
+        """Save progress and queue more sites. False if there is nothing to do."""
+        with self._catalog.reading() as connection:
+            running = crawls.list_crawls(connection, states=["running"])
+        queued = [crawl for crawl in reversed(running) if crawl.queued]
+        self._look_after_runs(queued)
+        for crawl in queued:
+            with self._catalog.writing() as connection:
+                self._feed(connection, crawls.get_crawl(connection, crawl.id, lock=True))
+        return bool(queued or self._job_of_site)
 
     def _look_after_runs(self, queued: list[Crawl]) -> None:
         current = {crawl.id: crawl for crawl in queued}
@@ -110,43 +133,29 @@ class Worker:
             jobs.add_job(connection, "finish", f"crawl {crawl.id}", crawl_id=crawl.id)
 
     async def _visit(self, job: procrastinate.JobContext, crawl_id: int, site_id: int) -> None:
-        with self._job(crawl_id) as run:
-            with self._catalog.reading() as connection:
-                site = sites.get_site(connection, site_id) if run else None
-            if run and site and site.state == "visiting" and site_id not in self._job_of_site:
-                self._job_of_site[site_id] = job.job.id or 0
-                try:
-                    await run.visit(site)
-                finally:
-                    del self._job_of_site[site_id]
-                logger.info("Crawl %d: %s is %s. %s", crawl_id, site.site, site.state, site.note)
+        if not (run := self._run_of(crawl_id)):
+            return
+        with self._catalog.reading() as connection:
+            site = sites.get_site(connection, site_id)
+        if site.state == "visiting" and site_id not in self._job_of_site:
+            self._job_of_site[site_id] = job.job.id or 0
+            try:
+                await run.visit(site)
+            finally:
+                del self._job_of_site[site_id]
+            logger.info("Crawl %d: %s is %s. %s", crawl_id, site.site, site.state, site.note)
 
-    async def _finish(self, crawl_id: int) -> None:
-        with self._job(crawl_id) as run:
-            if run and not await replenish(run.context):
-                with self._catalog.writing() as connection:
-                    crawl = crawls.get_crawl(connection, crawl_id, lock=True)
-                    alone = jobs.backlog(connection, crawl_id) == jobs.Backlog(0, 1)
-                    if crawl.state == "running" and alone:
-                        conclude(connection, crawl_id, run.context.settings)
-                        logger.info("Crawl %d has ended.", crawl_id)
-
-    @contextmanager
-    def _job(self, crawl_id: int) -> Iterator[CrawlRun | None]:
-        """The run that a job belongs to, unless its crawl has stopped since it was queued."""
-        run = None
-        try:
-            run = self._run_of(crawl_id)
-        except FormscoutError as error:
-            self._failure = error
-        try:
-            yield run
-        except FormscoutError as error:
-            self._failure = error
-        finally:
-            self._job_ended.set()
+    async def _finish(self, _: procrastinate.JobContext, crawl_id: int) -> None:
+        if (run := self._run_of(crawl_id)) and not await replenish(run.context):
+            with self._catalog.writing() as connection:
+                crawl = crawls.get_crawl(connection, crawl_id, lock=True)
+                alone = jobs.backlog(connection, crawl_id) == jobs.Backlog(0, 1)
+                if crawl.state == "running" and alone:
+                    conclude(connection, crawl_id, run.context.settings)
+                    logger.info("Crawl %d has ended.", crawl_id)
 
     def _run_of(self, crawl_id: int) -> CrawlRun | None:
+        """The run that a job belongs to, unless its crawl has stopped since it was queued."""
         with self._catalog.reading() as connection:
             crawl = crawls.get_crawl(connection, crawl_id)
         if crawl.state != "running" or not crawl.queued:
@@ -154,7 +163,7 @@ class Worker:
         settings = settings_of(crawl, self._settings)
         if crawl_id not in self._runs:
             try:
-                run = CrawlRun(self._catalog, crawl_id, settings, self._download, _log_kept)
+                run = CrawlRun(self._catalog, crawl_id, settings, self._engine, _log_kept)
             except CatalogError:
                 raise
             except FormscoutError as error:  # such as no Chromium: other crawls can still run
@@ -172,5 +181,5 @@ class Worker:
         return {i for i in site_ids if self._job_of_site[i] in alive}
 
 
-def _log_kept(kept: Kept) -> None:
+def _log_kept(kept: KeptForm) -> None:
     logger.info("Form %d: %s", kept.id, kept.reading.form.page_url)

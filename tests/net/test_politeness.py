@@ -5,8 +5,8 @@ from crawler.settings import Settings
 
 
 def waits(replies, delay=0):
-    pace = Pace(Settings(delay=delay))
-    return [pace.note(*reply) or pace.wait for reply in replies]
+    pace = Pace()
+    return [pace.note(*reply) or pace.wait(delay) for reply in replies]
 
 
 def test_the_user_agent_names_the_product_and_the_operator():
@@ -32,9 +32,9 @@ def test_retry_after(said, seconds):
 
 def test_crawl_delay_only_raises_the_delay():
     for delay, expected in [(0, 2), (5, 5)]:
-        pace = Pace(Settings(delay=delay))
+        pace = Pace()
         pace.crawl_delay = 2
-        assert pace.wait == expected
+        assert pace.wait(delay) == expected
 
 
 def test_failures_double_the_wait_up_to_a_minute_and_a_success_ends_it():

@@ -8,7 +8,7 @@ ALL = "User-agent: *\n"
 
 
 def read(text):
-    return Robots.from_reply(200, text.encode())
+    return Robots.parse(text.encode())
 
 
 @pytest.mark.parametrize(
@@ -41,15 +41,6 @@ def test_rules(text, path, allowed):
     assert read(text).allows("http://books.test" + path) is allowed
 
 
-@pytest.mark.parametrize(
-    "status, allowed", [(404, True), (403, True), (302, True), (429, False), (503, False)]
-)
-def test_replies_without_rules(status, allowed):
-    robots = Robots.from_reply(status, b"User-agent: *\nDisallow: /a")
-    assert robots.allows("http://books.test/a") is allowed
-    assert robots.unreachable is not allowed
-
-
 def test_delay_and_sitemaps():
     robots = read(
         "Sitemap: http://a.test/s.xml\nUser-agent: b\nCrawl-delay: 9\nAllow: /\n"
@@ -74,5 +65,5 @@ def test_thousands_of_agents_with_thousands_of_rules():
 
 @given(st.binary())
 def test_junk_does_not_undo_the_rules_before_it(junk):
-    robots = Robots.from_reply(200, b"User-agent: *\nDisallow: /closed\n" + junk)
+    robots = Robots.parse(b"User-agent: *\nDisallow: /closed\n" + junk)
     assert not robots.allows("http://books.test/closed")

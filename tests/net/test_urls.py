@@ -56,7 +56,7 @@ def test_resolving_a_url_never_gets_it_past_the_guard_with_another_host(text):
 @thorough
 @given(urls)
 def test_a_closed_site_is_closed_at_every_url(url):
-    robots = Robots.from_reply(200, b"User-agent: *\nDisallow: /")
+    robots = Robots.parse(b"User-agent: *\nDisallow: /")
     assert not robots.allows(url)
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from crawler.catalog.model import Sighting
 from crawler.catalog.result_paths import get_paths, store_paths
+from crawler.net.hosts import forget_hosts
 from crawler.net.messages import RefusedError
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
@@ -110,10 +111,12 @@ def test_robots_txt_the_guard_and_the_delay_are_obeyed(shop, shelf):
     with pytest.raises(RefusedError, match="--allow-private"):
         shelf.query(form, ELIOT, allow_private=False)
     web.pages["/robots.txt"] = "User-agent: *\nDisallow: /find"
+    forget_hosts()
     with pytest.raises(RefusedError, match="robots"):
         shelf.query(form, ELIOT)
     assert (web.fetched, get_form(shelf.catalog, form).obstacle) == ([], "robots.txt")
     del web.pages["/robots.txt"]
+    forget_hosts()
     web.hits.clear()
     assert shelf.titles(form, ELIOT, delay=0.1) == ["Middlemarch"]
     assert min(after.at - before.at for before, after in pairwise(web.hits)) >= 0.1

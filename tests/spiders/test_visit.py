@@ -131,12 +131,12 @@ def test_a_search_boxs_action_leads_to_the_fuller_form(serve, crawl):
 
 
 def test_a_page_that_breaks_a_reader_costs_that_page(serve, crawl, monkeypatch, caplog):
-    from crawler.spiders import harvest
+    from crawler.spiders import site_forms
 
-    def read_forms(page, skip, real=harvest.read_forms):
+    def read_forms(page, skip, real=site_forms.read_forms):
         return 1 / 0 if page.url.endswith("/me") else real(page, skip)
 
-    monkeypatch.setattr(harvest, "read_forms", read_forms)
+    monkeypatch.setattr(site_forms, "read_forms", read_forms)
     crawled = crawl("books", serve(bookshop()).url)
     assert (crawled.status.forms, crawled.errors["reader-error"]) == (2, 1)
     assert "/me, which broke a reader" in caplog.text
@@ -145,7 +145,7 @@ def test_a_page_that_breaks_a_reader_costs_that_page(serve, crawl, monkeypatch, 
 @pytest.mark.parametrize(
     ("pages", "state", "said"),
     [
-        ({}, "failed", "answered 404"),
+        ({}, "failed", "HTTP status 404"),
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "failed", "robots.txt forbids"),
         ({"/": page("Words alone")}, "finished", "have no forms"),
         ({"/": page("Sign in", LOGIN)}, "finished", "none is a search form"),

@@ -16,6 +16,10 @@ class Answer:
     headers: dict = field(default_factory=dict)
 
 
+class Raw(bytes):
+    """A whole reply, sent as it is. The connection is then closed."""
+
+
 @dataclass
 class Hit:
     method: str
@@ -32,7 +36,7 @@ def redirect(location, status=302):
 class Web(ThreadingHTTPServer):
     """`pages` maps a URL, with or without its query, or "*" for all others, to an answer.
 
-    An answer is HTML, an `Answer`, or a function from the `Hit` to one of those.
+    An answer is HTML, an `Answer`, `Raw` bytes, or a function from the `Hit` to one of those.
     """
 
     request_queue_size = 256
@@ -54,7 +58,7 @@ class Web(ThreadingHTTPServer):
         keys = (hit.url, hit.url.partition("?")[0], "*")
         found = next((self.pages[key] for key in keys if key in self.pages), Answer(status=404))
         found = found(hit) if callable(found) else found
-        return found if isinstance(found, Answer) else Answer(found)
+        return found if isinstance(found, Answer | Raw) else Answer(found)
 
     def close(self):
         self.shutdown()
@@ -75,6 +79,10 @@ class _Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         hit = Hit(self.command, self.path, self.headers, sent, time.monotonic())
         answer = self.server.answer(hit)
+        if isinstance(answer, Raw):
+            self.close_connection = True
+            self.wfile.write(answer)
+            return
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
         whole = isinstance(body, bytes)
         framing = {"Content-Length": len(body)} if whole else {"Connection": "close"}

@@ -56,6 +56,7 @@ crawl_sites = Table(
     Column("state", Text, nullable=False),
     Column("score", Float, nullable=False),
     Column("why", Text, nullable=False),  # the score, in words
+    Column("admission", Text, nullable=False, server_default="unjudged"),
     Column("on_topic", Boolean),
     Column("note", Text, nullable=False),  # the classifier's verdict, or why the visit ended
     Column("terms", JSON, nullable=False),

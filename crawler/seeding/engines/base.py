@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from crawler.errors import FormscoutError
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, Reply
+from crawler.net.messages import FetchError, Reply, Request
 from crawler.net.politeness import COME_BACK_LATER
 from crawler.net.urls import resolve
 from crawler.settings import variable
@@ -63,13 +63,13 @@ class Engine(ABC):
     def _get(
         self, url: str, parameters: Mapping[str, object], headers: Mapping[str, str] | None = None
     ) -> Reply:
-        """The reply, asked for again while the engine is busy. The client does the waiting."""
+        """Retries here, not in the client, because each request counts against `max_searches`."""
         headers = {"accept": "application/json", **(headers or {})}
-        reply = None
+        request, reply = Request("GET", f"{url}?{urlencode(parameters)}"), None
         for _ in range(min(ATTEMPTS, self._requests_left)):
             self._requests_left -= 1
             try:
-                reply = self._client.get(f"{url}?{urlencode(parameters)}", headers)
+                reply = self._client.send(request, headers, retry=False)
             except FetchError as error:
                 raise EngineError(self._explain(error)) from None
             if not self._is_busy(reply):

@@ -25,12 +25,12 @@ class _Web(BaseModel):
     results: list[_BraveResult] = []
 
 
-class _Query(BaseModel):
+class _BraveQuery(BaseModel):
     more_results_available: bool | None = None
 
 
 class _BraveResults(BaseModel):
-    query: _Query | None
+    query: _BraveQuery | None
     web: _Web | None = None  # left out when nothing was found
 
 
@@ -38,7 +38,7 @@ class _BraveError(BaseModel):
     code: str
 
 
-class _Failure(BaseModel):
+class _BraveFailure(BaseModel):
     error: _BraveError
 
 
@@ -84,6 +84,6 @@ def _is_out_of_quota(reply: Reply) -> bool:
 
 def _error_code(reply: Reply) -> str:
     try:
-        return _Failure.model_validate_json(reply.body).error.code
+        return _BraveFailure.model_validate_json(reply.body).error.code
     except ValidationError:
         return ""

@@ -25,14 +25,14 @@ _LINKS = {
 _NEAR_THE_TOP = re.compile(r"https?://[^/?#]+(/[\w~-]{0,24}(\.html?|\.php|\.aspx?|/)?)?(#.*)?")
 
 
-class _Link(BaseModel):
+class _ExternalLink(BaseModel):
     url: str
 
 
 class _Article(BaseModel):
     title: str = ""
     index: int = 0  # its rank in a search
-    extlinks: list[_Link] = []
+    extlinks: list[_ExternalLink] = []
 
 
 class _Articles(BaseModel):

@@ -5,12 +5,10 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import httpcore
 import pytest
 
 from crawler.net.client import Client
-from crawler.net.connections import open_pool, time_limit
-from crawler.net.messages import FetchError, RefusedError, Request
+from crawler.net.messages import FetchError, Request
 from crawler.settings import Settings
 from tests.support.web import Answer, redirect
 
@@ -22,7 +20,7 @@ def local(**settings):
 
 
 def failure(client, url):
-    with client, pytest.raises(FetchError) as caught:
+    with pytest.raises(FetchError) as caught:
         client.get(url)
     return caught.value
 
@@ -33,9 +31,9 @@ def gaps(web):
 
 def test_a_reply_of_any_status_is_returned_and_we_say_who_we_are(serve):
     web = serve({"/": "<p>Hello"})
-    with local(contact="ops@example.org") as client:
-        reply = client.get(web.url + "#top")
-        assert client.get(web.url + "/missing").status == 404
+    client = local(contact="ops@example.org")
+    reply = client.get(web.url + "#top")
+    assert client.get(web.url + "/missing").status == 404
     assert (reply.url, reply.status, reply.body) == (web.url + "/", 200, b"<p>Hello")
     assert reply.headers["content-type"] == "text/html; charset=utf-8"
     assert [hit.url for hit in web.hits] == ["/robots.txt", "/", "/missing"]
@@ -44,8 +42,8 @@ def test_a_reply_of_any_status_is_returned_and_we_say_who_we_are(serve):
 
 def test_the_url_is_sent_as_a_browser_sends_it_and_without_a_password(serve):
     web = serve({"*": "ok"})
-    with local() as client:
-        reply = client.get(web.url.replace("//", "//me:secret@") + "/a b/é?q=a|b[]&p=100%")
+    client = local()
+    reply = client.get(web.url.replace("//", "//me:secret@") + "/a b/é?q=a|b[]&p=100%")
     assert web.fetched == ["/a%20b/%C3%A9?q=a|b[]&p=100%"]
     assert "secret" not in reply.url and "Authorization" not in web.hits[-1].headers
 
@@ -53,15 +51,15 @@ def test_the_url_is_sent_as_a_browser_sends_it_and_without_a_password(serve):
 @pytest.mark.parametrize("cookie", ["s=1", "town=Köln", "town=Köln".encode().decode("latin-1")])
 def test_cookies_come_back_as_they_came(serve, cookie):
     web = serve({"/": Answer(status=302, headers={"Set-Cookie": cookie, "Location": "/next"})})
-    with local() as client:
-        client.get(web.url)
+    client = local()
+    client.get(web.url)
     assert web.hits[-1].headers["Cookie"] == cookie
 
 
 def test_a_client_can_keep_no_cookies(serve):
     web = serve({"/": Answer(status=302, headers={"Set-Cookie": "s=1", "Location": "/next"})})
-    with Client(Settings(allow_private=True, delay=0), keep_cookies=False) as client:
-        client.get(web.url)
+    client = Client(Settings(allow_private=True, delay=0), keep_cookies=False)
+    client.get(web.url)
     assert web.fetched == ["/", "/next"] and "Cookie" not in web.hits[-1].headers
 
 
@@ -70,8 +68,8 @@ def test_a_client_can_keep_no_cookies(serve):
 )
 def test_a_redirected_post(serve, status, method, body):
     web = serve({"/find": redirect("/results", status), "/results": "ok"})
-    with local() as client:
-        reply = client.send(Request("POST", web.url + "/find", "q=1", FORM))
+    client = local()
+    reply = client.send(Request("POST", web.url + "/find", "q=1", FORM))
     assert reply.url == web.url + "/results"
     assert web.hits[1].headers["Content-Type"] == FORM
     assert (web.hits[-1].method, web.hits[-1].body) == (method, body)
@@ -80,8 +78,8 @@ def test_a_redirected_post(serve, status, method, body):
 def test_a_key_does_not_follow_a_redirect_to_another_site(serve):
     other = serve({"/": "ok"})
     web = serve({"/": redirect(other.url)})
-    with local() as client:
-        client.get(web.url, {"X-Key": "secret"})
+    client = local()
+    client.get(web.url, {"X-Key": "secret"})
     assert web.hits[-1].headers["X-Key"] == "secret"
     assert not any("X-Key" in hit.headers for hit in other.hits)
 
@@ -101,8 +99,20 @@ def test_robots_txt_is_followed_through_redirects_and_read_though_huge(serve):
 
 def test_a_robots_txt_that_redirects_for_ever_has_no_rules(serve):
     web = serve({"/robots.txt": redirect("/robots.txt"), "/": "ok"})
-    with local() as client:
-        assert client.get(web.url).body == b"ok"
+    client = local()
+    assert client.get(web.url).body == b"ok"
+
+
+@pytest.mark.parametrize("status", [404, 403, 302])
+def test_only_a_robots_txt_with_a_good_status_has_rules(serve, status):
+    web = serve({"/robots.txt": Answer("User-agent: *\nDisallow: /", status), "/": "ok"})
+    assert local().get(web.url).body == b"ok"
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_robots_txt_forbids_the_site(serve, status):
+    web = serve({"/robots.txt": Answer(status=status, headers={"Retry-After": "30"}), "/": "ok"})
+    assert (failure(local(), web.url).kind, web.fetched) == ("robots-unreachable", [])
 
 
 def test_a_failing_robots_txt_closes_the_site_until_it_recovers(serve):
@@ -111,22 +121,21 @@ def test_a_failing_robots_txt_closes_the_site_until_it_recovers(serve):
     assert failure(client, web.url).kind == "robots-unreachable"
     assert web.fetched == []
     web.pages["/robots.txt"] = ""
-    with client:
-        assert client.get(web.url).body == b"ok"
+    assert client.get(web.url).body == b"ok"
 
 
-def test_crawl_delay_holds_at_delay_zero_and_across_threads(serve):
+def test_crawl_delay_holds_at_delay_zero_and_across_clients_and_threads(serve):
     web = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 0.15", "*": "ok"})
-    with local() as client, ThreadPoolExecutor(3) as threads:
-        list(threads.map(client.get, [f"{web.url}/{n}" for n in range(3)]))
+    with ThreadPoolExecutor(3) as threads:
+        list(threads.map(lambda n: local().get(f"{web.url}/{n}"), range(3)))
     assert len(web.hits) == 4 and min(gaps(web)) >= 0.15
 
 
 def test_retry_after_is_waited_for(serve):
     web = serve({"/busy": Answer(status=429, headers={"Retry-After": "1"}), "/": "ok"})
-    with local() as client:
-        assert client.get(web.url + "/busy").status == 429
-        assert client.get(web.url).status == 200
+    client = local()
+    assert client.send(Request("GET", web.url + "/busy"), retry=False).status == 429
+    assert client.get(web.url).status == 200
     assert gaps(web)[-1] >= 1
 
 
@@ -136,6 +145,43 @@ def test_a_long_wait_is_reported_not_slept(serve):
     client.get(web.url)
     assert failure(client, web.url).kind == "busy"
     assert web.fetched == ["/"]
+
+
+def test_a_get_is_tried_again_and_a_post_is_not(serve):
+    answers = ["ok", Answer(status=502)]
+    web = serve({"/": lambda _: answers.pop(), "/order": Answer(status=502)})
+    assert local().get(web.url).body == b"ok"
+    assert local().send(Request("POST", web.url + "/order", "n=1", FORM)).status == 502
+    assert web.fetched == ["/", "/", "/order"]
+
+
+def test_clients_do_not_share_cookies(serve):
+    web = serve({"/": Answer(headers={"Set-Cookie": "s=1"})})
+    first = local()
+    for client in (first, local(), first):
+        client.get(web.url)
+    assert [hit.headers["Cookie"] for hit in web.hits[1:]] == [None, None, "s=1"]
+
+
+def test_a_request_that_is_given_up_frees_the_hosts_turn_and_is_never_sent(serve):
+    reached, release = threading.Event(), threading.Event()
+    web = serve({"/slow": lambda _: (reached.set(), release.wait(30), "ok")[2], "*": "ok"})
+    client = local()
+    slow = client.submit(Request("GET", web.url + "/slow"))
+    assert reached.wait(30)
+    dropped, last = (client.submit(Request("GET", web.url + path)) for path in ("/no", "/last"))
+    dropped.cancel()
+    assert local().get(serve({"/": "other"}).url).body == b"other"
+    assert web.fetched == ["/slow"]
+    release.set()
+    assert (slow.result(30).status, last.result(30).status) == (200, 200)
+    assert web.fetched == ["/slow", "/last"]
+
+
+def test_a_location_is_followed_byte_for_byte(serve):
+    web = serve({"/": redirect("/médiathèque?"), "*": "ok"})
+    local().get(web.url)
+    assert web.fetched == ["/", "/m%E9diath%E8que?"]
 
 
 def drip():
@@ -168,8 +214,8 @@ def test_bad_replies(serve, answer, kind):
 
 def test_gzip_is_unpacked_up_to_the_limit_itself(serve):
     web = serve({"/": Answer(gzip.compress(b"x" * 500), headers={"Content-Encoding": "gzip"})})
-    with local(max_body_bytes=500) as client:
-        reply = client.get(web.url)
+    client = local(max_body_bytes=500)
+    reply = client.get(web.url)
     assert reply.body == b"x" * 500 and "content-encoding" not in reply.headers
 
 
@@ -205,15 +251,13 @@ def test_loopback_is_refused_and_the_message_names_the_flag(serve):
     assert web.hits == []
 
 
-def test_the_address_is_checked_when_a_name_is_connected_to(serve):
-    web = serve({"/": "ok"})
-    url = f"http://localhost:{web.server_port}/"
-    with open_pool(None, Settings()) as pool, time_limit(30), pytest.raises(RefusedError):
-        pool.request("GET", url)
-    assert web.hits == []
-    with open_pool(None, Settings(allow_private=True)) as pool, time_limit(30):
-        assert isinstance(reply := pool.request("GET", url), httpcore.Response)
-    assert reply.content == b"ok"
+def test_the_address_is_checked_when_a_name_is_connected_to(serve, monkeypatch):
+    web, look_up = serve({"/": "ok"}), socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: look_up("127.0.0.1", *a, **k))
+    url = f"http://shop.test:{web.server_port}/"
+    assert local().get(url).body == b"ok"  # and its connection stays open
+    assert failure(local(allow_private=False), url).kind == "private-address"
+    assert web.fetched == ["/"]
 
 
 def test_the_operators_proxy_may_be_on_loopback_but_a_redirect_may_not(internet, serve):

@@ -1,0 +1,134 @@
+"""The `Fetcher` of one visit: it stays on its site, waits longer, and knows when to give up."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from crawler.net.fetcher import RETRIES, Fetcher
+from crawler.net.hosts import host_state
+from crawler.net.messages import (
+    Download,
+    FetchError,
+    RefusedError,
+    Reply,
+    Request,
+    RequestLimits,
+    status_error,
+)
+from crawler.net.robots import Robots
+from crawler.net.urls import origin_of, site_of
+from crawler.settings import Settings
+from crawler.spiders.threads import on_loop
+
+_PATIENCE = 60.0  # seconds of nothing but failures
+_PATIENCE_WITH_RETRY_AFTER = 900.0
+_FORBID_ALL = Robots.parse(b"User-agent: *\nDisallow: /")
+
+
+class SiteClosedError(FetchError):
+    """Nothing can be fetched from the site for now."""
+
+
+class MovedError(Exception):
+    """A redirect leads to another site, or to a page that the caller does not want."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+
+@dataclass(frozen=True)
+class _FailureStreak:
+    since: float
+    patience: float
+    last: FetchError
+
+
+class SiteFetcher(Fetcher):
+    longest_wait = 3600.0
+    longest_retry_wait = math.inf
+
+    def __init__(self, site: str, settings: Settings, download: Download, wait: float) -> None:
+        super().__init__(settings, download)
+        self._site = site
+        self._host = host_state(site)
+        self._host.not_before = time.monotonic() + wait
+        self._host.robots = {}  # each visit reads the site's current rules
+        self._rules: dict[str, Robots] = {}
+        self._failures: _FailureStreak | None = None
+        self.requests = 0  # robots.txt aside
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return [url for robots in self._rules.values() for url in robots.sitemaps]
+
+    @property
+    def origin(self) -> str | None:
+        """The scheme and host under which the site first answered."""
+        return next(iter(self._rules), None)
+
+    @property
+    def idle_for(self) -> float:
+        return self._host.idle_for(self.settings.delay)
+
+    def forbids(self, url: str) -> bool:
+        """By the robots.txt files that have been read already."""
+        return not self._rules.get(origin_of(url), Robots()).allows(url)
+
+    async def get(
+        self,
+        url: str,
+        headers: Mapping[str, str] | None = None,
+        *,
+        html_only: bool = False,
+        follow: Callable[[str], bool] = lambda _: True,
+    ) -> Reply:
+        """Await it off the loop. It follows the redirects on this site that `follow` accepts."""
+
+        def check(target: str) -> None:
+            if site_of(target) != self._site or not follow(target):
+                raise MovedError(target)
+
+        if site_of(url) != self._site:
+            raise MovedError(url)
+        request = Request("GET", url)
+        return await on_loop(self.fetch, request, headers, html_only=html_only, on_redirect=check)
+
+    async def robots(self, url: str) -> Robots:
+        """A dead scheme or `www.` twin of a site that answers is only forbidden."""
+        origin = origin_of(url)
+        if self._rules.get(origin) is not _FORBID_ALL:
+            try:
+                self._rules[origin] = await super().robots(url)
+            except FetchError as error:
+                if not self._rules:
+                    raise SiteClosedError(error.kind, str(error)) from None
+                self._rules[origin], self._failures = _FORBID_ALL, None
+        return self._rules[origin]
+
+    async def send_once(
+        self, request: Request, headers: Mapping[str, str], limits: RequestLimits
+    ) -> Reply:
+        self._check_patience()
+        self.requests += not limits.cut_at
+        try:
+            reply = await super().send_once(request, headers, limits)
+        except FetchError as error:
+            self._note(None if isinstance(error, RefusedError) else error)
+            raise
+        failed = reply.status >= 500 or reply.status == 429
+        self._note(status_error(reply) if failed else None, "retry-after" in reply.headers)
+        return reply
+
+    def _note(self, failure: FetchError | None, has_retry_after: bool = False) -> None:
+        since = self._failures.since if self._failures else time.monotonic()
+        patience = _PATIENCE_WITH_RETRY_AFTER if has_retry_after else _PATIENCE
+        self._failures = _FailureStreak(since, patience, failure) if failure else None
+
+    def _check_patience(self) -> None:
+        if (wait := self.idle_for) > self.longest_wait:
+            raise SiteClosedError("busy", f"The site asks for a pause of {wait:,.0f} s.")
+        if streak := self._failures:
+            usual_waits = RETRIES * self._host.pace.usual(self.settings.delay)
+            if time.monotonic() + wait - streak.since > streak.patience + usual_waits:
+                raise SiteClosedError(streak.last.kind, f"It was given up. {streak.last}")

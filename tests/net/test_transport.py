@@ -1,0 +1,91 @@
+"""Replies that break the standards in ways that browsers forgive, and some that they do not."""
+
+import gzip
+import zlib
+
+import brotli
+import pytest
+
+from crawler.net.client import Client
+from crawler.net.messages import FetchError, Request
+from crawler.settings import Settings
+from tests.support.web import Raw
+
+PAGE = b"<p>A page, " + bytes(range(32, 127)) * 20
+GZIP = gzip.compress(PAGE)
+CHUNKED = b"%x\r\n%s\r\n0\r\n\r\n" % (len(PAGE), PAGE)
+
+
+def reply(*headers, body=PAGE, status=b"HTTP/1.1 200 OK", end=b"\r\n"):
+    return end.join([status, b"Content-Length: %d" % len(body), *headers, b"", body])
+
+
+def packed(coding, body):
+    return reply(b"Content-Encoding: " + coding, body=body)
+
+
+@pytest.fixture
+def get(serve):
+    def send(raw):
+        client = Client(Settings(allow_private=True, delay=0), obey_robots=False)
+        return client.send(Request("GET", serve({"/": Raw(raw)}).url), retry=False)
+
+    return send
+
+
+READABLE = {
+    "length twice": reply(b"Content-Length: %d" % len(PAGE)),
+    "chunks and a length": reply(b"Transfer-Encoding: chunked", body=CHUNKED),
+    "space in a name": reply(b"Cache Control: private"),
+    "no colon": reply(b"nosniff"),
+    "no name": reply(b": x"),
+    "NUL in a value": reply(b"X-Id: a\x00b"),
+    "folded line": reply(b"X-A: a", b"  b"),
+    "many headers": reply(*(b"Set-Cookie: c%d=1" % n for n in range(300))),
+    "long header": reply(b"Content-Security-Policy: " + b"a" * 70_000),
+    "bare line feeds": reply(end=b"\n"),
+    "no reason": reply(status=b"HTTP/1.1 200"),
+    "early hints": b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + reply(b"nosniff"),
+    "bytes after gzip": packed(b"gzip", GZIP + b"\n<!-- cached -->"),
+    "gzip with no trailer": packed(b"gzip", GZIP[:-8]),
+    "two gzip members": packed(b"x-gzip", gzip.compress(PAGE[:9]) + gzip.compress(PAGE[9:])),
+    "deflate": packed(b"deflate", zlib.compress(PAGE)),
+    "bare deflate": packed(b"Deflate", zlib.compress(PAGE, wbits=-15)),
+    "brotli": packed(b"br", brotli.compress(PAGE)),
+    "a charset for a coding": packed(b"UTF-8", PAGE),
+}
+
+BROKEN = {
+    "cut short": reply()[:-5],
+    "gzip cut short": packed(b"gzip", GZIP[:-30]),
+    "brotli cut short": packed(b"br", brotli.compress(PAGE)[:-30]),
+    "two lengths": reply(b"Content-Length: 7"),
+    "endless headers": reply(*[b"X-A: " + b"a" * 1000] * 300),
+    "one endless header": reply(b"X-A: " + b"a" * 300_000),
+    "not HTTP": b"\x05\xff\r\n\r\n",
+    "nothing": b"",
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_a_sloppy_reply_is_read(get, name):
+    assert get(READABLE[name]).body == PAGE
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_reply_is_never_taken_for_a_page(get, name):
+    with pytest.raises(FetchError) as caught:
+        get(BROKEN[name])
+    assert caught.value.kind == "bad-reply"
+
+
+def test_repeated_headers_are_joined_unless_they_have_one_value(get):
+    lines = [b"Content-Type: text/plain", b"Content-Type : text/html", b"Vary: A", b"Vary: B"]
+    headers = get(reply(*lines)).headers
+    assert (headers["content-type"], headers["vary"]) == ("text/html", "A, B")
+
+
+def test_brotli_is_not_unpacked_past_the_limit(get):
+    with pytest.raises(FetchError) as caught:
+        get(packed(b"br", brotli.compress(bytes(40_000_000), quality=1)))
+    assert caught.value.kind == "too-large"
