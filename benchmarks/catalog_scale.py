@@ -21,10 +21,10 @@ from sqlalchemy import Connection, func, select
 
 from crawler.attributes.model import Attribute, Reading
 from crawler.attributes.topics import builtin_topics
+from crawler.catalog.entries import reading_to_json
 from crawler.catalog.fulltext import write_document
 from crawler.catalog.history import last_change_id
 from crawler.catalog.model import Entry, Query
-from crawler.catalog.readings import reading_to_json
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, open_catalog
 from crawler.catalog.tables.forms import form_details, form_topics, forms

@@ -26,7 +26,7 @@ def read_forms(
     `url` is where a file or `html` came from. `topic` is tried beside the built-in topics: a topic
     file, or the name of a topic that is stored in the catalog.
     """
-    from crawler.attributes.rows import reading_row
+    from crawler.attributes.model import reading_row
     from crawler.operations.inspect import builder_for, inspect_page, inspect_source
     from crawler.operations.page_loader import PageLoader
 

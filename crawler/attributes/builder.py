@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import Any
 
 from crawler.attributes.clues import FieldEvidence, is_single_checkbox
-from crawler.attributes.evidence import gather_evidence
 from crawler.attributes.grouping import group_fields
-from crawler.attributes.lexicon import common_attributes, lexicon_of, splitter_of
+from crawler.attributes.lexicon import Splitter, common_attributes, lexicon_of, splitter_of
 from crawler.attributes.model import KEYWORDS, Reading
 from crawler.attributes.neighbours import name_by_position
 from crawler.attributes.pool import Pool, Pooled
+from crawler.attributes.programmer_view import programmer_view
 from crawler.attributes.reconcile import (
     Naming,
     identifier_words,
@@ -18,8 +18,11 @@ from crawler.attributes.reconcile import (
     label_words,
     reconcile,
 )
+from crawler.attributes.shapes import shape_of
 from crawler.attributes.topic_fit import TopicClassifier
 from crawler.attributes.topics import ANY, Topic, builtin_topics
+from crawler.attributes.user_view import choices, user_view
+from crawler.attributes.words import stems
 from crawler.forms.model import Form
 from crawler.net.urls import registered_domain, site_of
 from crawler.pages.page import Page
@@ -28,6 +31,7 @@ AGREEMENT = 2  # sources
 
 # These control how a search runs, and do not identify a topic.
 CONTROLS = frozenset({KEYWORDS, "excluded_words", "search_field", "match", "sort", "page_size"})
+_CHOICES_READ = 40
 
 
 class AttributeBuilder:
@@ -100,3 +104,15 @@ class AttributeBuilder:
 
 
 _classifier = lru_cache(maxsize=16)(TopicClassifier)
+
+
+def gather_evidence(form: Form, splitter: Splitter) -> list[FieldEvidence]:
+    fields = [field for field in form.fields if field.asks and field.searches]
+    views = zip(fields, programmer_view(fields, splitter), user_view(fields, splitter), strict=True)
+    gathered = []
+    for field, programmer, user in views:
+        offered = choices(field)
+        stemmed = tuple(tuple(stems(text[:80])) for text in offered[:_CHOICES_READ])
+        shape = shape_of(field, (*user, *programmer), offered)
+        gathered.append(FieldEvidence(field, programmer, user, tuple(offered), stemmed, shape))
+    return gathered

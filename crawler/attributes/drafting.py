@@ -11,8 +11,8 @@ from wordfreq import available_languages, word_frequency
 from crawler.attributes.builder import AGREEMENT, AttributeBuilder
 from crawler.attributes.lexicon import common_attributes
 from crawler.attributes.pool import Pooled
-from crawler.attributes.prose import prose_of
 from crawler.attributes.synonyms import everyday_synonyms
+from crawler.attributes.topic_fit import prose_of
 from crawler.attributes.topics import Topic, TopicAttribute, phrase_list
 from crawler.attributes.words import fold, stem, stems, written_words
 from crawler.forms.model import Form

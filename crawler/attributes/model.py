@@ -1,7 +1,7 @@
 """What was understood of a form, as plain data. Catalogs store it: a new member needs a default."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from crawler.forms.model import Form
 
@@ -30,3 +30,30 @@ class Reading:
     form: Form
     attributes: tuple[Attribute, ...] = ()
     topic: str | None = None  # the best, if any fits
+
+
+def reading_row(reading: Reading) -> dict[str, Any]:
+    """Users' scripts read these keys: add to them, and never rename one."""
+    form = reading.form
+    return {
+        "kind": form.kind,
+        "index": form.index,
+        "page_url": form.page_url,
+        "heading": form.heading,
+        "searchable": form.searchable,
+        "search_probability": round(form.search_probability, 3),
+        "needs_browser": form.needs_browser,
+        "topic": reading.topic,
+        "action": form.action,
+        "charset": form.charset,
+        "request": _members(form.request),
+        "fields": [
+            _members(field) | {"options": [_members(option) for option in field.options]}
+            for field in form.fields
+        ],
+        "attributes": [_members(attribute) for attribute in reading.attributes],
+    }
+
+
+def _members(record: object) -> dict[str, Any]:
+    return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(record).items()}

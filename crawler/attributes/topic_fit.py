@@ -12,14 +12,13 @@ from crawler.attributes.field_words import SLIGHT, VAGUE
 from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.matching import AttributeMatch
 from crawler.attributes.model import KEYWORDS
-from crawler.attributes.prose import prose_of
 from crawler.attributes.reconcile import best_matches
 from crawler.attributes.topics import ANY, Topic, builtin_topics
 from crawler.attributes.words import Phrases, fold, split_identifier, stem, stems
 from crawler.forms.model import BUTTON_TYPES, Form
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
-from crawler.pages.text import visible_text
+from crawler.pages.text import UNSEEN, visible_text
 
 _MIN_SCORE = 2.4
 _SURE_SCORE = 3.5  # under this, a topic must also be well ahead of the next
@@ -30,6 +29,8 @@ _FEW_WORDS = 15
 _TEXT_READ = 10_000  # characters
 
 _UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+# One list of car makes would outweigh a whole page of news.
+_PASSED_OVER = UNSEEN | {"option", "textarea", "noscript"}
 
 Scores = defaultdict[str, float]
 
@@ -181,3 +182,16 @@ def _is_distinctive(match: AttributeMatch) -> bool:
 
 def _address_words(url: str) -> list[str]:
     return list(map(stem, split_identifier(url.partition("?")[0][:300])))
+
+
+def prose_of(page: Page, most: int) -> str:
+    """The first `most` characters. Unlike `page.text`, it stops there and leaves out options."""
+    pieces, size = [], 0
+    for element in page.root.iter():
+        for piece in (None if element.tag in _PASSED_OVER else element.text, element.tail):
+            if piece and (piece := piece.strip()):
+                pieces.append(piece)
+                size += len(piece)
+        if size > most:
+            break
+    return " ".join(pieces)[:most]

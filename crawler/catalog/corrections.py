@@ -1,26 +1,16 @@
 """The operator's corrections, and the results of probes. Crawls never overwrite a correction."""
 
-from dataclasses import dataclass
-
 import sqlalchemy as sa
 
-from crawler.catalog.entries import WHOLE_FORMS, entry_from, is_rejected
+from crawler.catalog.entries import WHOLE_FORMS, FormRow, entry_from
 from crawler.catalog.indexing import locked_row, update_form
-from crawler.catalog.model import Entry
+from crawler.catalog.model import ANY_TOPIC, Entry
 from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import forms
 from crawler.errors import InputError
 
 _UNCORRECTED = dict.fromkeys(["correction", "corrected_topic", "wrong_topics", "corrected_at"])
 _MAX_DETAIL = 500
-
-
-@dataclass(frozen=True)
-class CorrectedForm:
-    """An example for a crawl to learn from."""
-
-    entry: Entry
-    relevant: bool  # to the crawl's topic
 
 
 def mark_not_relevant(connection: sa.Connection, form_id: int) -> None:
@@ -42,14 +32,18 @@ def undo_correction(connection: sa.Connection, form_id: int) -> None:
     update_form(connection, locked_row(connection, form_id).id, _UNCORRECTED)
 
 
-def corrected_forms(connection: sa.Connection, topic: str) -> list[CorrectedForm]:
-    """The forms that were put into a topic or taken out of it, in the order of correction."""
-    corrected = WHOLE_FORMS.where(forms.c.corrected_at.is_not(None)).order_by(forms.c.corrected_at)
-    return [
-        CorrectedForm(entry_from(row), relevant=row.corrected_topic == topic)
-        for row in connection.execute(corrected)
-        if row.corrected_topic == topic or (topic in row.found_topics and is_rejected(row, topic))
-    ]
+def rejected_forms(connection: sa.Connection, topic: str) -> list[Entry]:
+    """The forms that a crawl of the topic kept, and that the operator took out of it."""
+    rows = connection.execute(WHOLE_FORMS.where(forms.c.corrected_at.is_not(None)))
+    return [entry_from(r) for r in rows if topic in r.found_topics and _is_rejected(r, topic)]
+
+
+def _is_rejected(row: FormRow, topic: str) -> bool:
+    if row.correction != "wrong-topic":
+        return True
+    if row.corrected_topic:
+        return topic not in (ANY_TOPIC, row.corrected_topic)
+    return topic in row.wrong_topics
 
 
 def record_probe(connection: sa.Connection, form_id: int, works: bool, detail: str) -> None:

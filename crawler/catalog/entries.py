@@ -1,12 +1,13 @@
 """Reading stored forms."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
+from crawler.attributes.model import Reading
 from crawler.catalog.model import ANY_TOPIC, Correction, Entry, Probe
-from crawler.catalog.readings import reading_from_json
 from crawler.catalog.schema import MAX_ID, Id
 from crawler.catalog.tables.forms import form_details, forms, merged_ids
 from crawler.errors import NotFoundError
@@ -20,6 +21,8 @@ WHOLE_FORMS = sa.select(forms, form_details).join_from(forms, form_details)
 _ID = sa.bindparam("id", type_=Id)
 _MERGED_INTO = sa.select(merged_ids.c.form_id).where(merged_ids.c.id == _ID).scalar_subquery()
 _BY_ID = WHOLE_FORMS.where(forms.c.id == sa.func.coalesce(_MERGED_INTO, _ID))
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 
 def find_row(connection: sa.Connection, form_id: int) -> FormRow:
@@ -50,15 +53,6 @@ def topics_of(row: FormRow) -> tuple[str, ...]:
     return tuple(name for name in found if name not in unwanted)
 
 
-def is_rejected(row: FormRow, topic: str) -> bool:
-    """Whether the operator said that a crawl of `topic` should not have kept the form."""
-    if row.correction != "wrong-topic":
-        return bool(row.correction)
-    if row.corrected_topic:
-        return topic not in (ANY_TOPIC, row.corrected_topic)
-    return topic in row.wrong_topics
-
-
 def stored_form(row: FormRow) -> Form:
     return reading_from_json(row.reading).form
 
@@ -82,3 +76,19 @@ def entry_from(row: FormRow) -> Entry:
         correction=row.correction
         and Correction(row.correction, row.corrected_topic, row.corrected_at),
     )
+
+
+def reading_to_json(reading: Reading) -> dict[str, Any]:
+    stored: dict[str, Any] = _adapter().dump_python(reading)
+    return stored
+
+
+def reading_from_json(stored: dict[str, Any]) -> Reading:
+    return _adapter().validate_python(stored)
+
+
+@cache
+def _adapter() -> "TypeAdapter[Reading]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Reading)

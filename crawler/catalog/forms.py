@@ -10,12 +10,17 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import WHOLE_FORMS, FormRow, is_rejected, stored_form
+from crawler.catalog.entries import (
+    WHOLE_FORMS,
+    FormRow,
+    reading_from_json,
+    reading_to_json,
+    stored_form,
+)
 from crawler.catalog.history import record_change
 from crawler.catalog.indexing import UNPROBED, index_form, lock_site, update_form
 from crawler.catalog.likeness import field_changes, is_among, most_similar
-from crawler.catalog.model import ChangeKind, Sighting, Stored
-from crawler.catalog.readings import reading_from_json, reading_to_json
+from crawler.catalog.model import ChangeKind, KeptForm, Sighting
 from crawler.catalog.schema import Text, now, storable
 from crawler.catalog.tables.forms import form_changes, form_details, forms
 from crawler.forms.model import Form
@@ -35,7 +40,7 @@ _MAY_HAVE_LEFT = _ON_SITE.where(
 )
 
 
-def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
+def store_form(connection: sa.Connection, sighting: Sighting) -> KeptForm:
     """Storing the same sighting again changes nothing but the time last seen."""
     form = sighting.reading.form
     site = site_of(form.page_url)
@@ -51,13 +56,13 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> Stored:
         _update(connection, row, sighting)
     elif row := connection.execute(_REPLACED_IN_THIS_CRAWL, keys).first():
         _undo_replacement(connection, row, sighting)
-        return Stored(row.id, True, is_rejected(row, sighting.topic))  # the catalog has one more
+        return KeptForm(row.id, True, sighting)  # the catalog has one more
     elif row := _earlier_version(connection.execute(_MAY_HAVE_LEFT, keys), sighting):
         _update(connection, row, sighting)
     else:
         values = _where_seen(sighting) | _topics(sighting) | {"site": site}
-        return Stored(_insert(connection, values, _details(sighting)), is_new=True)
-    return Stored(row.id, is_new=False, rejected=is_rejected(row, sighting.topic))
+        return KeptForm(_insert(connection, values, _details(sighting)), True, sighting)
+    return KeptForm(row.id, False, sighting)
 
 
 def _earlier_version(candidates: Iterable[FormRow], sighting: Sighting) -> FormRow | None:

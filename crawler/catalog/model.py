@@ -44,10 +44,12 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Stored:
+class KeptForm:
+    """A sighting that has just been stored."""
+
     id: int
     is_new: bool
-    rejected: bool = False  # the operator said that it does not belong under the crawl's topic
+    sighting: Sighting
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from crawler.catalog.entries import find_row
 from crawler.catalog.schema import now
 from crawler.catalog.store import insert
-from crawler.catalog.tables.result_paths import result_paths
+from crawler.catalog.tables.forms import result_paths
 from crawler.records.model import Paging, ResultPaths
 
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from crawler.attributes.topics import Topic, load_topic, topic_from_text, topic_to_text
 from crawler.catalog.failures import NoCatalogError
 from crawler.catalog.store import insert, open_catalog
-from crawler.catalog.tables.topics import topics
+from crawler.catalog.tables.crawls import topics
 from crawler.errors import InputError
 
 

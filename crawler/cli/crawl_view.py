@@ -6,8 +6,8 @@ from typing import Self
 
 from rich import progress
 
+from crawler.catalog.model import KeptForm
 from crawler.cli.output import err, inert, plural, say, show, show_table
-from crawler.operations.crawl import FoundForm, Progress
 from crawler.operations.crawl_status import CrawlStatus, SiteStatus
 
 _SECONDS_BETWEEN_LINES = 10.0
@@ -39,18 +39,20 @@ class LiveProgress:
         if not self._bar.disable:
             self._bar.stop()
 
-    def update(self, now: Progress) -> None:
-        counts = f"{plural(now.pages, 'page')}, {plural(self._forms, 'form')}"
-        line = f"{counts}, visiting {plural(len(now.visiting), 'site')}"
-        self._bar.update(self._task, completed=now.pages, description=line)
+    def update(self, pages: int, visiting: int) -> None:
+        counts = f"{plural(pages, 'page')}, {plural(self._forms, 'form')}"
+        line = f"{counts}, visiting {plural(visiting, 'site')}"
+        self._bar.update(self._task, completed=pages, description=line)
         if self._bar.disable and time.monotonic() - self._printed_at > _SECONDS_BETWEEN_LINES:
             self._printed_at = time.monotonic()
             say(line)
 
-    def found(self, form: FoundForm) -> None:
+    def found(self, form: KeptForm) -> None:
         self._forms += 1
         line = inert(f"{'Found' if form.is_new else 'Known'} form {form.id}", "green")
-        line += inert(f" {form.page_url}") + inert(f"  {', '.join(form.attributes)}", "dim")
+        reading = form.sighting.reading
+        names = ", ".join(attribute.name for attribute in reading.attributes)
+        line += inert(f" {reading.form.page_url}") + inert(f"  {names}", "dim")
         err.print(line, soft_wrap=True)
 
 

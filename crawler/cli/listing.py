@@ -8,10 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from crawler.cli.exporting import Output, print_export
-from crawler.cli.options import Json, with_settings
-from crawler.cli.output import say, show_json
-from crawler.settings import Settings
+from crawler.cli.options import Json, OpenCatalog, with_settings
+from crawler.cli.output import Output, print_export, say, show_json
 
 Site = Annotated[str, typer.Option("--site", metavar="HOST", help="Only on this site.")]
 
@@ -35,16 +33,13 @@ def add_listing_commands(
     @group.command(help=f"Search the stored {plural}. With no words, list the {newest}.")
     @with_settings("db")
     def search(
-        settings: Settings,
+        catalog: OpenCatalog,
         words: Annotated[list[str] | None, words_argument] = None,
         site: Site = "",
         limit: Annotated[int, limit_option] = 20,
         as_json: Json = False,
     ) -> None:
-        from crawler.catalog.store import open_catalog
-
-        with open_catalog(settings.db) as catalog:
-            found = resolve_name(listing_path).search(catalog, " ".join(words or ()), site, limit)
+        found = resolve_name(listing_path).search(catalog, " ".join(words or ()), site, limit)
         if not found:
             say(no_match)
         if as_json:
@@ -58,7 +53,7 @@ def add_listing_commands(
     @group.command(help=f"Write the stored {plural} for other tools. {filters}")
     @with_settings("db")
     def export(
-        settings: Settings,
+        catalog: OpenCatalog,
         words: Annotated[list[str] | None, words_argument] = None,
         site: Site = "",
         format_name: Annotated[
@@ -66,17 +61,15 @@ def add_listing_commands(
         ] = None,
         output: Output = None,
     ) -> None:
-        from crawler.catalog.store import open_catalog
         from crawler.exports.tabular import render_rows, row_format
         from crawler.operations.export import save_export
 
         listing = resolve_name(listing_path)
         chosen = row_format(format_name, output.suffix if output else "")
-        with open_catalog(settings.db) as catalog:
-            rows = listing.matches(catalog, " ".join(words or ()), site)
-            pieces = render_rows(chosen, listing.csv_columns, rows)
-            if output and output != Path("-"):
-                save_export(catalog, output, chain(chosen.file_mark, pieces))
-                say(f"Wrote {output}.")
-            else:
-                print_export(pieces)
+        rows = listing.matches(catalog, " ".join(words or ()), site)
+        pieces = render_rows(chosen, listing.csv_columns, rows)
+        if output and output != Path("-"):
+            save_export(catalog, output, chain(chosen.file_mark, pieces))
+            say(f"Wrote {output}.")
+        else:
+            print_export(pieces)

@@ -3,12 +3,16 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import typer
 
 from crawler.settings import TABLE, Settings, flag
 
+if TYPE_CHECKING:
+    from crawler.catalog.store import Catalog
+
+OpenCatalog: TypeAlias = "Catalog"  # by name, since SQLAlchemy is slow to import
 Command = Callable[..., None]
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
@@ -16,6 +20,13 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 CrawlTopic = Annotated[str, typer.Argument(help="A built-in topic, a topic file, or `any`.")]
 SeedUrls = Annotated[
     list[str] | None, typer.Option(metavar="URL", help="A site to start from. Repeatable.")
+]
+
+PageSources = Annotated[
+    list[str], typer.Argument(metavar="FILE|URL...", help="Pages to read. `-` is standard input.")
+]
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="BASE", help="The address that the files came from.")
 ]
 
 FETCHING = ("delay", "allow_private", "contact")  # on every command that fetches
@@ -29,15 +40,26 @@ CRAWLING = (
 
 
 def with_settings(*names: str) -> Callable[[Command], Command]:
-    """Give a command a flag for each named setting, and pass it the result as `settings`."""
+    """Give a command a flag for each named setting.
+
+    Its parameter `settings` gets the result, and `catalog` gets the existing catalog, opened.
+    """
 
     def decorate(command: Command) -> Command:
+        wanted = inspect.signature(command).parameters
+
         @wraps(command)
         def run(**arguments: Any) -> None:
-            flags = {name: arguments.pop(name) for name in names}
-            command(settings=Settings.load(**flags), **arguments)
+            settings = Settings.load(**{name: arguments.pop(name) for name in names})
+            arguments |= {"settings": settings} if "settings" in wanted else {}
+            if "catalog" not in wanted:
+                return command(**arguments)
+            from crawler.catalog.store import open_catalog
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
+            with open_catalog(settings.db) as catalog:
+                return command(catalog=catalog, **arguments)
+
+        own = [p for p in wanted.values() if p.name not in ("settings", "catalog")]
         parameters = [*own, *map(_parameter, names)]
         run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -5,18 +5,27 @@ characters never reach the terminal.
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
 
+import typer
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from crawler.errors import FormscoutError, InputError
 from crawler.logs import CONTROLS
+from crawler.net.messages import FetchError
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="The file to write, in place of standard output."),
+]
 
 
 def inert(value: object, style: str = "") -> Text:
@@ -55,3 +64,25 @@ def show_json(rows: Iterable[Mapping[str, Any]]) -> None:
     for row in rows:
         line = json.dumps(row, ensure_ascii=False)
         print(CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+
+
+def for_each(sources: Iterable[str], work: Callable[[str], None]) -> None:
+    """A source that cannot be read is reported, and sets the exit code. The others go on."""
+    code = 0
+    for source in sources:
+        try:
+            work(source)
+        except (InputError, FetchError) as error:
+            code = max(code, 2 if isinstance(error, InputError) else 1)
+            say(f"Error: {error}", "red")
+    raise typer.Exit(code)
+
+
+def print_export(pieces: Iterable[str]) -> None:
+    try:
+        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
+            stream.writelines(pieces)
+    except BrokenPipeError:
+        raise  # the reader has had enough, and Typer ends quietly
+    except OSError as error:
+        raise FormscoutError(f"The export was cut short: {error.strerror}.") from None

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from crawler.attributes.rows import reading_row
+from crawler.attributes.model import reading_row
 from crawler.catalog.model import Change, Entry
 
 _OBSTACLES = {

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from crawler.forms.captions import Captions
-from crawler.forms.controls import disabled_by_fieldsets, read_control
+from crawler.forms.controls import (
+    disabled_by_fieldsets,
+    merge_ticks,
+    read_control,
+    uncheck_overruled,
+)
 from crawler.forms.features import FormEvidence
-from crawler.forms.fields import merge_ticks, uncheck_overruled
 from crawler.forms.labels import Labeller
 from crawler.forms.layout import HEADINGS, text_of
 from crawler.forms.model import Field

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from crawler.forms.analysis import FormAnalyzer
 from crawler.forms.boxes import read_boxes
+from crawler.forms.controls import merge_ticks
 from crawler.forms.features import FormEvidence
-from crawler.forms.fields import merge_ticks
 from crawler.forms.fingerprint import form_fingerprints
 from crawler.forms.model import SUBMIT_TYPES, TEXT_TYPES, Field, Form
 from crawler.forms.ownership import Owner, find_owners

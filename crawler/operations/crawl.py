@@ -5,11 +5,11 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
 from crawler.catalog.jobs import prepare_queue
+from crawler.catalog.model import KeptForm
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.settings import Settings, variable
@@ -19,46 +19,28 @@ from crawler.spiders.spec import CrawlSpec, read_spec
 __all__ = ["CrawlSpec", "begin", "read_spec"]
 
 
-@dataclass(frozen=True)
-class Progress:
-    pages: int
-    visiting: list[str]
-
-
-@dataclass(frozen=True)
-class FoundForm:
-    id: int
-    is_new: bool
-    page_url: str
-    attributes: list[str]
-
-
 def run_crawl(
     catalog: Catalog,
     crawl_id: int,
     settings: Settings,
-    on_progress: Callable[[Progress], None] = lambda _: None,
-    on_found: Callable[[FoundForm], None] = lambda _: None,
+    on_progress: Callable[[int, int], None] = lambda *_: None,
+    on_found: Callable[[KeptForm], None] = lambda _: None,
 ) -> None:
-    """Run a begun crawl here, until it ends or is stopped."""
+    """Run a begun crawl here, until it ends or is stopped.
+
+    `on_progress` is given the pages fetched, and the number of sites being visited.
+    """
     with running(catalog, crawl_id):
         # Scrapy and scikit-learn take seconds to import, and the service never needs them.
-        from crawler.spiders.context import CrawlEngine, KeptForm
         from crawler.spiders.dispatch import dispatch
         from crawler.spiders.engine import run_engine
         from crawler.spiders.run import CrawlRun
 
-        def on_kept(kept: KeptForm) -> None:
-            names = [attribute.name for attribute in kept.reading.attributes]
-            on_found(FoundForm(kept.id, kept.is_new, kept.reading.form.page_url, names))
-
-        def on_tick(run: CrawlRun) -> None:
-            on_progress(Progress(run.context.pages, [visit.site.site for visit in run.visits]))
-
-        async def work(engine: CrawlEngine) -> None:
-            await dispatch(CrawlRun(catalog, crawl_id, settings, engine, on_kept), on_tick)
-
-        run_engine(work)
+        run_engine(
+            lambda engine: dispatch(
+                CrawlRun(catalog, crawl_id, settings, engine, on_found), on_progress
+            )
+        )
 
 
 def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> None:

@@ -12,12 +12,10 @@ from crawler.attributes.words import split_identifier, split_words
 from crawler.net.urls import registered_domain
 from crawler.ranking.link_features import link_features
 from crawler.ranking.model import Mention, SiteRank
-from crawler.ranking.site_similarity import DeepSiteProfile, site_terms, term_vector
+from crawler.ranking.site_similarity import DeepSiteProfile, term_vector
 from crawler.ranking.topic_words import quoted, strength, strongest, topic_words
 from crawler.ranking.word_vectors import word_vectors
 from crawler.resources import SEEDS
-
-__all__ = ["SiteRanker", "site_terms"]
 
 _MENTIONS_READ = 8  # for their words; all count toward the frequency
 _NAME, _ANCHOR, _PATH, _AROUND = 1.0, 1.0, 0.6, 0.5

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from crawler.attributes.model import Reading
 from crawler.attributes.topics import Topic
 from crawler.catalog.crawls import ErrorCount
 from crawler.catalog.store import Catalog
@@ -28,16 +27,6 @@ class CrawlEngine:
 
     network: Network
     emit: Callable[[Item], object]  # to the item pipelines and feeds
-
-
-@dataclass(frozen=True)
-class KeptForm:
-    """A form that has just been stored."""
-
-    id: int
-    is_new: bool
-    reading: Reading
-    reason: str
 
 
 @dataclass

@@ -18,6 +18,8 @@ _TICK = 1.0
 _RESTING = 30.0  # seconds: a visit that must wait longer leaves its slot to another
 _MOST_RESTING = 64
 
+_OnTick = Callable[[int, int], None]  # pages fetched, and sites being visited
+
 
 class _VisitTasks(set[asyncio.Task[None]]):
     """Its methods run on the loop."""
@@ -36,7 +38,7 @@ class _VisitTasks(set[asyncio.Task[None]]):
         await asyncio.gather(*self, return_exceptions=True)
 
 
-async def dispatch(run: CrawlRun, on_tick: Callable[[CrawlRun], None] = lambda _: None) -> None:
+async def dispatch(run: CrawlRun, on_tick: _OnTick = lambda *_: None) -> None:
     """Run to the crawl's end. Cancelling this, or asking in the catalog, stops it resumably."""
     context, tasks = run.context, _VisitTasks()
     with closing(run):
@@ -58,9 +60,7 @@ async def dispatch(run: CrawlRun, on_tick: Callable[[CrawlRun], None] = lambda _
         await _wind_up(run, tasks, None if run.state == "running" else "It was asked to stop.")
 
 
-async def _keep_busy(
-    run: CrawlRun, tasks: _VisitTasks, on_tick: Callable[[CrawlRun], None]
-) -> None:
+async def _keep_busy(run: CrawlRun, tasks: _VisitTasks, on_tick: _OnTick) -> None:
     context = run.context
     while run.state == "running":
         resting = sum(visit.fetcher.idle_for > _RESTING for visit in run.visits)
@@ -77,7 +77,7 @@ async def _keep_busy(
         await on_loop(tasks.start_and_wait, run, claimed)
         check_held(context.catalog, context.crawl_id)
         run.checkpoint_if_due()
-        on_tick(run)
+        on_tick(context.pages, len(run.visits))
 
 
 async def _wind_up(run: CrawlRun, tasks: _VisitTasks, stop: str | None) -> None:

@@ -4,7 +4,7 @@ from sqlalchemy import Connection
 
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.topics import Topic
-from crawler.catalog.corrections import corrected_forms
+from crawler.catalog.corrections import rejected_forms
 from crawler.catalog.ranker_state import load_ranker_state, save_ranker_state
 from crawler.forms.model import Form
 from crawler.ranking.link_ranking import LinkRanker
@@ -20,8 +20,7 @@ class Learning:
         self.links = LinkRanker(topic, self._stored.states.get("links"))
         self.sites = SiteRanker(topic, self._stored.states.get("sites"))
         self.attributes = AttributeBuilder(topic, self._stored.states.get("attributes"))
-        corrected = corrected_forms(connection, topic.name)
-        rejected = (c.entry.reading.form for c in corrected if not c.relevant)
+        rejected = (entry.reading.form for entry in rejected_forms(connection, topic.name))
         self._rejected = {key for form in rejected for key in _identities(form)}
 
     def is_rejected(self, form: Form) -> bool:

@@ -9,16 +9,17 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from crawler.attributes.rows import reading_row
+from crawler.attributes.model import reading_row
 from crawler.attributes.topics import topic_from_text
 from crawler.catalog import crawls
+from crawler.catalog.model import KeptForm
 from crawler.catalog.sites import Site
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
 from crawler.net.client import Client
 from crawler.settings import Settings
 from crawler.spiders.budget import grant, settle
-from crawler.spiders.context import CrawlContext, CrawlEngine, KeptForm
+from crawler.spiders.context import CrawlContext, CrawlEngine
 from crawler.spiders.learning import Learning
 from crawler.spiders.threads import cancel, own_task
 from crawler.spiders.visit import Visit
@@ -106,9 +107,8 @@ class CrawlRun:
         self._saved_at = time.monotonic()
         for form in kept:
             self._on_kept(form)
-            self.context.engine.emit(
-                {"id": form.id, **reading_row(form.reading), "reason": form.reason}
-            )
+            row = reading_row(form.sighting.reading)
+            self.context.engine.emit({"id": form.id, **row, "reason": form.sighting.reason})
 
     def _may_fetch(self, site: Site) -> bool:
         self.checkpoint_if_due()

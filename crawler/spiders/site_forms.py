@@ -7,14 +7,14 @@ from sqlalchemy import Connection
 from crawler.catalog import recrawl
 from crawler.catalog.finds import Find, add_find, fingerprints_found, form_ids_on
 from crawler.catalog.forms import store_form
-from crawler.catalog.model import Sighting
+from crawler.catalog.model import KeptForm, Sighting
 from crawler.catalog.recrawl import KnownPage
 from crawler.catalog.sites import Site
 from crawler.forms.model import Form
 from crawler.forms.reader import read_forms
 from crawler.net.messages import Reply
 from crawler.pages.page import Page
-from crawler.spiders.context import CrawlContext, KeptForm
+from crawler.spiders.context import CrawlContext
 from crawler.spiders.site_fetcher import SiteFetcher
 
 _CONCLUSIVE_STATUSES = frozenset({200, 301, 404, 410})
@@ -82,10 +82,9 @@ class SiteForms:
         kept = []
         finds: dict[str, Find] = {}
         for sighting, at_page in self._unsaved:
-            stored = store_form(connection, sighting)
+            kept.append(stored := store_form(connection, sighting))
             find = Find(stored.id, stored.is_new, at_page)
             finds |= dict.fromkeys(sighting.reading.form.fingerprints, find)
-            kept.append(KeptForm(stored.id, stored.is_new, sighting.reading, sighting.reason))
         for url, at_page in self._unchanged:
             recrawl.confirm_page(connection, url, self._crawl.crawl_id)
             for fingerprint, form_id in form_ids_on(connection, self._site.site, url).items():

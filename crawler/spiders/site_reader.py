@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
+from crawler.catalog.model import KeptForm
 from crawler.catalog.sites import Site
 from crawler.forms.model import Form
 from crawler.forms.opensearch import description_links, read_description
@@ -18,10 +19,10 @@ from crawler.pages.parse import parse_page
 from crawler.ranking.leads import lead_from, worth_fetching
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.site_classifier import judge_site
-from crawler.ranking.site_ranking import site_terms
+from crawler.ranking.site_similarity import site_terms
 from crawler.ranking.traps import page_signature
 from crawler.spiders.candidates import Candidates
-from crawler.spiders.context import CrawlContext, KeptForm
+from crawler.spiders.context import CrawlContext
 from crawler.spiders.hooks import PageHook
 from crawler.spiders.site_fetcher import MovedError, SiteFetcher
 from crawler.spiders.site_forms import SiteForms

@@ -6,12 +6,13 @@ from collections.abc import Callable, Mapping
 from sqlalchemy import Connection
 
 from crawler.catalog import leads, sites
+from crawler.catalog.model import KeptForm
 from crawler.catalog.sites import Site, SiteState
 from crawler.catalog.store import CatalogError
 from crawler.net.messages import FetchError, Reply, status_error
 from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
-from crawler.spiders.context import CrawlContext, KeptForm
+from crawler.spiders.context import CrawlContext
 from crawler.spiders.hooks import VisitContext, hooks_of
 from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
 from crawler.spiders.outage import check_network

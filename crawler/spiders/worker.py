@@ -15,11 +15,12 @@ from sqlalchemy import Connection
 
 from crawler.catalog import crawls, jobs, sites
 from crawler.catalog.crawls import Crawl
+from crawler.catalog.model import KeptForm
 from crawler.catalog.store import Catalog, CatalogError
 from crawler.errors import FormscoutError
 from crawler.settings import Settings
 from crawler.spiders.budget import claim_sites
-from crawler.spiders.context import CrawlEngine, KeptForm
+from crawler.spiders.context import CrawlEngine
 from crawler.spiders.lifecycle import conclude, halt, settings_of
 from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
@@ -182,4 +183,4 @@ class Worker:
 
 
 def _log_kept(kept: KeptForm) -> None:
-    logger.info("Form %d: %s", kept.id, kept.reading.form.page_url)
+    logger.info("Form %d: %s", kept.id, kept.sighting.reading.form.page_url)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawler.attributes.builder import AttributeBuilder
+from crawler.attributes.model import reading_row
 from crawler.attributes.pool import MAX_NAMES, Pool, Pooled
-from crawler.attributes.rows import reading_row
 from crawler.attributes.topics import Topic, TopicAttribute, load_topic
 from tests.support.readings import box, menu, reading_of
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.catalog.corrections import corrected_forms
+from crawler.catalog.corrections import rejected_forms
 from crawler.catalog.forms import store_form
 from crawler.catalog.model import Query
 from crawler.errors import InputError, NotFoundError
@@ -17,12 +17,13 @@ from tests.support.sightings import sighting, store
 
 def rejected_by_recrawl(catalog, topic="books"):
     with catalog.writing() as connection:
-        return store_form(connection, sighting("author", "isbn", crawl_id=2, topic=topic)).rejected
+        store_form(connection, sighting("author", "isbn", crawl_id=2, topic=topic))
+    return rejected(catalog, topic) == [1]
 
 
-def corrections_of(catalog, topic):
+def rejected(catalog, topic):
     with catalog.reading() as connection:
-        return [(each.entry.id, each.relevant) for each in corrected_forms(connection, topic)]
+        return [entry.id for entry in rejected_forms(connection, topic)]
 
 
 def total(catalog, **query):
@@ -35,27 +36,21 @@ def test_not_relevant_lasts_through_a_recrawl_until_it_is_undone(catalog):
     assert rejected_by_recrawl(catalog)
     assert (total(catalog), total(catalog, status="not-relevant")) == (0, 1)
     assert list_changes(catalog) == []
-    assert (corrections_of(catalog, "books"), corrections_of(catalog, "music")) == (
-        [(1, False)],
-        [],
-    )
+    assert (rejected(catalog, "books"), rejected(catalog, "music")) == ([1], [])
 
     assert correct_form(catalog, 1, None).correction is None
     assert not rejected_by_recrawl(catalog)
-    assert (total(catalog, topic="books"), corrections_of(catalog, "books")) == (1, [])
+    assert (total(catalog, topic="books"), rejected(catalog, "books")) == (1, [])
 
 
-def test_wrong_topic_moves_a_form_and_teaches_both_topics(catalog):
+def test_wrong_topic_moves_a_form_out_of_its_topic(catalog):
     store(catalog, sighting("author"))
     correct_form(catalog, 1, "wrong-topic", "Scholarly")
     assert rejected_by_recrawl(catalog)
     assert not rejected_by_recrawl(catalog, "any")
     assert get_form(catalog, 1).topics == ("scholarly",)
     assert (total(catalog, topic="books"), total(catalog, topic="scholarly")) == (0, 1)
-    assert (corrections_of(catalog, "books"), corrections_of(catalog, "scholarly")) == (
-        [(1, False)],
-        [(1, True)],
-    )
+    assert (rejected(catalog, "books"), rejected(catalog, "scholarly")) == ([1], [])
     assert correct_form(catalog, 1, None).topics == ("books",)
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from crawler.catalog.forms import store_form
-from crawler.catalog.model import FieldChanges, Query, Stored
+from crawler.catalog.model import FieldChanges, KeptForm, Query
 from crawler.forms.model import Field, Option
 from crawler.operations.catalog import form_history, get_form, search_forms
 from tests.support.sightings import sighting, store
@@ -23,7 +23,10 @@ def test_a_stored_form_comes_back_as_it_was_read(catalog):
     choice = Field("format", "select", "Format", options=(Option("p", "Paperback", True),))
     seen = sighting("author", choice, trail=(HOME,), page_title="Find a book")
     with catalog.writing() as connection:
-        assert [store_form(connection, seen) for _ in "12"] == [Stored(1, True), Stored(1, False)]
+        assert [store_form(connection, seen) for _ in "12"] == [
+            KeptForm(1, True, seen),
+            KeptForm(1, False, seen),
+        ]
     entry = get_form(catalog, 1)
     assert (entry.reading, entry.trail, entry.title) == (seen.reading, (HOME,), "Find a book")
     assert (entry.site, entry.topics, story(catalog, 1)) == ("books.test", ("books",), ["new"])

@@ -7,8 +7,8 @@ from crawler.pages.links import read_links
 from crawler.pages.parse import parse_page
 from crawler.ranking.leads import mention_from
 from crawler.ranking.model import Mention
-from crawler.ranking.site_ranking import SiteRanker, site_terms
-from crawler.ranking.site_similarity import MAX_TERMS
+from crawler.ranking.site_ranking import SiteRanker
+from crawler.ranking.site_similarity import MAX_TERMS, site_terms
 
 BOOKS = load_topic("books")
 WINE = topic_from_text('name = "wine"\nvocabulary = "wine, vineyard, 葡萄酒"')

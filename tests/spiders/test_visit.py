@@ -19,7 +19,8 @@ from tests.support.web import Answer, redirect
 def test_each_search_form_is_kept_once_and_no_login(serve, crawl, db_url):
     web = serve(bookshop())
     crawled = crawl("books", web.url, db=db_url)
-    assert {form.page_url: form.attributes for form in crawled.found} == {
+    readings = [form.sighting.reading for form in crawled.found]
+    assert {r.form.page_url: [a.name for a in r.attributes] for r in readings} == {
         f"{web.url}/": ["keywords"],
         f"{web.url}/advanced": ["author", "title", "isbn"],
     }

@@ -22,7 +22,7 @@ class Crawled:
 
     @property
     def form_pages(self):
-        return sorted(form.page_url for form in self.found)
+        return sorted(form.sighting.reading.form.page_url for form in self.found)
 
 
 @pytest.fixture

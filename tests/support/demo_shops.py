@@ -9,7 +9,7 @@ from crawler.catalog.model import Query
 from crawler.catalog.store import open_catalog
 from crawler.operations.catalog import iter_forms
 from crawler.operations.crawl import begin, read_spec, run_crawl
-from crawler.operations.demo_web import demo_web
+from crawler.operations.demo import demo_web
 from crawler.settings import Settings
 
 

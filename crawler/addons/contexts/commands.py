@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from crawler.cli.options import Json, with_settings
+from crawler.cli.options import Json, OpenCatalog, with_settings
 from crawler.cli.output import say, show, show_json, show_table
 from crawler.settings import Settings
 
@@ -50,13 +50,11 @@ def cluster_file(
 
 @contexts.command("list")
 @with_settings("db")
-def list_stored(settings: Settings, limit: Limit = 50, as_json: Json = False) -> None:
+def list_stored(catalog: OpenCatalog, limit: Limit = 50, as_json: Json = False) -> None:
     """List the shared linkbase's contexts, the largest first."""
     from crawler.addons.contexts.operations import context_row, list_contexts
-    from crawler.catalog.store import open_catalog
 
-    with open_catalog(settings.db) as catalog:
-        found = list_contexts(catalog, limit)
+    found = list_contexts(catalog, limit)
     if as_json:
         show_json(map(context_row, found))
     elif found:
@@ -69,7 +67,7 @@ def list_stored(settings: Settings, limit: Limit = 50, as_json: Json = False) ->
 @contexts.command("links")
 @with_settings("db")
 def list_links(
-    settings: Settings,
+    catalog: OpenCatalog,
     words: Annotated[
         list[str] | None, typer.Argument(help="Keywords that a link must have.")
     ] = None,
@@ -80,10 +78,8 @@ def list_links(
 ) -> None:
     """Find links in the shared linkbase, by context or keywords."""
     from crawler.addons.contexts.operations import link_row, search_links
-    from crawler.catalog.store import open_catalog
 
-    with open_catalog(settings.db) as catalog:
-        found = search_links(catalog, " ".join(words or ()), context, phrase, limit)
+    found = search_links(catalog, " ".join(words or ()), context, phrase, limit)
     if as_json:
         show_json(map(link_row, found))
     elif found:
@@ -123,13 +119,11 @@ def invite(settings: Settings, name: Name) -> None:
 
 @readers.command("list")
 @with_settings("db")
-def list_all(settings: Settings, as_json: Json = False) -> None:
+def list_all(catalog: OpenCatalog, as_json: Json = False) -> None:
     """List the readers."""
     from crawler.addons.contexts.reader.accounts import list_readers, reader_row
-    from crawler.catalog.store import open_catalog
 
-    with open_catalog(settings.db) as catalog:
-        found = list_readers(catalog)
+    found = list_readers(catalog)
     if as_json:
         show_json(map(reader_row, found))
     elif found:
@@ -143,11 +137,9 @@ def list_all(settings: Settings, as_json: Json = False) -> None:
 
 @readers.command("remove")
 @with_settings("db")
-def remove(settings: Settings, name: Name) -> None:
+def remove(catalog: OpenCatalog, name: Name) -> None:
     """Delete a reader and their whole profile."""
     from crawler.addons.contexts.reader.accounts import remove_reader
-    from crawler.catalog.store import open_catalog
 
-    with open_catalog(settings.db) as catalog:
-        remove_reader(catalog, name)
+    remove_reader(catalog, name)
     say(f"{name} and their profile are gone.")

@@ -6,10 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from crawler.cli.listing import add_listing_commands
-from crawler.cli.options import FETCHING, Json, with_settings
-from crawler.cli.output import plural, say, show, show_json
-from crawler.errors import InputError
-from crawler.net.messages import FetchError
+from crawler.cli.options import FETCHING, BaseUrl, Json, PageSources, with_settings
+from crawler.cli.output import for_each, plural, say, show, show_json
 from crawler.settings import Settings
 
 images = typer.Typer(name="images", help="Index images by the text around them.")
@@ -24,13 +22,8 @@ _HOW_TO_FILL = (
 @with_settings("db", *FETCHING, "browser", "max_body_bytes", "max_nesting", "max_links")
 def inspect_images(
     settings: Settings,
-    sources: Annotated[
-        list[str],
-        typer.Argument(metavar="FILE|URL...", help="Pages to read. `-` is standard input."),
-    ],
-    url: Annotated[
-        str | None, typer.Option(metavar="BASE", help="The address that the files came from.")
-    ] = None,
+    sources: PageSources,
+    url: BaseUrl = None,
     store: Annotated[bool, typer.Option("--store", help="Keep them in the catalog.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -40,7 +33,20 @@ def inspect_images(
     from crawler.addons.images.loading import MeasuringLoader
     from crawler.operations.page_loader import address_of
 
-    code = 0
+    def show_source(source: str) -> None:
+        page = loader.load(source)
+        found = read_images(page)
+        if as_json:
+            show_json({"source": source} | image_row(each) for each in found)
+        else:
+            show(f"{source}: {plural(len(found), 'content image')}\n")
+            for image in found:
+                _show_image(image_row(image))
+        if settings.browser and address_of(source) is None:
+            say(f"{source} was not drawn: reading a file fetches nothing.", "yellow")
+        if store:
+            say(f"Stored {len(keep_images(catalog, page, found)):,} from {page.url}.")
+
     with ExitStack() as stack:
         loader = stack.enter_context(MeasuringLoader(settings, url))
         if store:
@@ -48,24 +54,7 @@ def inspect_images(
             from crawler.catalog.store import open_catalog
 
             catalog = stack.enter_context(open_catalog(settings.db, create=True))
-        for source in sources:
-            try:
-                page = loader.load(source)
-                found = read_images(page)
-                if as_json:
-                    show_json({"source": source} | image_row(each) for each in found)
-                else:
-                    show(f"{source}: {plural(len(found), 'content image')}\n")
-                    for image in found:
-                        _show_image(image_row(image))
-                if settings.browser and address_of(source) is None:
-                    say(f"{source} was not drawn: reading a file fetches nothing.", "yellow")
-                if store:
-                    say(f"Stored {len(keep_images(catalog, page, found)):,} from {page.url}.")
-            except (InputError, FetchError) as error:
-                code = max(code, 2 if isinstance(error, InputError) else 1)
-                say(f"Error: {error}", "red")
-    raise typer.Exit(code)
+        for_each(sources, show_source)
 
 
 def _show_image(row: dict[str, Any]) -> None:

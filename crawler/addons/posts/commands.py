@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from crawler.cli.listing import Site, add_listing_commands
-from crawler.cli.options import FETCHING, Json, with_settings
+from crawler.cli.options import FETCHING, Json, OpenCatalog, with_settings
 from crawler.cli.output import plural, say, show, show_json, show_table
 from crawler.errors import FormscoutError, InputError
 from crawler.settings import Settings
@@ -73,13 +73,11 @@ def extract_posts(
 
 @posts.command("rules")
 @with_settings("db")
-def show_rules(settings: Settings, site: Site = "", as_json: Json = False) -> None:
+def show_rules(catalog: OpenCatalog, site: Site = "", as_json: Json = False) -> None:
     """Show each blog's stored rules, with their scores."""
     from crawler.addons.posts.store import blog_row, list_blogs
-    from crawler.catalog.store import open_catalog
 
-    with open_catalog(settings.db) as catalog:
-        blogs = list(map(blog_row, list_blogs(catalog, site)))
+    blogs = list(map(blog_row, list_blogs(catalog, site)))
     if not blogs:
         say(f"No blog matches. {_HOW_TO_FILL}")
     if as_json:

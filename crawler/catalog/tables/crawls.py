@@ -1,16 +1,6 @@
-"""Crawls and their frontier: the sites to visit and, inside each, the pages to fetch."""
+"""Crawls, their frontier, and users' topics."""
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Boolean,
-    Column,
-    Float,
-    ForeignKey,
-    Index,
-    Integer,
-    Table,
-)
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, Table
 
 from crawler.catalog.schema import Id, Moment, Text, metadata
 
@@ -123,4 +113,10 @@ ranker_states = Table(
     Column("topic", Text, primary_key=True),
     Column("version", Integer, nullable=False),
     Column("states", JSON, nullable=False),
+)
+topics = Table(
+    "topics",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("text", Text, nullable=False),  # as in a topic file
 )

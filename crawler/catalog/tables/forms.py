@@ -38,6 +38,13 @@ forms = sa.Table(
     sa.Index(None, "corrected_at"),
     sqlite_autoincrement=True,  # an ID is never given twice
 )
+result_paths = sa.Table(
+    "result_paths",
+    metadata,
+    sa.Column("form_id", Id, sa.ForeignKey("forms.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("paths", sa.JSON, nullable=False),
+    sa.Column("learned_at", Moment, nullable=False),
+)
 
 
 def _form_id(*, primary_key: bool = True) -> sa.Column[int]:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from crawler.cli.options import CRAWLING, CrawlTopic, Json, SeedUrls, with_settings
+from crawler.cli.options import CRAWLING, CrawlTopic, Json, OpenCatalog, SeedUrls, with_settings
 from crawler.cli.output import say, show, show_json
 from crawler.logs import set_up_logs
 from crawler.settings import Settings
@@ -73,7 +73,7 @@ def crawl(
 @app.command(rich_help_panel="Crawl")
 @with_settings("db")
 def status(
-    settings: Settings,
+    catalog: OpenCatalog,
     crawl: Annotated[int | None, typer.Argument(help="A crawl's number. Default: all.")] = None,
     site: Annotated[
         str | None, typer.Option(metavar="HOST", help="Explain this site's score alone.")
@@ -82,14 +82,12 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Show how crawls stand, and each site's score with its reasons."""
-    from crawler.catalog.store import open_catalog
     from crawler.cli.crawl_view import show_crawls, show_sites, show_summary
     from crawler.operations.crawl_status import crawl_status, crawl_statuses, site_statuses
 
-    with open_catalog(settings.db) as catalog:
-        named = [] if crawl is None else [crawl_status(catalog, crawl)]
-        listed = named or crawl_statuses(catalog, limit=limit)
-        sites = [site_statuses(catalog, s.id, limit=limit, site=site) for s in listed]
+    named = [] if crawl is None else [crawl_status(catalog, crawl)]
+    listed = named or crawl_statuses(catalog, limit=limit)
+    sites = [site_statuses(catalog, s.id, limit=limit, site=site) for s in listed]
     if as_json:
         rows = zip(listed, sites, strict=True)
         show_json(s.row() | {"top_sites": list(map(asdict, top))} for s, top in rows)

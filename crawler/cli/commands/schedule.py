@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from crawler.cli.options import CRAWLING, CrawlTopic, Json, SeedUrls, with_settings
+from crawler.cli.options import CRAWLING, CrawlTopic, Json, OpenCatalog, SeedUrls, with_settings
 from crawler.cli.output import say, show, show_json, show_table
 from crawler.settings import Settings
 
@@ -49,13 +49,11 @@ def add(
 
 @schedule.command("list")
 @with_settings("db")
-def list_(settings: Settings, as_json: Json = False) -> None:
+def list_(catalog: OpenCatalog, as_json: Json = False) -> None:
     """List the schedules, with each one's next and last run."""
-    from crawler.catalog.store import open_catalog
     from crawler.operations.schedules import list_schedules, schedule_row
 
-    with open_catalog(settings.db) as catalog:
-        rows = list(map(schedule_row, list_schedules(catalog)))
+    rows = list(map(schedule_row, list_schedules(catalog)))
     if as_json:
         show_json(rows)
     elif rows:
@@ -67,15 +65,13 @@ def list_(settings: Settings, as_json: Json = False) -> None:
 @schedule.command()
 @with_settings("db")
 def remove(
-    settings: Settings,
+    catalog: OpenCatalog,
     schedule_id: Annotated[int, typer.Argument(metavar="ID", help="As `schedule list` shows it.")],
 ) -> None:
     """Remove a schedule. Its forms stay, and a crawl that it has started goes on."""
-    from crawler.catalog.store import open_catalog
     from crawler.operations.schedules import remove_schedule
 
-    with open_catalog(settings.db) as catalog:
-        remove_schedule(catalog, schedule_id)
+    remove_schedule(catalog, schedule_id)
     say(f"Removed schedule {schedule_id}.")
 
 

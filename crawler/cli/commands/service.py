@@ -1,15 +1,25 @@
-"""`serve`."""
+"""`serve`, `worker` and `mcp`."""
 
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from crawler.cli.options import CRAWLING, with_settings
+from crawler.cli.commands.query import SUBMITTING
+from crawler.cli.options import CRAWLING, OpenCatalog, with_settings
 from crawler.logs import set_up_logs
 from crawler.settings import Settings
 
 app = typer.Typer()
+
+
+@app.command(rich_help_panel="Service")
+@with_settings(*SUBMITTING, "max_result_pages", "max_sources")
+def mcp(settings: Settings, catalog: OpenCatalog) -> None:
+    """Let an agent find, read and query the catalog's forms: MCP on standard input and output."""
+    from crawler.service.mcp_server import build_server
+
+    build_server(catalog, settings).run()
 
 
 @app.command(rich_help_panel="Service")
@@ -39,3 +49,20 @@ def serve(
         log.info("Serving %s at %s", catalog.url, address_of(listener))
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+@app.command(rich_help_panel="Service")
+@with_settings("db", "concurrency", "json_logs")
+def worker(
+    settings: Settings,
+    until_idle: Annotated[
+        bool, typer.Option("--until-idle", help="Exit when every queued crawl has ended.")
+    ] = False,
+) -> None:
+    """Visit the sites of crawls that were queued with `crawl --queue`. Needs PostgreSQL."""
+    from crawler.catalog.store import open_catalog
+    from crawler.operations.crawl import run_worker
+
+    set_up_logs(as_json=settings.json_logs, verbose=True)
+    with open_catalog(settings.db, create=True) as catalog:
+        run_worker(catalog, settings, until_idle=until_idle)

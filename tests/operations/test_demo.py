@@ -4,7 +4,7 @@ import pytest
 
 from crawler.net.client import Client
 from crawler.net.messages import RefusedError, Request
-from crawler.operations import demo_web as demo
+from crawler.operations import demo
 from crawler.pages.links import read_links
 from crawler.pages.parse import parse_page
 from crawler.settings import Settings
