@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import closing
 from typing import Any
 
 from scrapy import Spider
@@ -17,6 +18,8 @@ from scrapy.utils.project import ENVVAR, get_project_settings
 
 from crawler.errors import FormscoutError, InputError
 from crawler.net.client import Network
+from crawler.net.messages import Download
+from crawler.net.transport import Transport
 from crawler.spiders.context import CrawlEngine, Item
 from crawler.spiders.download import ScrapyDownload
 from crawler.spiders.overrides import apply_overrides
@@ -24,7 +27,6 @@ from crawler.spiders.threads import off_loop
 
 Work = Callable[[CrawlEngine], Coroutine[Any, Any, None]]
 
-_UNWATCHED = {"DOWNLOADER_STATS": False}  # with no settings of the user's, nothing reads them
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -37,9 +39,12 @@ class WorkSpider(Spider):
 
     name = "topic"
 
-    def __init__(self, work: Work, *, stop_on_signals: bool = False) -> None:
+    def __init__(
+        self, work: Work, *, stop_on_signals: bool = False, download: Download | None = None
+    ) -> None:
         super().__init__()
         self._work = work
+        self._download = download
         self._stop_on_signals = stop_on_signals
         self.task: asyncio.Task[None] | None = None
 
@@ -52,7 +57,7 @@ class WorkSpider(Spider):
         loop = asyncio.get_running_loop()
         items: asyncio.Queue[Item | None] = asyncio.Queue()
         engine = CrawlEngine(
-            Network(loop, ScrapyDownload(self.crawler)),
+            Network(loop, self._download or ScrapyDownload(self.crawler)),
             lambda item: loop.call_soon_threadsafe(items.put_nowait, item),
         )
         self.task = task = asyncio.create_task(off_loop(self._work, engine))
@@ -102,10 +107,14 @@ async def _run(work: Work) -> None:
     module, in_main = os.environ.get(ENVVAR), threading.current_thread() is threading.main_thread()
     try:
         # Only when asked: a scrapy.cfg in some parent folder may be another project's.
-        settings = get_project_settings() if module else ScrapySettings(_UNWATCHED)
+        settings = get_project_settings() if module else ScrapySettings()
         settings.setdict({"TWISTED_REACTOR_ENABLED": False, "SPIDER_MODULES": []}, "cmdline")
         crawler = AsyncCrawlerRunner(settings).create_crawler(WorkSpider)
-        await crawler.crawl_async(work, stop_on_signals=in_main)
+        # Without the user's settings the downloader has no middleware or cache to run, and no
+        # reader for its stats. Passing through it would still cost a seventh of the crawl's CPU.
+        with closing(Transport()) as transport:
+            download = None if module else transport.download
+            await crawler.crawl_async(work, stop_on_signals=in_main, download=download)
     except Exception as error:
         if not module:
             raise
