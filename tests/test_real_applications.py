@@ -2,17 +2,15 @@
 
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
-
-from crawler.net.client import Client
-from crawler.settings import Settings
 
 
 @pytest.fixture
 def catalog_of(formscout):
-    def crawl(url):
+    def crawl(url, *limits):
         flags = ("--allow-private", "--delay", 0, "--seed-sites-only")
-        formscout("crawl", "any", "--seed", url, *flags)
+        formscout("crawl", "any", "--seed", url, *flags, *limits)
         return formscout("search", "--json").rows
 
     return crawl
@@ -28,13 +26,14 @@ def submissions(forms, field):
 
 
 def test_datasette(datasette, catalog_of):
-    assert ("GET", "/library/books") in submissions(catalog_of(datasette), "_search")
+    forms = catalog_of(datasette, "--max-site-pages", 15)
+    assert ("GET", "/library/books") in submissions(forms, "_search")
 
 
 def test_trac(trac, catalog_of):
-    client = Client(Settings(allow_private=True, delay=0))
-    assert b'href="/login"' in client.get(trac).body
-    assert b'type="password"' in client.get(trac + "login").body
+    with httpx.Client(trust_env=False, timeout=120) as client:
+        assert b'href="/login"' in client.get(trac).content
+        assert b'type="password"' in client.get(trac + "login").content
     forms = catalog_of(trac)
     assert submissions(forms, "q") == {("GET", "/search")}
     assert submissions(forms, "0_status") == {("POST", "/query")}

@@ -1,7 +1,9 @@
 """Settings of the test processes that only save time."""
 
-import gc
+import functools
+import hashlib
 import os
+import sys
 
 
 def pytest_configure():
@@ -9,5 +11,8 @@ def pytest_configure():
     # BLAS's own threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    # A worker holds every library at once, and each full collection walks them all.
-    gc.set_threshold(50_000, 20, 20)
+    # Container images often forbid bytecode files. Each process would then compile all our source.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # Signing in repeats the hash that was made for the password, and it is slow by design.
+    hashlib.scrypt = functools.cache(hashlib.scrypt)
