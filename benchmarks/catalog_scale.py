@@ -3,8 +3,9 @@
     python benchmarks/catalog_scale.py [--small DB] [--large DB]
 
 Both catalogs are filled with seeded, made-up forms of the built-in topics. Named catalogs are
-kept, and a later run goes on from what they hold. It exits with 1 if a search takes over three
-times as long, or an export over 1.2 times the memory. Memory is read from Linux's /proc.
+kept, and a later run goes on from what they hold. A search ranks all its matches, so its time
+grows with them. It exits with 1 if a search grows faster than the catalog, or if an export takes
+over 1.2 times the memory. Memory is read from Linux's /proc.
 """
 
 import argparse
@@ -35,7 +36,7 @@ from crawler.net.urls import site_of
 from crawler.operations.catalog import search_forms
 
 SMALL, LARGE = 10_000, 100_000
-MAX_SLOWDOWN, MAX_MEMORY_GROWTH = 3.0, 1.2
+MAX_SLOWDOWN, MAX_MEMORY_GROWTH = LARGE / SMALL, 1.2
 REPEATS = 21
 BATCH = 500
 
@@ -43,8 +44,7 @@ BATCH = 500
 WORDS = [f"word{rank}" for rank in range(1, 10_001)]
 WORD_WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
-# With the offset of the page. The hard case is a word in 1% of the forms: its matches grow
-# tenfold and only just fill the window of the larger catalog.
+# With the offset of the page. The hard case is a common word, with many matches to rank.
 SEARCHES = {
     "no words": (Query(), 0),
     "a word in 34% of forms": (Query("word1"), 0),

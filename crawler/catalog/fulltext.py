@@ -10,7 +10,27 @@ from crawler.catalog.schema import storable
 from crawler.catalog.tables.forms import WORDS_TABLE
 from crawler.catalog.terms import IndexEntry
 
-Match = sa.Row[int, str, str]  # a document's ID, and its `main` and `facets`
+Match = sa.Row[int, str]  # a document's ID, and its `facets`
+
+_ROWS_AT_A_TIME = 1000
+
+# As in BM25, a word scores repeats / (repeats + 0.3 + length / 15): repeats count for less and
+# less, and a long text needs more of them. Rarity is left out, as every match has every word. The
+# sum is of 1 minus that, in whole numbers, so that both stores give one order. Doubled spaces let
+# `replace` count adjacent repeats, and the inner OFFSET makes the store double them only once.
+_RANKED = """
+    WITH wanted (word) AS (VALUES {words})
+    SELECT id, facets FROM (
+        SELECT rowid AS id, facets, ' ' || replace(main, ' ', '  ') || ' ' AS spaced,
+            11 + 2 * (length(main) - length(replace(main, ' ', ''))) AS k
+        {matches} LIMIT {no_limit} OFFSET 0
+    ) AS matches
+    ORDER BY (
+        SELECT sum(
+            1000000 * k
+            / (k + 30 * (length(spaced) - length(replace(spaced, word, ''))) / length(word))
+        ) FROM wanted
+    ), id"""
 
 
 @dataclass(frozen=True)
@@ -30,6 +50,7 @@ class _Dialect:
     operators: dict[str, str]
     words: str
     matches: str
+    no_limit: str
 
 
 _DIALECTS = {
@@ -38,12 +59,14 @@ _DIALECTS = {
         operators={"AND": " AND ", "OR": " OR ", "NOT": " NOT "},
         words=":words",
         matches="{index} MATCH :condition",
+        no_limit="-1",
     ),
     "postgresql": _Dialect(
         quote="'",
         operators={"AND": " & ", "OR": " | ", "NOT": " & !"},
         words="array_to_tsvector(string_to_array(:words, ' '))",
         matches="words @@ CAST(:condition AS tsquery)",
+        no_limit="ALL",
     ),
 }
 
@@ -70,20 +93,31 @@ def forget_document(connection: sa.Connection, row_id: int, index: str = WORDS_T
 def find_matches(
     connection: sa.Connection,
     condition: Condition,
+    words: Sequence[str] = (),
     *,
-    after: int,
-    limit: int,
+    limit: int | None,
+    offset: int = 0,
     index: str = WORDS_TABLE,
-) -> Sequence[Match]:
-    """In the order of their IDs, so that the index can stop at `limit`."""
+) -> sa.CursorResult[int, str]:
+    """All matches are ranked by how much their `main` has of `words`, and then by ID.
+
+    With no `limit` the rows are streamed, until the transaction ends.
+    """
     dialect = _DIALECTS[connection.dialect.name]
-    matches = dialect.matches.format(index=index)
-    statement = sa.text(
-        f"SELECT rowid, main, facets FROM {index} WHERE {matches} AND rowid > :after"
-        " ORDER BY rowid LIMIT :limit"
-    )
-    values = {"condition": _spell(condition, dialect), "after": after, "limit": limit}
-    return connection.execute(statement, values).all()
+    matches = f"FROM {index} WHERE {dialect.matches.format(index=index)}"
+    wanted = {f"word{number}": f" {word} " for number, word in enumerate(words)}
+    statement = f"SELECT rowid, facets {matches} ORDER BY rowid"
+    if wanted:
+        rows = ", ".join(f"(:{name})" for name in wanted)
+        statement = _RANKED.format(words=rows, matches=matches, no_limit=dialect.no_limit)
+    statement += f" LIMIT {dialect.no_limit if limit is None else ':limit'} OFFSET :offset"
+    values = wanted | {"condition": _spell(condition, dialect), "limit": limit, "offset": offset}
+    options = {"yield_per": _ROWS_AT_A_TIME} if limit is None else {}
+    found = connection.execute(sa.text(statement), values, execution_options=options)
+    if limit is None:  # a half-read cursor must not outlive its turn on a pooled connection
+        for ending in ("commit", "rollback"):
+            sa.event.listen(connection, ending, lambda _: found.close())
+    return found
 
 
 def count_matches(

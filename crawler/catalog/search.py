@@ -1,15 +1,15 @@
 """Searching the catalog: ranking, paging, counts and facets.
 
-A search takes no longer as the catalog grows, because it reads matches a window at a time. The
-closest tier comes first: every word in the form's name, topic or attributes; then every word
-anywhere in it; then synonyms too. Scores order the forms inside each window.
+Matches come in three groups: every word in the form's name, topic or attributes; then every word
+anywhere in it; then synonyms too. The store ranks each group over all its matches. Counts and
+facets are taken from the best `WINDOW` only.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import get_args
+from typing import Any, get_args
 
 import sqlalchemy as sa
 
@@ -17,7 +17,7 @@ from crawler.catalog.conditions import Wording, filters_of, narrowed, read_words
 from crawler.catalog.entries import get_entries
 from crawler.catalog.fulltext import Condition, Joined, Match, count_matches, find_matches
 from crawler.catalog.model import ANY_TOPIC, Entry, Query, Status
-from crawler.catalog.tables.forms import WORDS_TABLE, form_topics, forms
+from crawler.catalog.tables.forms import WORDS_TABLE, form_details, form_topics, forms
 
 WINDOW = 1000
 _BATCH = 100  # whole forms in memory at a time
@@ -54,9 +54,22 @@ def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0)
 
 def stream(connection: sa.Connection, query: Query) -> Iterator[Entry]:
     """Every match, in the order of `search` and in flat memory."""
+    for ids in _batches(connection, query):
+        yield from get_entries(connection, ids)
+
+
+def stream_attributes(connection: sa.Connection, query: Query) -> Iterator[list[dict[str, Any]]]:
+    """Each match's attributes as they are stored, which is much quicker than whole forms."""
+    attributes = sa.select(form_details.c.reading["attributes"])
+    for ids in _batches(connection, query):
+        wanted = attributes.where(form_details.c.form_id.in_(ids))
+        yield from connection.scalars(wanted.order_by(form_details.c.form_id)).all()
+
+
+def _batches(connection: sa.Connection, query: Query) -> Iterator[list[int]]:
     matches = ranked(connection, read_words(query.words), filters_of(query))
     while ids := [match[0] for match in islice(matches, _BATCH)]:
-        yield from get_entries(connection, ids)
+        yield ids
 
 
 def forms_by_topic(connection: sa.Connection) -> dict[str, int]:
@@ -72,30 +85,19 @@ def ranked(
 ) -> Iterator[Match]:
     for position, tier in enumerate(wording.tiers):
         own: Condition = Joined("NOT", [tier, wording.tiers[position - 1]]) if position else tier
-        condition, after = narrowed(own, filters), 0
-        while window := find_matches(connection, condition, after=after, limit=WINDOW, index=index):
-            yield from _best_first(window, sorted(wording.words))
-            if len(window) < WINDOW:
-                break
-            after = window[-1][0]
-
-
-def _best_first(window: Sequence[Match], wanted: list[str]) -> Sequence[Match]:
-    def score(match: Match) -> float:
-        # As in BM25, repeats count for less and less, and a long text needs more of them. A
-        # word's rarity is left out: every match has every word.
-        words, total = match[1].split(), 0.0
-        for word in wanted:
-            repeats = words.count(word)
-            total += repeats / (repeats + 0.3 + len(words) / 15)
-        return total
-
-    return sorted(window, key=score, reverse=True) if wanted else window
+        condition, words = narrowed(own, filters), sorted(wording.words)
+        # Few callers read past the best, which the store finds without sorting the rest.
+        best = find_matches(connection, condition, words, limit=WINDOW, index=index).all()
+        yield from best
+        if len(best) == WINDOW:
+            yield from find_matches(
+                connection, condition, words, limit=None, offset=WINDOW, index=index
+            )
 
 
 def _count_facets(window: list[Match]) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {"topic": {}, "attribute": {}, "site": {}}
-    for line, number in Counter("\n".join(match[2] for match in window).splitlines()).items():
+    for line, number in Counter("\n".join(match[1] for match in window).splitlines()).items():
         facet, _, value = line.partition(" ")
         counts[facet][value] = number
     return counts

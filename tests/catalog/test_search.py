@@ -130,6 +130,28 @@ def test_past_a_window_pages_still_cover_every_match_once(stocked, monkeypatch):
     }
 
 
+def test_each_group_is_ranked_over_all_its_matches(catalog, monkeypatch):
+    monkeypatch.setattr(search, "WINDOW", 2)
+    titles = ["Maps and much else besides", "Maps and more", "Old maps", "Maps", "Maps maps"]
+    store(catalog, sighting(Field("q", "text", "Maps"), page="http://label.test/"))
+    for number, title in enumerate(titles):
+        store(catalog, sighting("q", page=f"http://site{number}.test/", page_title=title))
+    assert [entry.id for entry in iter_forms(catalog, Query("maps"))] == [6, 5, 4, 3, 2, 1]
+    pages = [ids(catalog, Query("maps"), limit=2, offset=n) for n in (0, 2, 4)]
+    assert pages == [[6, 5], [4, 3], [2, 1]]
+
+
+def test_a_stream_may_be_dropped_half_way(stocked, monkeypatch):
+    monkeypatch.setattr(search, "WINDOW", 1)
+    monkeypatch.setattr(search, "_BATCH", 2)
+    with stocked.reading() as connection:
+        forms = search.stream(connection, Query())
+        assert next(forms).id == 1
+    [new] = store(stocked, sighting("isbn", page="http://new.test/"))
+    assert ids(stocked, Query("isbn")) == [new]
+    forms.close()
+
+
 def test_the_matrix_sets_sources_against_attributes(stocked):
     matrix = topic_matrix(stocked, "books", columns=2)
     assert matrix.attributes == {"author": 2, "title": 2}

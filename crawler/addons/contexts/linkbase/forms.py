@@ -40,9 +40,7 @@ def fitting_forms(
     votes.update(dict.fromkeys(connection.scalars(live.where(forms.c.site.in_(sites))), _ENOUGH))
     for words in filter(None, map(words_of, keywords[:_KEYWORDS])):
         named = Joined("AND", [*map(main_term, words), *filters_of(Query())])
-        votes.update(
-            match[0] for match in find_matches(connection, named, after=0, limit=_CONSIDERED)
-        )
+        votes.update(match[0] for match in find_matches(connection, named, limit=_CONSIDERED))
     fitting = sorted((each for each in votes if votes[each] >= _ENOUGH), reverse=True)
     if not newest_first:
         fitting.sort(key=lambda form_id: -votes[form_id])
