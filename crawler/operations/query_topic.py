@@ -2,17 +2,21 @@
 
 import logging
 import threading
+from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
+from operator import itemgetter
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.model import KEYWORDS, ValueType
-from crawler.attributes.topics import ANY, builtin_topics, topic_name
+from crawler.attributes.topics import ANY, Topic, builtin_topics, topic_name
 from crawler.catalog.model import Entry, Query
+from crawler.catalog.search import stream_attributes
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.operations.catalog import forms_by_topic, iter_forms
@@ -24,7 +28,10 @@ from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.querying.samples import PRESENTATION
 from crawler.settings import Settings, flag
 
-MAX_CONSIDERED = 2000  # of a topic's forms
+MAX_LISTED = 2000  # reports on forms that were not asked
+_MAX_COUNTED = 50_000  # different attributes, or options, that are kept in memory
+_MAX_SUGGESTED = 100  # attributes in an error's message
+_OPTIONS_SHOWN = 100
 
 log = logging.getLogger(__name__)
 
@@ -39,81 +46,118 @@ class TopicField:
     options: tuple[str, ...]  # the commonest first
 
 
-def topic_forms(catalog: Catalog, topic: str) -> list[Entry]:
-    """Under `any`, the forms of every topic."""
-    name = topic_name(topic)
-    with closing(iter_forms(catalog, Query(topic=None if name == ANY.name else name))) as found:
-        entries = list(islice(found, MAX_CONSIDERED))
-    if not entries:
-        known = ", ".join(forms_by_topic(catalog)) or "none"
-        raise NotFoundError(f"The catalog has no forms under {name!r}. Its topics: {known}.")
-    return entries
+@dataclass(frozen=True)
+class TopicSummary:
+    forms: int
+    fields: list[TopicField]  # keywords first, and then by how many of the forms ask for each
 
 
-def topic_fields(entries: Sequence[Entry]) -> list[TopicField]:
-    """Keywords first, and then by how many of the forms ask for each."""
-    types: defaultdict[str, Counter[ValueType]] = defaultdict(Counter)
-    options: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for attribute in (each for entry in entries for each in entry.reading.attributes):
-        if attribute.name not in PRESENTATION:
-            types[attribute.name][attribute.type] += 1
-            options[attribute.name].update(attribute.options)
-    fields = [
-        TopicField(
-            name,
-            counts.most_common(1)[0][0],
-            counts.total(),
-            tuple(text for text, _ in options[name].most_common(100)),
-        )
-        for name, counts in types.items()
-    ]
-    return sorted(fields, key=lambda field: (field.name != KEYWORDS, -field.sources))
+def topic_forms(catalog: Catalog, topic: str) -> Generator[Entry, None, None]:
+    """Under `any`, the forms of every topic. It holds a connection until it ends."""
+    return iter_forms(catalog, _forms_of(catalog, topic))
+
+
+def _forms_of(catalog: Catalog, topic: str) -> Query:
+    query = Query(topic=topic_name(topic))
+    with closing(iter_forms(catalog, query)) as found:
+        if next(found, None):
+            return query
+    known = ", ".join(forms_by_topic(catalog)) or "none"
+    raise NotFoundError(f"The catalog has no forms under {query.topic!r}. Its topics: {known}.")
+
+
+def summarise_topic(catalog: Catalog, topic: str) -> TopicSummary:
+    """What all of a topic's forms ask for."""
+    query, forms = _forms_of(catalog, topic), 0
+    types: Counter[tuple[str, ValueType]] = Counter()
+    options: Counter[tuple[str, str]] = Counter()
+    with catalog.reading() as connection:
+        for attributes in stream_attributes(connection, query):
+            forms += 1
+            for each in attributes:
+                if each["name"] not in PRESENTATION:
+                    types[each["name"], each["type"]] += 1
+                    options.update((each["name"], text) for text in each["options"])
+            _drop_rarest(types)
+            _drop_rarest(options)
+    texts: defaultdict[str, list[str]] = defaultdict(list)
+    for (name, text), _ in options.most_common():
+        texts[name].append(text)
+    fields: dict[str, TopicField] = {}
+    for (name, kind), number in types.most_common():
+        field = fields.get(name) or TopicField(name, kind, 0, tuple(texts[name][:_OPTIONS_SHOWN]))
+        fields[name] = replace(field, sources=field.sources + number)
+    ordered = sorted(fields.values(), key=lambda field: (field.name != KEYWORDS, -field.sources))
+    return TopicSummary(forms, ordered)
+
+
+def _drop_rarest(counts: Counter[Any]) -> None:
+    if len(counts) > _MAX_COUNTED:
+        for key, _ in counts.most_common()[_MAX_COUNTED // 2 :]:
+            del counts[key]
 
 
 def plan_topic(
     catalog: Catalog, topic: str, criteria: Criteria, settings: Settings, *, strict: bool = False
 ) -> tuple[list[tuple[Entry, CriteriaFit]], list[SourceReport]]:
-    """The forms to ask, best fit first, and a report on each of the others."""
+    """Of all the topic's forms, those to ask, and reports on the others. Both are best fit first.
+
+    Past `MAX_LISTED` reports, the last says how many more forms were not asked.
+    """
     wanted = {name: values for name, values in checked(criteria).items() if "".join(values).strip()}
-    entries = topic_forms(catalog, topic)
-    free_text = _check_names(topic_name(topic), entries, list(wanted))
-    fits = [(entry, fit(entry.reading, wanted, free_text)) for entry in entries]
-    fits.sort(key=lambda pair: (len(pair[1].not_taken), pair[0].obstacle is not None, pair[0].id))
-    asked: list[tuple[Entry, CriteriaFit]] = []
-    skipped = []
-    for entry, its in fits:
-        why = _why_not(entry, its, settings, strict=strict)
-        if not why and len(asked) >= settings.max_sources:
-            why = f"{len(asked):,} forms are asked already ({flag('max_sources')})."
-        if why:
-            not_taken = dict.fromkeys(its.not_taken, "It does not ask for that.")
-            not_taken |= {n: w for n, w in its.not_taken.items() if offers(entry.reading, n)}
-            skipped.append(
-                SourceReport(entry.id, entry.site, "skipped", detail=why, not_taken=not_taken)
-            )
-        else:
-            asked.append((entry, its))
-    return asked, skipped
-
-
-def _check_names(topic: str, entries: Sequence[Entry], names: Sequence[str]) -> set[str]:
-    """Gives the attributes whose values are free words."""
+    topic, fields = topic_name(topic), summarise_topic(catalog, topic).fields
     own = next((each for each in builtin_topics() if each.name == topic), ANY)
-    fields = topic_fields(entries)
     valid = dict.fromkeys([*(field.name for field in fields), *lexicon_of(own).own])
-    if not names:
-        raise InputError(f"Give a criterion, as ATTRIBUTE=VALUE. Attributes: {', '.join(valid)}.")
-    for name in names:
-        known = not valid.keys().isdisjoint(meanings(name, topic))
-        if not known and not any(offers(entry.reading, name) for entry in entries):
-            raise InputError(
-                f"No form of {topic} has an attribute {name!r}. Attributes: {', '.join(valid)}."
-            )
-    free_text = {field.name for field in fields if field.type == "text"}
-    free_text |= {each.name for each in own.attributes if not each.values}
-    return {
-        name for name in free_text if lexicon_of(own).holds.get(name) in (None, "anything", "place")
-    }
+    suggestion = f"Attributes: {', '.join(islice(valid, _MAX_SUGGESTED))}."
+    if not wanted:
+        raise InputError(f"Give a criterion, as ATTRIBUTE=VALUE. {suggestion}")
+    for name in wanted:
+        if valid.keys().isdisjoint(meanings(name, topic)):
+            with closing(topic_forms(catalog, topic)) as entries:
+                if not any(offers(entry.reading, name) for entry in entries):
+                    raise InputError(f"No form of {topic} has an attribute {name!r}. {suggestion}")
+    free_text = _free_text(own, fields)
+    fits = ((e, fit(e.reading, wanted, free_text)) for e in topic_forms(catalog, topic))
+    return _choose(fits, settings, strict=strict)
+
+
+def _free_text(topic: Topic, fields: Sequence[TopicField]) -> set[str]:
+    """The attributes whose values could be searched for as keywords."""
+    names = {field.name for field in fields if field.type == "text"}
+    names |= {each.name for each in topic.attributes if not each.values}
+    holds = lexicon_of(topic).holds
+    return {name for name in names if holds.get(name) in (None, "anything", "place")}
+
+
+def _choose(
+    fits: Iterable[tuple[Entry, CriteriaFit]], settings: Settings, *, strict: bool
+) -> tuple[list[tuple[Entry, CriteriaFit]], list[SourceReport]]:
+    asked: list[tuple[Entry, CriteriaFit]] = []
+    skipped: list[tuple[tuple[int, bool, int], SourceReport]] = []
+    unlisted = 0
+    for entry, its in fits:
+        if not (why := _why_not(entry, its, settings, strict=strict)):
+            insort(asked, (entry, its), key=lambda pair: _rank(*pair))
+            if len(asked) <= settings.max_sources:
+                continue
+            entry, its = asked.pop()
+            why = f"{len(asked):,} forms are asked already ({flag('max_sources')})."
+        not_taken = dict.fromkeys(its.not_taken, "It does not ask for that.")
+        not_taken |= {n: w for n, w in its.not_taken.items() if offers(entry.reading, n)}
+        report = SourceReport(entry.id, entry.site, "skipped", detail=why, not_taken=not_taken)
+        insort(skipped, (_rank(entry, its), report), key=itemgetter(0))
+        if len(skipped) > MAX_LISTED:
+            skipped.pop()
+            unlisted += 1
+    reports = [report for _, report in skipped]
+    if unlisted:
+        note = f"Forms that fit no better, were not asked and are not listed: {unlisted:,}."
+        reports[-1] = replace(reports[-1], notes=(note,))
+    return asked, reports
+
+
+def _rank(entry: Entry, its: CriteriaFit) -> tuple[int, bool, int]:
+    return len(its.not_taken), entry.obstacle is not None, entry.id
 
 
 def _why_not(entry: Entry, its: CriteriaFit, settings: Settings, *, strict: bool) -> str:

@@ -5,10 +5,11 @@ import pytest
 
 from crawler.errors import InputError
 from crawler.operations.query import collect
-from crawler.operations.query_topic import query_topic
+from crawler.operations.query_topic import plan_topic, query_topic, summarise_topic
 from tests.support.querying import local
 from tests.support.replies import TITLES
 from tests.support.shops import AUTHOR, FORMAT, results, search_form
+from tests.support.sightings import sighting, store
 from tests.support.web import Answer
 
 
@@ -70,3 +71,27 @@ def test_bad_input_is_explained_before_anything_is_sent(shop, shelf):
     with pytest.raises(InputError, match="Its topics: books"):
         ask(shelf, {"make": "Ford"}, "autos")
     assert web.hits == []
+
+
+def test_the_best_form_is_found_behind_thousands_of_others(shelf):
+    catalog = shelf.catalog
+    store(catalog, *(sighting("title", page=f"http://s{n}.test/") for n in range(2005)))
+    [best] = store(catalog, sighting("title", "binding", page="http://last.test/"))
+    summary = summarise_topic(catalog, "books")
+    assert summary.forms == 2006
+    assert {each.name: each.sources for each in summary.fields} == {"title": 2006, "binding": 1}
+    criteria = {"title": "Emma", "binding": "cloth"}
+    asked, skipped = plan_topic(catalog, "books", criteria, local(max_sources=2))
+    assert [entry.id for entry, _ in asked] == [best, 1]
+    assert [report.form for report in skipped] == list(range(2, 2002))
+    assert all("2 forms are asked already" in report.detail for report in skipped)
+    assert skipped[-1].notes[0].endswith("not listed: 4.")
+
+
+def test_a_topic_with_too_many_attributes_keeps_the_commonest(catalog, monkeypatch):
+    monkeypatch.setattr("crawler.operations.query_topic._MAX_COUNTED", 4)
+    store(catalog, *(sighting("title", f"x{n}", page=f"http://s{n}.test/") for n in range(9)))
+    fields = summarise_topic(catalog, "books").fields
+    assert (fields[0].name, fields[0].sources, len(fields) <= 4) == ("title", 9, True)
+    asked, _ = plan_topic(catalog, "books", {"x5": "rare"}, local())
+    assert [entry.id for entry, _ in asked] == [6]

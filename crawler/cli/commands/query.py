@@ -86,11 +86,12 @@ def probe(
         if form_id is not None:
             show_probe(probe_form(catalog, form_id, settings), as_json=as_json)
             return
-        for entry in topic_forms(catalog, topic or ""):
+        # Listed first, so that no transaction stays open while the sites answer.
+        for each, site in [(entry.id, entry.site) for entry in topic_forms(catalog, topic or "")]:
             try:
-                show_probe(probe_form(catalog, entry.id, settings), as_json=as_json)
+                show_probe(probe_form(catalog, each, settings), as_json=as_json)
             except FormscoutError as error:
-                say(f"Form {entry.id} ({entry.site}) was not tried. {error}", "yellow")
+                say(f"Form {each} ({site}) was not tried. {error}", "yellow")
 
 
 @app.command(rich_help_panel="Query")

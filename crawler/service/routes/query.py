@@ -17,7 +17,7 @@ from crawler.errors import FormscoutError, NotFoundError
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import Events, collect, query_form
-from crawler.operations.query_topic import query_topic, topic_fields, topic_forms
+from crawler.operations.query_topic import query_topic, summarise_topic
 from crawler.querying.model import Outcome, SourceReport
 from crawler.querying.rows import answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
@@ -206,9 +206,9 @@ def _form_search(service: Service, entry: Entry) -> dict[str, Any]:
 
 
 def _topic_search(service: Service, name: str) -> dict[str, Any]:
-    entries = topic_forms(service.catalog, name)
-    inputs = topic_inputs(topic_fields(entries))
-    return {"home": f"/topics/{name}", "inputs": inputs, "refusal": "", "forms": len(entries)}
+    summary = summarise_topic(service.catalog, name)
+    inputs = topic_inputs(summary.fields)
+    return {"home": f"/topics/{name}", "inputs": inputs, "refusal": "", "forms": summary.forms}
 
 
 def _form_section(service: Service, entry: Entry) -> Mapping[str, Any] | None:
