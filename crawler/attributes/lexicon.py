@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from crawler.attributes.field_words import CODE, HOLDS, QUALIFIERS, VAGUE
 from crawler.attributes.topics import Holds, Topic, TopicAttribute, attributes_from, builtin_topics
-from crawler.attributes.wordnet_index import noun_senses
+from crawler.attributes.wordnet import is_noun
 from crawler.attributes.words import Phrase, Phrases, split_compound, split_words, stem, stems
 from crawler.resources import word_lists
 
@@ -84,11 +84,11 @@ class Splitter:
 
     def _word(self, word: str) -> list[str]:
         pieces = split_compound(word, self._known, shortest=4)
-        return [word] if len(pieces) > 1 and noun_senses(stem(word)) else pieces
+        return [word] if len(pieces) > 1 and is_noun(stem(word)) else pieces
 
     def _identifier(self, word: str) -> list[str]:
         pieces = self._pieces(word)
-        return [word] if len(pieces) > 1 and noun_senses(stem(word)) else pieces  # `platform`
+        return [word] if len(pieces) > 1 and is_noun(stem(word)) else pieces  # `platform`
 
     def _pieces(self, word: str) -> list[str]:
         if len(pieces := split_compound(word, self._known)) > 1 or stem(word) in self._known:

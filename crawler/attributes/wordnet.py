@@ -1,64 +1,42 @@
-"""NLTK's WordNet reader, on the nouns that the `wn` package installs. It is slow to import."""
+"""What is shipped of WordNet, in `models/wordnet/`. `models/build_synonyms.py` writes it."""
 
-import io
-import threading
-from functools import cache
-from typing import IO
+import gzip
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
-import nltk
-from nltk.corpus.reader.wordnet import WordNetCorpusReader
+from crawler.resources import MODELS
 
-from crawler.attributes.wordnet_index import FOLDER, noun_senses
-
-COMMON_SENSES = 2
-_ONE_AT_A_TIME = threading.Lock()  # the reader seeks in one open file
+FOLDER = MODELS / "wordnet"
+NOUNS = FOLDER / "nouns.tsv.gz"  # sorted rows: a noun, 1 if it is an everyday one, its synonyms
 
 
-def wordnet_synonyms(noun: str) -> list[str]:
-    """The nouns that share a synset with this one, where that is a common sense of both.
-
-    Nearness in WordNet's tree is not used: it puts `departure` beside `arrival`.
-    """
-    with _ONE_AT_A_TIME:
-        senses = noun_senses(noun)[:COMMON_SENSES]
-        synsets = [_reader().synset_from_pos_and_offset("n", sense) for sense in senses]
-    names = [
-        name.lower().replace("_", " ")
-        for synset in synsets
-        for name in synset.lemma_names()
-        if synset.offset() in noun_senses(name.lower())[:COMMON_SENSES]
-    ]
-    return [name for name in dict.fromkeys(names) if name != noun]
+@dataclass(frozen=True)
+class Noun:
+    is_everyday: bool
+    synonyms: tuple[str, ...]
 
 
-class _Index(dict[str, dict[str, list[int]]]):
-    """Looks each word up on disk. NLTK would take over a second to read them all first."""
-
-    def __missing__(self, lemma: str) -> dict[str, list[int]]:
-        return {"n": list(noun_senses(lemma))}
-
-    def __contains__(self, lemma: object) -> bool:
-        return bool(noun_senses(str(lemma)))
+def is_noun(lemma: str) -> bool:
+    return find_noun(lemma) is not None
 
 
-class _NounReader(WordNetCorpusReader):  # type: ignore[misc]
-    def __init__(self) -> None:
-        nltk.data.path.append(str(FOLDER))  # NLTK reads corpora from listed folders only
-        super().__init__(str(FOLDER), omw_reader=False)
+@lru_cache(maxsize=1 << 14)
+def find_noun(lemma: str) -> Noun | None:
+    """By binary search in the table's bytes, which spares each process parsing 118,000 rows."""
+    table, key = _table(), lemma.encode(errors="replace") + b"\t"
 
-    def open(self, file: str) -> IO[str]:
-        """The files have CRLF line ends, and the offsets in them count LF alone."""
-        data = (FOLDER / file).read_bytes().replace(b"\r\n", b"\n")
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+    def row_at(position: int) -> bytes:
+        start = table.rfind(b"\n", 0, position) + 1
+        return table[start : table.find(b"\n", start)]
 
-    def map_wn(self, version: str = "wordnet") -> None:
-        """There is no other WordNet to map this one to; NLTK would look for its download."""
-
-    def _scan_satellites(self) -> None:
-        """Those are adjectives."""
-
-    def _load_lemma_pos_offset_map(self) -> None:
-        self._lemma_pos_offset_map = _Index()
+    row = row_at(bisect_left(range(len(table) - 1), key, key=row_at))
+    if not row.startswith(key):
+        return None
+    _, everyday, *synonyms = row.decode().split("\t")
+    return Noun(everyday == "1", tuple(synonyms))
 
 
-_reader = cache(_NounReader)
+@cache
+def _table() -> bytes:
+    return gzip.decompress(NOUNS.read_bytes())

@@ -1,7 +1,9 @@
+import gzip
 import subprocess
 import sys
 
-from crawler.attributes.synonyms import TABLE, everyday_synonyms, synonyms
+from crawler.attributes.synonyms import everyday_synonyms, synonyms
+from crawler.attributes.wordnet import NOUNS, Noun, find_noun
 
 
 def test_writer_finds_author():
@@ -18,24 +20,25 @@ def test_what_is_no_noun_has_none():
     assert [synonyms(word) for word in ("", " ", "isbn", "zzzzzz", "検索", "\ud800")] == [set()] * 6
 
 
-def test_a_rare_noun_is_looked_up_through_nltk():
+def test_a_rare_noun_has_synonyms_but_no_everyday_ones():
     assert everyday_synonyms("oenologist") == []
     assert "enologist" in synonyms("oenologist")
 
 
-def test_the_shipped_table_is_what_nltk_says():
-    from crawler.attributes.wordnet import wordnet_synonyms
+def test_the_shipped_table_has_every_noun_and_can_be_searched():
+    rows = gzip.decompress(NOUNS.read_bytes()).splitlines()
+    assert (len(rows), rows) == (117_798, sorted(rows))  # WordNet 3.0's count of nouns
+    for row in (*rows[::200], rows[-1]):
+        noun, everyday, *others = row.decode().split("\t")
+        assert find_noun(noun) == Noun(everyday == "1", tuple(others))
+        assert all(noun in find_noun(other).synonyms for other in others)
 
-    lines = [line for line in TABLE.read_text("utf-8").splitlines() if not line.startswith("#")]
-    for line in lines[::200]:
-        noun, _, others = line.partition("\t")
-        assert ",".join(wordnet_synonyms(noun)) == others
 
-
-def test_everyday_words_leave_nltk_unloaded():
+def test_synonyms_need_neither_nltk_nor_wn():
     code = (
-        "import sys; from crawler.attributes.synonyms import synonyms;"
-        "print(synonyms('writer'), synonyms('isbn'), 'nltk' in sys.modules)"
+        "import sys; sys.modules.update(nltk=None, wn=None);"
+        "from crawler.attributes.synonyms import synonyms;"
+        "print(synonyms('writer'), synonyms('isbn'), 'enologist' in synonyms('oenologist'))"
     )
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert printed == "{'author'} set() False\n"
+    assert printed == "{'author'} set() True\n"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from crawler.addons.images.extract.vocabulary import vocabulary
-from crawler.attributes.wordnet_index import FOLDER, noun_senses
+from crawler.attributes.wordnet import FOLDER, is_noun
 from crawler.attributes.words import fold
 
 _TOKEN = re.compile(r"[^\W\d_]{1,30}(?:['’][^\W\d_]+)?|[^\W_]+|[.!?:;,]")
@@ -70,7 +70,7 @@ def _noun_share(word: str) -> float:
 
 
 def _is_a(part: str, lemma: str) -> bool:
-    return bool(noun_senses(lemma)) if part == "noun" else lemma in _lemmas(part)
+    return is_noun(lemma) if part == "noun" else lemma in _lemmas(part)
 
 
 @cache
