@@ -69,7 +69,8 @@ def test_a_stream_keeps_its_place_until_its_sites_answer(
     path, client = "/api/topics/books/query", service.client
     monkeypatch.setattr(waiting, "MAX_WAITING_ON_ONE", 1)
     with client.stream("POST", path, json=ELIOT, headers=STREAMED) as reply:
-        assert json.loads(next(reply.iter_lines()))["record"]["title"] == "Middlemarch"
+        lines = reply.iter_lines()  # kept, because dropping it hangs up
+        assert json.loads(next(lines))["record"]["title"] == "Middlemarch"
         assert client.post(path, json=ELIOT).status_code == 503
     release.set()  # after the caller has hung up
     wait_for(lambda: client.post(path, json=ELIOT).status_code == 200)
