@@ -14,6 +14,7 @@ PRODUCT = "Formscout"
 COME_BACK_LATER = frozenset({429, 503})
 RETRY_STATUSES = COME_BACK_LATER | {408, 502, 504}
 LONGEST_WAIT = 24 * 3600.0
+FIRST_BACK_OFF = 1.0
 LONGEST_BACK_OFF = 60.0
 SLOW_REPLY = 3.0
 
@@ -61,9 +62,9 @@ class Pace:
     def wait(self, delay: float) -> float:
         """Seconds to leave between the last reply and the next request."""
         if self._retry_after:  # a host that keeps asking for one second needs more than that
-            back_off = max(self._retry_after, self._doubled(1.0))
+            back_off = max(self._retry_after, self._doubled(FIRST_BACK_OFF))
         else:
-            back_off = self._doubled(max(delay, 1.0)) if self._backs_off else 0.0
+            back_off = self._doubled(max(delay, FIRST_BACK_OFF)) if self._backs_off else 0.0
         # One slow reply may be a large page. Three in a row mean that the host is under load.
         quickest = min(self._reply_times)
         rest = min(quickest, LONGEST_BACK_OFF) if quickest >= SLOW_REPLY else 0.0

@@ -20,8 +20,8 @@ SHOW = "const show = text => document.body.append(text);"
 
 
 @pytest.fixture(scope="module")
-def browser(chromium_path):
-    with Browser(Settings(chromium=chromium_path, **LOCAL)) as browser:
+def browser(quick_chromium):
+    with Browser(Settings(chromium=quick_chromium, **LOCAL)) as browser:
         yield browser
 
 

@@ -4,6 +4,11 @@ from crawler.net.politeness import Pace, retry_after, user_agent
 from crawler.settings import Settings
 
 
+@pytest.fixture(autouse=True)
+def _real_back_off(monkeypatch):
+    monkeypatch.undo()
+
+
 def waits(replies, delay=0):
     pace = Pace()
     return [pace.note(*reply) or pace.wait(delay) for reply in replies]

@@ -164,7 +164,8 @@ def test_brave_is_paged_while_it_has_more(serve):
     assert discovery.warnings == ()
 
 
-def test_braves_limit_for_a_second_is_waited_out(serve):
+def test_braves_limit_for_a_second_is_waited_out(serve, monkeypatch):
+    monkeypatch.setattr("crawler.net.politeness.FIRST_BACK_OFF", 1.0)
     no_monthly_limit = {"X_RateLimit_Limit": "1, 0", "X_RateLimit_Remaining": "0, 0"}
     too_fast = brave_error(429, "RATE_LIMITED", **no_monthly_limit)
     web = serve({BRAVE: in_turn(too_fast, brave("http://a.test/"))})

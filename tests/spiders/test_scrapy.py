@@ -1,10 +1,7 @@
 """Scrapy's settings, middlewares and stats, under `scrapy crawl` and `formscout crawl`."""
 
 import json
-import os
 import signal
-import subprocess
-import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -55,15 +52,18 @@ def scrapy_settings(tmp_path, monkeypatch):
     return write
 
 
-def scrapy_crawl(topic, *options):
-    arguments = (f"topic={topic}", f"seed={SHOP}", "delay=0", "seed_sites_only=1")
-    command = [sys.executable, "-m", "scrapy", "crawl", "topic", *options]
-    command += [word for argument in arguments for word in ("-a", argument)]
-    env = os.environ | {"SCRAPY_SETTINGS_MODULE": "crawler.spiders.settings"}
-    return subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True)
+@pytest.fixture
+def scrapy_crawl(start, monkeypatch):
+    def run(topic, *options):
+        monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "crawler.spiders.settings")
+        arguments = (f"topic={topic}", f"seed={SHOP}", "delay=0", "seed_sites_only=1")
+        given = (word for argument in arguments for word in ("-a", argument))
+        return start("crawl", "topic", *options, *given, module="scrapy")
+
+    return run
 
 
-def test_a_second_scrapy_crawl_of_a_stored_topic_is_answered_by_the_cache(internet):
+def test_a_second_crawl_of_a_stored_topic_is_answered_by_the_cache(internet, scrapy_crawl):
     internet.pages |= at("shop.test", bookshop())
     with open_catalog("formscout.db", create=True) as catalog:
         save_topic(catalog, replace(load_topic("books"), name="rare-books"))
@@ -77,7 +77,7 @@ def test_a_second_scrapy_crawl_of_a_stored_topic_is_answered_by_the_cache(intern
     assert (internet.hits, len(Path("forms.jsonl").read_text().splitlines())) == ([], 2)
 
 
-def test_ctrl_c_stops_a_scrapy_crawl_resumably(internet, crawl):
+def test_ctrl_c_stops_a_scrapy_crawl_resumably(internet, crawl, scrapy_crawl):
     reached, release = threading.Event(), threading.Event()
     internet.pages |= at("shop.test", bookshop())
     shelves = internet.pages[SHOP + "shelves"]

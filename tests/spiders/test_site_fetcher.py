@@ -98,6 +98,7 @@ def test_a_links_password_is_never_sent(serve, crawl):
 
 def test_a_site_that_keeps_failing_is_given_up(serve, crawl, monkeypatch):
     monkeypatch.setattr("crawler.spiders.site_fetcher._PATIENCE", 1.5)
+    monkeypatch.setattr("crawler.net.politeness.FIRST_BACK_OFF", 1.0)
     web = serve({"/": page("Home", *(link(f"/{name}") for name in "abcdefgh"))})
     web.pages |= {"/robots.txt": "", "*": Answer(status=500)}
     (site,) = crawl("any", web.url).sites.values()

@@ -1,6 +1,8 @@
 """Crawls in the test's own process, which spares each one the imports."""
 
+import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -26,12 +28,14 @@ class Crawled:
 
 
 @pytest.fixture
-def crawl():
+def crawl(sqlite_template):
     """`crawl("books", web.url, max_pages=5)`, into `formscout.db` unless `db` is given."""
 
     def run(topic, *seeds, fresh=False, **flags):
         settings = Settings.load(**({"delay": 0, "allow_private": True} | flags))
         found = []
+        if "db" not in flags and not Path("formscout.db").exists():
+            shutil.copy(sqlite_template, "formscout.db")
         with open_catalog(settings.db, create=True) as catalog:
             spec = read_spec(topic, seeds, None, settings)
             crawl_id = begin(catalog, spec, fresh=fresh).crawl_id

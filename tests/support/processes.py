@@ -26,7 +26,7 @@ FORMSCOUT = [sys.executable, "-m", "crawler"]
 class ForkedCommand:
     """As much of `subprocess.Popen` as tests use, with text pipes for all three streams."""
 
-    def __init__(self, arguments):
+    def __init__(self, module, arguments):
         self.args = arguments
         (in_read, in_write), (out_read, out_write), (err_read, err_write) = (
             os.pipe() for _ in range(3)
@@ -38,7 +38,7 @@ class ForkedCommand:
         # A Connection is how multiprocessing hands a descriptor to another process.
         with Connection(in_read) as in_, Connection(out_write) as out, Connection(err_write) as err:
             self._process = multiprocessing.get_context("forkserver").Process(
-                target=_run_command, args=(arguments, dict(os.environ), (in_, out, err))
+                target=_run_command, args=(module, arguments, dict(os.environ), (in_, out, err))
             )
             self._process.start()
         self.pid = self._process.pid
@@ -88,7 +88,7 @@ def _read_all(pipe):
         return pipe.read()
 
 
-def _run_command(arguments, environment, pipes):
+def _run_command(module, arguments, environment, pipes):
     """In the forked child."""
     os.environ.clear()
     os.environ.update(environment)
@@ -100,7 +100,7 @@ def _run_command(arguments, environment, pipes):
     sys.stderr = os.fdopen(2, "w", 1, "utf-8", "backslashreplace", closefd=False)
     sys.argv[1:] = arguments
     try:
-        runpy.run_module("crawler", run_name="__main__", alter_sys=True)
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
     finally:
         atexit._run_exitfuncs()  # multiprocessing leaves by os._exit
 
@@ -129,13 +129,14 @@ def start(_fork_server):
     """`start("crawl", ...)` gives the process. Whatever still runs at the test's end is killed."""
     started = []
 
-    def run(*arguments):
+    def run(*arguments, module="crawler"):
         words = list(map(str, arguments))
         if _startup_variables() == _fork_server:
-            started.append(ForkedCommand(words))
+            started.append(ForkedCommand(module, words))
         else:
             pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-            started.append(subprocess.Popen([*FORMSCOUT, *words], encoding="utf-8", **pipes))
+            command = [sys.executable, "-m", module, *words]
+            started.append(subprocess.Popen(command, encoding="utf-8", **pipes))
         return started[-1]
 
     yield run

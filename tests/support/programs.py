@@ -20,12 +20,19 @@ def lacking(what):
 
 
 @pytest.fixture(scope="session")
-def chromium_path(tmp_path_factory):
+def quick_chromium(tmp_path_factory):
     program = shutil.which("chromium") or shutil.which("chromium-browser") or lacking("Chromium")
     script = tmp_path_factory.mktemp("chromium") / "chromium"
     script.write_text(_WITHOUT_POPUPS.format(program=shlex.quote(program)))
     script.chmod(0o755)
     return str(script)
+
+
+@pytest.fixture
+def chromium_path(quick_chromium, monkeypatch, _own_environment):
+    """The test's commands and crawls use it too."""
+    monkeypatch.setenv("FORMSCOUT_CHROMIUM", quick_chromium)
+    return quick_chromium
 
 
 @pytest.fixture

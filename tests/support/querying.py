@@ -1,5 +1,8 @@
 """Cataloguing a page's forms without a crawl, and querying them in the test's own process."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from crawler.attributes.builder import AttributeBuilder
@@ -42,6 +45,8 @@ class Shelf:
 
 
 @pytest.fixture
-def shelf():
+def shelf(sqlite_template):
+    if not Path("formscout.db").exists():
+        shutil.copy(sqlite_template, "formscout.db")
     with open_catalog(local().db, create=True) as catalog:
         yield Shelf(catalog)
