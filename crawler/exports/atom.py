@@ -7,7 +7,8 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from crawler.catalog.model import Change
-from crawler.exports.rows import describe_change, timestamp
+from crawler.exports.rows import describe_change
+from crawler.rows import timestamp
 
 MEDIA_TYPE = "application/atom+xml"
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from crawler.catalog.model import Entry
 from crawler.exports.formats import LeftOut
-from crawler.exports.rows import timestamp
+from crawler.rows import timestamp
 
 _MAX_CELL = 32_000  # Excel spills a longer text into the next row
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]+")

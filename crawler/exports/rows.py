@@ -1,10 +1,14 @@
 """Forms and their changes as JSON rows. Users' scripts read these keys: never rename one."""
 
-from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
-from crawler.attributes.model import reading_row
-from crawler.catalog.model import Change, Entry
+from pydantic import ConfigDict, Field
+
+from crawler.attributes.model import Attribute, reading_row
+from crawler.catalog.model import Change, ChangeKind, Correction, Entry, Obstacle, Probe, Status
+from crawler.forms import model as forms
+from crawler.net.messages import Request
+from crawler.rows import Row, Time, timestamp
 
 _OBSTACLES = {
     "gone": "It is no longer on its page.",
@@ -12,6 +16,59 @@ _OBSTACLES = {
     "needs-browser": "A script submits it, so it needs a browser.",
     "failed": "It failed when it was last tried.",
 }
+
+
+class FormRow(Row):
+    """The same row as `formscout search --json` prints."""
+
+    model_config = ConfigDict(extra="allow")
+
+    id: int
+    site: str
+    title: str = Field(description="The title of its page.")
+    kind: forms.Kind
+    index: int | None = Field(description="Among the form elements of its page.")
+    page_url: str
+    heading: str
+    searchable: bool
+    search_probability: float
+    needs_browser: bool
+    topic: str | None = Field(description="The best of its topics, after any correction.")
+    action: str
+    charset: str
+    request: Request = Field(description="What a browser sends for the untouched form.")
+    fields: list[forms.Field]
+    attributes: list[Attribute]
+    topics: list[str]
+    status: Status
+    reason: str = Field(description="Why the crawl kept it.")
+    trail: list[str] = Field(description="The pages that led to it.")
+    noindex: bool
+    first_seen: Time
+    last_seen: Time
+    queryable: bool
+    obstacle: Obstacle | None = Field(description="Why it cannot be queried.")
+    probe: Probe | None
+    correction: Correction | None
+
+    @classmethod
+    def of_entry(cls, entry: Entry) -> Self:
+        return cls.model_validate(form_row(entry))
+
+
+class ChangeRow(Row):
+    id: int
+    kind: ChangeKind
+    at: Time
+    form: int
+    site: str
+    page_url: str
+    topic: str | None
+    crawl: int | None
+    added: list[str] = Field(description="The names of fields, as are `removed` and `altered`.")
+    removed: list[str]
+    altered: list[str]
+    submission_changed: bool
 
 
 def form_row(entry: Entry) -> dict[str, Any]:
@@ -37,20 +94,8 @@ def form_row(entry: Entry) -> dict[str, Any]:
 
 
 def change_row(change: Change) -> dict[str, Any]:
-    return {
-        "id": change.id,
-        "kind": change.kind,
-        "at": timestamp(change.at),
-        "form": change.form_id,
-        "site": change.site,
-        "page_url": change.page_url,
-        "topic": change.topic,
-        "crawl": change.crawl_id,
-        "added": list(change.fields.added),
-        "removed": list(change.fields.removed),
-        "altered": list(change.fields.altered),
-        "submission_changed": change.fields.submission,
-    }
+    ids, fields = {"form": change.form_id, "crawl": change.crawl_id}, change.fields
+    return ChangeRow.of(change, **ids, **vars(fields), submission_changed=fields.submission).row()
 
 
 def describe_change(change: Change) -> str:
@@ -66,7 +111,3 @@ def describe_change(change: Change) -> str:
 def describe_obstacle(entry: Entry) -> str:
     """Why a form cannot be queried, in a sentence; empty if it can."""
     return _OBSTACLES[entry.obstacle] if entry.obstacle else ""
-
-
-def timestamp(moment: datetime) -> str:
-    return moment.isoformat(timespec="seconds")

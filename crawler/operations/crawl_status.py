@@ -1,9 +1,8 @@
 """How crawls stand: counts, errors, the sites with their reasons, and why nothing was found."""
 
-from dataclasses import asdict, dataclass
-from datetime import datetime
-from typing import Any
+from dataclasses import dataclass
 
+from pydantic import Field
 from sqlalchemy import Connection
 
 from crawler.catalog import crawls, sites
@@ -11,33 +10,28 @@ from crawler.catalog.crawls import Crawl, ErrorCount, State
 from crawler.catalog.finds import finds_of
 from crawler.catalog.sites import Origin, Site, SiteState, SiteTotals
 from crawler.catalog.store import Catalog
-from crawler.exports.rows import timestamp
 from crawler.net.urls import site_of
+from crawler.rows import Row, Time
 from crawler.seeding.seed_lists import parse_seed
 from crawler.spiders.lifecycle import is_alive
 
 
-@dataclass(frozen=True)
-class CrawlStatus:
+class CrawlStatus(Row):
     id: int
     topic: str
     state: State
-    reason: str  # why it is not running
-    queued: bool
-    started_at: datetime
-    updated_at: datetime
+    reason: str = Field(description="Why it is not running.")
+    queued: bool = Field(description="Whether workers run it.")
+    started_at: Time
+    updated_at: Time
     pages: int
     max_pages: int
     forms: int
     new_forms: int
-    sites: dict[str, int]  # how many are in each state
-    errors: dict[str, ErrorCount]
-    agreed_attributes: list[str]  # what the sources ask for, beyond the topic's own
-    why_empty: str  # for an ended crawl that kept no form
-
-    def row(self) -> dict[str, Any]:
-        times = {"started_at": self.started_at, "updated_at": self.updated_at}
-        return asdict(self) | {name: timestamp(moment) for name, moment in times.items()}
+    sites: dict[str, int] = Field(description="How many are in each state.")
+    errors: dict[str, ErrorCount] = Field(description="By kind.")
+    agreed_attributes: list[str] = Field(description="What sources ask beyond the topic's own.")
+    why_empty: str = Field(description="For a crawl that ended with no form.")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from pydantic import Field
+
 from crawler.attributes.topics import (
     ANY,
     builtin_topics,
@@ -19,9 +21,9 @@ from crawler.catalog.schedules import Schedule
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
-from crawler.exports.rows import timestamp
 from crawler.operations.crawl import CrawlSpec, begin, spawn_crawl
 from crawler.operations.cron import Cron, read_cron
+from crawler.rows import Row, Time
 from crawler.seeding.seed_lists import Seed
 from crawler.settings import Settings
 from crawler.spiders.lifecycle import can_discover, is_alive
@@ -30,6 +32,21 @@ log = logging.getLogger(__name__)
 
 # After a late run, skip one that is due this soon: it would not yet see the first one's crawl.
 _MIN_GAP = timedelta(seconds=30)
+
+
+class ScheduleRow(Row):
+    id: int
+    topic: str
+    cron: str
+    timezone: str
+    when: str = Field(description="The expression in words.")
+    seeds: list[str]
+    settings: dict[str, Any] = Field(description="Those that differ from the service's.")
+    queued: bool = Field(description="Whether workers run its crawls.")
+    next_run: Time
+    last_run: Time | None
+    last_crawl: int | None
+    note: str = Field(description="Why its latest turn started no crawl.")
 
 
 def add_schedule(
@@ -91,22 +108,16 @@ def remove_schedule(catalog: Catalog, schedule_id: int) -> None:
 
 
 def schedule_row(schedule: Schedule) -> dict[str, Any]:
-    """Times are in the schedule's own zone. Users' scripts read these keys: never rename one."""
+    """Times are in the schedule's own zone."""
     zone = ZoneInfo(schedule.timezone)
-    return {
-        "id": schedule.id,
-        "topic": schedule.topic,
-        "cron": schedule.cron,
-        "timezone": schedule.timezone,
-        "when": Cron(schedule.cron, schedule.timezone).in_words(),
-        "seeds": [seed["url"] for seed in schedule.seeds],
-        "settings": schedule.settings,
-        "queued": schedule.queued,
-        "next_run": timestamp(schedule.next_run.astimezone(zone)),
-        "last_run": schedule.last_run and timestamp(schedule.last_run.astimezone(zone)),
-        "last_crawl": schedule.last_crawl_id,
-        "note": schedule.note,
-    }
+    return ScheduleRow.of(
+        schedule,
+        when=Cron(schedule.cron, schedule.timezone).in_words(),
+        seeds=[seed["url"] for seed in schedule.seeds],
+        next_run=schedule.next_run.astimezone(zone),
+        last_run=schedule.last_run and schedule.last_run.astimezone(zone),
+        last_crawl=schedule.last_crawl_id,
+    ).row()
 
 
 def start_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> list[int]:

@@ -1,6 +1,8 @@
 """The application, put together from the features in `routes` and in the add-ons."""
 
+import json
 import pkgutil
+import re
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 from importlib import import_module
@@ -22,11 +24,36 @@ from crawler.settings import MEBIBYTE, Settings
 
 MAX_BODY_BYTES = MEBIBYTE
 
+# Generated clients name their classes after the schemas, so those keep their published names.
+_SCHEMA_NAMES = {
+    "CrawlStatus": "CrawlRow",
+    "ErrorCount": "Trouble",
+    "FiledLink": "ContextLinkRow",
+    "FiledPage": "FiledPageRow",
+    "Paged": "Page",
+    "Trail": "TrailRow",
+}
+_REFERENCE = re.compile(r"#/components/schemas/\w+")
+
 
 class _Application(FastAPI):
     def build_middleware_stack(self) -> ASGIApp:
         """FastAPI sends its 413 and 500 replies from outside any middleware that is added."""
         return with_headers(super().build_middleware_stack())
+
+    def openapi(self) -> dict[str, Any]:
+        text = _REFERENCE.sub(lambda found: _published(found[0]), json.dumps(super().openapi()))
+        document: dict[str, Any] = json.loads(text)
+        components = document["components"]
+        components["schemas"] = {
+            _published(name): schema | {"title": _published(schema["title"])}
+            for name, schema in components["schemas"].items()
+        }
+        # The gate stands outside the routes, so FastAPI cannot see that they need the token.
+        if self.state.service.settings.token:
+            components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+            document["security"] = [{"token": []}]
+        return document
 
 
 def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
@@ -64,21 +91,11 @@ def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
     explain_failures(app)
     app.add_middleware(Gate, service=service, bound_to=bound_to)
     app.add_middleware(CountRequests, registry=service.metrics)
-    if settings.token:
-        _declare_token(app)
     return app
 
 
-def _declare_token(app: FastAPI) -> None:
-    """The gate stands outside the routes, so FastAPI cannot see that they need the token."""
-    describe = app.openapi
-
-    def with_token() -> dict[str, Any]:
-        document = describe()
-        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
-        return document | {"security": [{"token": []}]}
-
-    app.openapi = with_token  # type: ignore[method-assign]
+def _published(name: str) -> str:
+    return re.sub("[A-Za-z]+", lambda word: _SCHEMA_NAMES.get(word[0], word[0]), name)
 
 
 def _features() -> tuple[Feature, ...]:

@@ -13,7 +13,6 @@ from crawler.service.rendering import changed_url
 Item = TypeVar("Item")
 
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
-Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 
 
 class Failure(BaseModel):

@@ -12,10 +12,11 @@ from crawler.catalog import cursors
 from crawler.catalog.model import Change
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
-from crawler.exports.rows import change_row, timestamp
+from crawler.exports.rows import change_row
 from crawler.net.client import Client
 from crawler.net.messages import FetchError, Request
 from crawler.net.urls import resolve
+from crawler.rows import timestamp
 from crawler.settings import Settings, variable
 
 log = logging.getLogger(__name__)

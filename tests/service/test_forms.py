@@ -7,10 +7,9 @@ import pytest
 from lxml import html
 
 from crawler.catalog.model import Query
-from crawler.exports.rows import form_row
+from crawler.exports.rows import FormRow, form_row
 from crawler.forms.model import Field, Option
 from crawler.operations.catalog import iter_forms
-from crawler.service.rows import FormRow
 from tests.support.sightings import sighting, store
 from tests.support.waiting import wait_for
 

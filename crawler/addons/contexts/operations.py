@@ -6,9 +6,8 @@ from crawler.addons.contexts.analysis.terms import read_terms
 from crawler.addons.contexts.linkbase import filing, links
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
-from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink, FiledPage
+from crawler.addons.contexts.linkbase.model import SHARED, Context, ContextRow, FiledLink, FiledPage
 from crawler.catalog.store import Catalog
-from crawler.exports.rows import timestamp
 
 
 def list_contexts(catalog: Catalog, limit: int, offset: int = 0) -> list[Context]:
@@ -40,13 +39,7 @@ def search_links(
 
 
 def context_row(context: Context) -> dict[str, Any]:
-    return {
-        "id": context.id,
-        "keywords": list(context.keywords),
-        "size": context.size,
-        "used_at": timestamp(context.used_at),
-    }
+    return ContextRow.of(context).row()
 
 
-def link_row(link: FiledLink) -> dict[str, Any]:
-    return vars(link) | {"created_at": timestamp(link.created_at)}
+link_row = FiledLink.row

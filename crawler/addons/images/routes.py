@@ -4,11 +4,11 @@ from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import Form, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from crawler.addons.images.extract.reader import read_images
 from crawler.addons.images.loading import MeasuringLoader
-from crawler.addons.images.store import IMAGES, keep_images
+from crawler.addons.images.store import IMAGES, ImageRow, keep_images
 from crawler.catalog.conditions import site_named
 from crawler.errors import FormscoutError
 from crawler.seeding.seed_lists import parse_seed
@@ -16,30 +16,12 @@ from crawler.service import access, failures, gate
 from crawler.service.feature import Feature, NavLink, TheService, service_of
 from crawler.service.listing import ListingRoutes
 from crawler.service.rendering import changed_url, go_to
-from crawler.service.rest import Body, Time, api_router, page_router
+from crawler.service.rest import Body, api_router, page_router
 from crawler.service.waiting import waits_on
 
 api, pages = api_router("Images"), page_router()
 
 _POLICY_WITH_IMAGES = gate.POLICY.replace("img-src 'self'", "img-src 'self' http: https:")
-
-
-class ImageRow(BaseModel):
-    id: int
-    site: str
-    page_url: str
-    page_title: str
-    index: int = Field(description="Its place among the page's `img` elements, from 0.")
-    url: str
-    width: int | None
-    height: int | None
-    context: str = Field(description="The four texts below, joined, without repeats.")
-    keywords: list[str]
-    alt: str
-    caption: str
-    link_text: str
-    nearby: str
-    last_seen: Time
 
 
 class PageOfImages(Body):

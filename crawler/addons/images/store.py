@@ -6,8 +6,9 @@ from hashlib import blake2b
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import Field
 
-from crawler.addons.images.extract.model import Image, ImageContext, image_row
+from crawler.addons.images.extract.model import Image, ImageContext
 from crawler.addons.images.extract.reader import best_of_each, may_be_indexed
 from crawler.addons.images.tables import IMAGE_WORDS, images
 from crawler.catalog.listing import JsonRow, Listing
@@ -15,10 +16,10 @@ from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, lock
 from crawler.catalog.text_search import TextIndex
 from crawler.errors import InputError
-from crawler.exports.rows import timestamp
 from crawler.net.messages import RefusedError
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
+from crawler.rows import Row, Time
 
 _LONGEST_TITLE = 300
 _CSV_COLUMNS = (
@@ -27,10 +28,26 @@ _CSV_COLUMNS = (
 )
 
 
+class ImageRow(Row):
+    id: int
+    site: str
+    page_url: str
+    page_title: str
+    index: int = Field(description="Its place among the page's `img` elements, from 0.")
+    url: str
+    width: int | None
+    height: int | None
+    context: str = Field(description="The four texts below, joined, without repeats.")
+    keywords: list[str]
+    alt: str
+    caption: str
+    link_text: str
+    nearby: str
+    last_seen: Time
+
+
 def _image_row(row: Any) -> JsonRow:
-    image = Image(row.position, row.url, row.width, row.height, _context(row), tuple(row.keywords))
-    page = {"id": row.id, "site": row.site, "page_url": row.page_url, "page_title": row.page_title}
-    return page | image_row(image) | {"last_seen": timestamp(row.last_seen)}
+    return ImageRow(**row._mapping, index=row.position, context=_context(row).text).row()
 
 
 IMAGES = Listing("image", images, TextIndex(IMAGE_WORDS), ("id",), _image_row, _CSV_COLUMNS)

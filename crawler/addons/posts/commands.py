@@ -42,8 +42,8 @@ def extract_posts(
     as_json: Json = False,
 ) -> None:
     """Learn a blog's rules from its feed, and read its posts with them."""
+    from crawler.addons.posts.extract.model import post_row
     from crawler.addons.posts.reading import BlogReading
-    from crawler.addons.posts.rows import post_row
     from crawler.catalog.store import open_catalog
     from crawler.seeding.seed_lists import parse_seed
 

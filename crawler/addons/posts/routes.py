@@ -5,12 +5,11 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import Form, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from crawler.addons.posts import store
-from crawler.addons.posts.extract.model import Kind, Property, ValueSource
 from crawler.addons.posts.reading import BlogReading
-from crawler.addons.posts.rows import rule_row
+from crawler.addons.posts.store import BlogRow, PostRow
 from crawler.catalog.conditions import site_named
 from crawler.errors import FormscoutError
 from crawler.seeding.seed_lists import parse_seed
@@ -18,48 +17,13 @@ from crawler.service import failures
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.listing import ListingRoutes, Site
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
 from crawler.service.waiting import waits_on
 
 api, pages = api_router("Posts"), page_router()
 
 PAGE_SIZE = 20
 PAGES_AT_ONCE = 25  # a caller waits while they are fetched
-
-
-class PostRow(BaseModel):
-    id: int
-    blog_id: int
-    site: str
-    url: str
-    title: str | None
-    date: str | None = Field(json_schema_extra={"format": "date"})
-    author: str | None
-    content: str | None
-    given_by: dict[Property, ValueSource] = Field(description="Where each value came from.")
-    last_seen: Time
-
-
-class RuleRow(BaseModel):
-    property: Property
-    kind: Kind
-    selector: str
-    reads: str = Field(description="What is taken from what is selected, in words.")
-    score: float
-    examples: int = Field(description="The feed's entries that it was scored on.")
-    used: bool
-
-
-class BlogRow(BaseModel):
-    id: int
-    feed_url: str
-    site: str
-    title: str
-    rules: list[RuleRow]
-    times_learned: int
-    learned_at: Time | None
-    checked_at: Time
-    posts: int
 
 
 class NewBlog(Body):
@@ -80,13 +44,13 @@ ListingRoutes(
 def list_blogs(service: TheService, paging: Paging, site: Site = "") -> Paged[BlogRow]:
     """Each blog, with its rules and their scores."""
     found = store.list_blogs(service.catalog, site, paging.limit + 1, paging.offset)
-    return paging.page([BlogRow(**store.blog_row(each)) for each in found])
+    return paging.page(found)
 
 
 @api.get("/blogs/{blog_id}")
 def get_blog(service: TheService, blog_id: int) -> BlogRow:
     """One blog, with its rules and their scores."""
-    return BlogRow(**store.blog_row(store.get_blog(service.catalog, blog_id)))
+    return store.get_blog(service.catalog, blog_id)
 
 
 @api.post("/blogs")
@@ -114,8 +78,7 @@ def read_blog_page(
 
 @pages.get("/posts/blogs/{blog_id}")
 def blog_page(request: Request, service: TheService, blog_id: int) -> Response:
-    blog = store.get_blog(service.catalog, blog_id)
-    return render(request, "posts_blog.html", blog=blog, rules=list(map(rule_row, blog.rules)))
+    return render(request, "posts_blog.html", blog=get_blog(service, blog_id))
 
 
 @pages.get("/posts/{post_id}")

@@ -1,49 +1,71 @@
 """Storing blogs' rules and posts, and finding them again."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from datetime import date, datetime
+from dataclasses import asdict
 from hashlib import blake2b
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from crawler.addons.posts.extract.addresses import key_of
 from crawler.addons.posts.extract.blog import Blog
-from crawler.addons.posts.extract.model import Post, Rule
-from crawler.addons.posts.rows import post_row, rule_row
+from crawler.addons.posts.extract.model import GOOD_SCORE, Kind, Post, Property, Rule, ValueSource
+from crawler.addons.posts.extract.rules import OWN_TEXT
 from crawler.addons.posts.tables import POST_WORDS, blogs, posts
 from crawler.catalog.conditions import site_named
 from crawler.catalog.listing import JsonRow, Listing, row_by_id
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, insert, lock
 from crawler.catalog.text_search import TextIndex
-from crawler.exports.rows import timestamp
 from crawler.net.urls import site_of
+from crawler.rows import Row, Time
 
 _CSV_COLUMNS = ("id", "site", "url", "title", "date", "author", "content", "given_by", "last_seen")
 _POSTS_OF_BLOG = sa.select(sa.func.count()).where(posts.c.blog_id == blogs.c.id).scalar_subquery()
 _BLOGS = sa.select(blogs, _POSTS_OF_BLOG.label("posts"))
 
 
-@dataclass(frozen=True)
-class StoredBlog:
+class PostRow(Row):
+    id: int
+    blog_id: int
+    site: str
+    url: str
+    title: str | None
+    date: str | None = Field(json_schema_extra={"format": "date"})
+    author: str | None
+    content: str | None
+    given_by: dict[Property, ValueSource] = Field(description="Where each value came from.")
+    last_seen: Time
+
+
+class RuleRow(Row):
+    property: Property
+    kind: Kind
+    selector: str
+    reads: str = Field(description="What is taken from what is selected, in words.")
+    score: float
+    examples: int = Field(description="The feed's entries that it was scored on.")
+    used: bool
+
+
+class BlogRow(Row):
     id: int
     feed_url: str
     site: str
     title: str
-    rules: tuple[Rule, ...]
+    rules: list[RuleRow]
     times_learned: int
-    learned_at: datetime | None
-    checked_at: datetime
+    learned_at: Time | None
+    checked_at: Time
     posts: int
 
 
+blog_row = BlogRow.row
+
+
 def _post_row(row: Any) -> JsonRow:
-    day = date.fromisoformat(row.day) if row.day else None
-    post = Post(row.url, row.title, day, row.author, row.content, row.given_by)
-    where = {"id": row.id, "blog_id": row.blog_id, "site": row.site}
-    return where | post_row(post) | {"last_seen": timestamp(row.last_seen)}
+    return PostRow(**row._mapping, date=row.day or None).row()
 
 
 POSTS = Listing("post", posts, TextIndex(POST_WORDS), ("day", "id"), _post_row, _CSV_COLUMNS)
@@ -101,7 +123,7 @@ def stored_urls(connection: sa.Connection, feed_url: str) -> Sequence[str]:
 
 def list_blogs(
     catalog: Catalog, site: str = "", limit: int | None = None, offset: int = 0
-) -> list[StoredBlog]:
+) -> list[BlogRow]:
     chosen = _BLOGS.order_by(blogs.c.site, blogs.c.id).limit(limit).offset(offset)
     if name := site_named(site.strip()):
         chosen = chosen.where(blogs.c.site == name)
@@ -109,23 +131,25 @@ def list_blogs(
         return list(map(_blog, connection.execute(chosen)))
 
 
-def get_blog(catalog: Catalog, blog_id: int) -> StoredBlog:
+def get_blog(catalog: Catalog, blog_id: int) -> BlogRow:
     return _blog(row_by_id(catalog, _BLOGS, blog_id, "blog"))
 
 
-def blog_row(blog: StoredBlog) -> dict[str, Any]:
-    return asdict(blog) | {
-        "learned_at": blog.learned_at and timestamp(blog.learned_at),
-        "checked_at": timestamp(blog.checked_at),
-        "rules": list(map(rule_row, blog.rules)),
-    }
+def _blog(row: Any) -> BlogRow:
+    rules = [RuleRow.of(r, reads=_reads(r), used=r.score >= GOOD_SCORE) for r in _rules(row.rules)]
+    return BlogRow(**row._asdict() | {"rules": rules})
 
 
-def _blog(row: Any) -> StoredBlog:
-    learning = (row.times_learned, row.learned_at, row.checked_at)
-    return StoredBlog(
-        row.id, row.feed_url, row.site, row.title, _rules(row.rules), *learning, row.posts
-    )
+def _reads(rule: Rule) -> str:
+    """What the rule takes from what it selects, in words."""
+    parts = {"": "text", OWN_TEXT: "own text"}
+    wholes = {"url": "the address", "json-ld": "value"}
+    said = [wholes.get(rule.kind) or parts.get(rule.attribute, f"{rule.attribute} attribute")]
+    said += [f"after “{rule.before}”"] * bool(rule.before)
+    said += [f"before “{rule.after}”"] * bool(rule.after)
+    said += [f"without {', '.join(rule.without)}"] * bool(rule.without)
+    said += [{"mdy": "month first", "ymd": "year first"}.get(rule.date_order, "")]
+    return ", ".join(filter(None, said))
 
 
 def _rules(stored: Sequence[Any]) -> tuple[Rule, ...]:

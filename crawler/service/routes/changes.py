@@ -3,13 +3,12 @@
 from fastapi import Request, Response
 
 from crawler.exports.atom import MEDIA_TYPE, atom_feed
-from crawler.exports.rows import change_row
+from crawler.exports.rows import ChangeRow, change_row
 from crawler.operations.catalog import list_changes
 from crawler.service.access import public_origin
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import changed_url, render
 from crawler.service.rest import Offset, Paged, Paging, api_router, page_router
-from crawler.service.rows import ChangeRow
 
 api, pages = api_router("Forms"), page_router()
 

@@ -1,12 +1,13 @@
 """Crawls: starting, watching, stopping and resuming them."""
 
 from fastapi import Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from crawler.catalog.crawls import ACTIVE, ErrorCount, State
+from crawler.catalog.crawls import ACTIVE
 from crawler.errors import FormscoutError
 from crawler.operations.crawl import launch, stop_crawl
 from crawler.operations.crawl_status import (
+    CrawlStatus,
     SiteStatus,
     crawl_status,
     crawl_statuses,
@@ -19,7 +20,7 @@ from crawler.service.failures import status_of
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.plot import step_plot
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Offset, Paged, Paging, Time, api_router, page_router
+from crawler.service.rest import Offset, Paged, Paging, api_router, page_router
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Crawls"), page_router()
@@ -32,51 +33,33 @@ class CrawlBody(CrawlSpecBody):
     fresh: bool = Field(False, description="Abandon an unfinished crawl of the topic.")
 
 
-class CrawlRow(BaseModel):
-    id: int
-    topic: str
-    state: State
-    reason: str = Field(description="Why it is not running.")
-    queued: bool = Field(description="Whether workers run it.")
-    started_at: Time
-    updated_at: Time
-    pages: int
-    max_pages: int
-    forms: int
-    new_forms: int
-    sites: dict[str, int] = Field(description="How many are in each state.")
-    errors: dict[str, ErrorCount] = Field(description="By kind.")
-    agreed_attributes: list[str] = Field(description="What sources ask beyond the topic's own.")
-    why_empty: str = Field(description="For a crawl that ended with no form.")
-
-
 @api.get("/crawls")
-def list_crawls(service: TheService, paging: Paging) -> Paged[CrawlRow]:
+def list_crawls(service: TheService, paging: Paging) -> Paged[CrawlStatus]:
     """Newest first."""
     listed = crawl_statuses(service.catalog, limit=paging.limit + 1, offset=paging.offset)
-    return paging.page([crawl.row() for crawl in listed])
+    return paging.page(listed)
 
 
 @api.post("/crawls", status_code=201)
-def start_crawl(service: TheService, body: CrawlBody) -> CrawlRow:
+def start_crawl(service: TheService, body: CrawlBody) -> CrawlStatus:
     """Start a crawl, or continue the unfinished one that has this topic and these seeds."""
     return show_crawl(service, launch(service.catalog, spec_from(service, body), fresh=body.fresh))
 
 
 @api.get("/crawls/{crawl_id}")
-def show_crawl(service: TheService, crawl_id: int) -> CrawlRow:
-    return CrawlRow.model_validate(crawl_status(service.catalog, crawl_id).row())
+def show_crawl(service: TheService, crawl_id: int) -> CrawlStatus:
+    return crawl_status(service.catalog, crawl_id)
 
 
 @api.post("/crawls/{crawl_id}/stop", name="stop_crawl")
-def stop(service: TheService, crawl_id: int) -> CrawlRow:
+def stop(service: TheService, crawl_id: int) -> CrawlStatus:
     """It stops within seconds, and can be resumed."""
     stop_crawl(service.catalog, crawl_id)
     return show_crawl(service, crawl_id)
 
 
 @api.post("/crawls/{crawl_id}/resume", name="resume_crawl")
-def resume(service: TheService, crawl_id: int) -> CrawlRow:
+def resume(service: TheService, crawl_id: int) -> CrawlStatus:
     resume_for_caller(service, crawl_id)
     return show_crawl(service, crawl_id)
 

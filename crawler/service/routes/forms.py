@@ -5,14 +5,13 @@ from pydantic import Field
 
 from crawler.catalog.model import Verdict
 from crawler.exports.curl import curl_line
-from crawler.exports.rows import change_row, describe_obstacle
+from crawler.exports.rows import ChangeRow, FormRow, change_row, describe_obstacle
 from crawler.operations.catalog import correct_form, form_history, get_form, search_forms
 from crawler.operations.saved_topics import all_topics
 from crawler.service.feature import Feature, TheService
 from crawler.service.filters import Filters
 from crawler.service.rendering import go_to, render, render_sections
 from crawler.service.rest import Body, Paged, Paging, api_router, page_router
-from crawler.service.rows import ChangeRow, FormRow
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Forms"), page_router()
@@ -34,7 +33,7 @@ def list_forms(service: TheService, query: Filters, paging: Paging) -> FormPage:
     """Search the catalog. The best matches come first."""
     found = search_forms(service.catalog, query, paging.limit, paging.offset)
     return FormPage(
-        items=list(map(FormRow.of, found.entries)),
+        items=list(map(FormRow.of_entry, found.entries)),
         next=paging.next(found.more),
         total=found.total,
         exact=found.exact,
@@ -44,7 +43,7 @@ def list_forms(service: TheService, query: Filters, paging: Paging) -> FormPage:
 
 @api.get("/forms/{form_id}")
 def show_form(service: TheService, form_id: int) -> FormRow:
-    return FormRow.of(get_form(service.catalog, form_id))
+    return FormRow.of_entry(get_form(service.catalog, form_id))
 
 
 @api.get("/forms/{form_id}/history")
@@ -56,12 +55,12 @@ def list_form_history(service: TheService, form_id: int, paging: Paging) -> Page
 @api.put("/forms/{form_id}/correction")
 def set_correction(service: TheService, form_id: int, body: CorrectionBody) -> FormRow:
     """A correction lasts through recrawls, and the next crawl learns from it."""
-    return FormRow.of(correct_form(service.catalog, form_id, body.kind, body.topic))
+    return FormRow.of_entry(correct_form(service.catalog, form_id, body.kind, body.topic))
 
 
 @api.delete("/forms/{form_id}/correction")
 def undo_correction(service: TheService, form_id: int) -> FormRow:
-    return FormRow.of(correct_form(service.catalog, form_id, None))
+    return FormRow.of_entry(correct_form(service.catalog, form_id, None))
 
 
 @pages.get("/forms/{form_id}")

@@ -9,24 +9,24 @@ from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from crawler.attributes.topics import Topic, topic_name
 from crawler.catalog.model import Entry
 from crawler.errors import FormscoutError, NotFoundError
+from crawler.exports.rows import FormRow
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import Events, collect, query_form
 from crawler.operations.query_topic import query_topic, summarise_topic
-from crawler.querying.model import Outcome, SourceReport
-from crawler.querying.rows import answer_row, record_row, report_row
+from crawler.querying.model import SourceReport
+from crawler.querying.rows import QueryAnswer, answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service.failures import status_of
 from crawler.service.feature import Feature, Section, Service, TheService
 from crawler.service.query_inputs import criteria_from, form_inputs, topic_inputs
 from crawler.service.rendering import go_to, render, templates
 from crawler.service.rest import Body, api_router, page_router
-from crawler.service.rows import FormRow
 from crawler.service.typed import Typed
 from crawler.service.waiting import WaitingStream, waits_on
 from crawler.settings import Settings
@@ -48,33 +48,6 @@ class QueryBody(Body):
 
 class TopicQueryBody(QueryBody):
     strict: bool = Field(False, description="Ask only the forms that take every criterion.")
-
-
-class RecordRow(BaseModel):
-    form: int = Field(description="The source that gave it.")
-    site: str
-    title: str
-    url: str | None
-    text: str
-    columns: dict[str, str] = Field(description="A table's cells, by heading.")
-    not_taken: list[str] = Field(description="The criteria that its source could not apply.")
-
-
-class SourceRow(BaseModel):
-    form: int
-    site: str
-    outcome: Outcome
-    records: int
-    repeated: int = Field(description="Those of its records that another source gave first.")
-    more: bool = Field(description="A limit ended the reading.")
-    detail: str
-    not_taken: dict[str, str] = Field(description="Each criterion that it could not apply: why.")
-    notes: list[str]
-
-
-class QueryAnswer(BaseModel):
-    records: list[RecordRow]
-    sources: list[SourceRow]
 
 
 _STREAMED: dict[int | str, dict[str, Any]] = {200: {"content": {JSON_LINES: {}}}}
@@ -113,7 +86,7 @@ def query_a_topic(
 @waits_on(_site_of_form)
 def probe_one_form(service: TheService, form_id: int) -> FormRow:
     """Try a form with a few queries, and record whether it works."""
-    return FormRow.of(probe_form(service.catalog, form_id, service.settings))
+    return FormRow.of_entry(probe_form(service.catalog, form_id, service.settings))
 
 
 def _limited(service: Service, records: int | None) -> Settings:

@@ -1,21 +1,20 @@
 """Schedules, and the loop that starts their crawls."""
 
 from functools import cache
-from typing import Any
 from zoneinfo import available_timezones
 
 from fastapi import Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from crawler.errors import FormscoutError
 from crawler.operations import schedules
 from crawler.operations.saved_topics import all_topics
-from crawler.operations.schedules import schedule_row
+from crawler.operations.schedules import ScheduleRow, schedule_row
 from crawler.service.crawl_specs import CrawlSpecBody, spec_from
 from crawler.service.failures import status_of
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Paged, Paging, Time, api_router, page_router
+from crawler.service.rest import Paged, Paging, api_router, page_router
 from crawler.service.scheduler import Scheduler
 from crawler.service.typed import Typed, read_typed
 
@@ -25,21 +24,6 @@ api, pages = api_router("Schedules"), page_router()
 class ScheduleBody(CrawlSpecBody):
     cron: str = Field(max_length=200, examples=["0 3 * * mon"])
     timezone: str = Field("UTC", max_length=100, examples=["Europe/Berlin"])
-
-
-class ScheduleRow(BaseModel):
-    id: int
-    topic: str
-    cron: str
-    timezone: str
-    when: str = Field(description="The expression in words.")
-    seeds: list[str]
-    settings: dict[str, Any] = Field(description="Those that differ from the service's.")
-    queued: bool = Field(description="Whether workers run its crawls.")
-    next_run: Time
-    last_run: Time | None
-    last_crawl: int | None
-    note: str = Field(description="Why its latest turn started no crawl.")
 
 
 @api.get("/schedules")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from crawler.addons.posts.reading import BlogReading
-from crawler.addons.posts.store import POSTS, list_blogs
+from crawler.addons.posts.store import POSTS, list_blogs, stored_rules
 from crawler.errors import InputError, NotFoundError
 from crawler.exports.tabular import render_rows, row_format
 from crawler.net.messages import FetchError, RefusedError
@@ -86,7 +86,8 @@ def test_rules_and_values_outlast_a_bad_day(serve, catalog):
     first, _ = read(web.url, catalog, web.url + old.path)
     web.pages = {"/feed.xml": web.pages["/feed.xml"], "*": "<p>Back soon.</p>"}
     read(f"{web.url}/feed.xml", catalog, web.url + old.path)
-    assert list_blogs(catalog)[0].rules == first.blog.rules
+    with catalog.reading() as connection:
+        assert stored_rules(connection, first.blog.feed.url) == first.blog.rules
     assert values_in(POSTS.search(catalog)[0]) == old.values
 
 

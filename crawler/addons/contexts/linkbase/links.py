@@ -84,10 +84,9 @@ def find_links(
     words = _searched_words(query.words)
     in_phrase = [(" " + links.c.phrase_key + " ").contains(f" {word} ") for word in words]
     best = (*(each.desc() for each in in_phrase), links.c.strong.desc(), links.c.uses.desc())
+    source = pages.c.url.label("source_url"), pages.c.title.label("source_title")
     chosen = (
-        sa.select(
-            links, pages.c.url.label("source"), pages.c.title, pages.c.group_id, groups.c.size
-        )
+        sa.select(links, *source, pages.c.group_id, groups.c.size)
         .select_from(links.join(pages).join(groups))
         .where(*_conditions(query))
         .order_by(*((links.c.created_at.desc(),) if newest_first else best), links.c.id)
@@ -99,8 +98,7 @@ def find_links(
             context = row.group_id if row.size > 1 else None
             if (key := (row.url, None if query.contexts else context)) not in seen:
                 seen.add(key)
-                found = (row.phrase, row.url, row.label, row.strong, row.source, row.title)
-                yield FiledLink(*found, context, row.created_at)
+                yield FiledLink(**row._mapping, context=context)
 
     with connection.execute(chosen.execution_options(yield_per=200)) as rows:
         return list(islice(distinct(rows), offset, offset + limit))

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from pydantic import Field
+
 from crawler.addons.contexts.analysis.terms import Vector
+from crawler.rows import Row, Time
 
 SHARED = 0  # the owner of the linkbase that all readers use
 
@@ -24,19 +27,25 @@ class Context:
         return ", ".join(self.keywords[:3]) or "Pages without words"
 
 
+class ContextRow(Row):
+    id: int
+    keywords: list[str]
+    size: int = Field(description="The number of its pages.")
+    used_at: Time
+
+
 @dataclass(frozen=True)
 class FiledPage:
     url: str
     title: str
 
 
-@dataclass(frozen=True)
-class FiledLink:
+class FiledLink(Row):
     phrase: str
     url: str
-    label: str
+    label: str = Field(description="The whole text of the link that it was mined from.")
     strong: bool
     source_url: str
     source_title: str
-    context: int | None  # None while its page is ungrouped
-    created_at: datetime
+    context: int | None = Field(description="Null while its page is ungrouped.")
+    created_at: Time

@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import Field
 
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.reader.model import Reader
@@ -20,7 +21,7 @@ from crawler.addons.contexts.tables import readers, sessions
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, insert
 from crawler.errors import InputError, NotFoundError
-from crawler.exports.rows import timestamp
+from crawler.rows import Row, Time
 
 SESSION = timedelta(days=30)
 INVITATION = timedelta(days=7)
@@ -29,6 +30,12 @@ _PAUSE = timedelta(minutes=1)  # between the attempts after those
 _REPEAT_VISITS = 3
 _NAME = re.compile(r"[^\W_][\w.@-]{0,63}")
 _READERS = sa.select(readers, readers.c.password_hash.is_not(None).label("has_password"))
+
+
+class ReaderRow(Row):
+    name: str
+    joined: bool = Field(description="Whether they have a password.")
+    created_at: Time
 
 
 def add_reader(catalog: Catalog, name: str, password: str) -> Reader:
@@ -103,8 +110,7 @@ def remove_reader(catalog: Catalog, name: str) -> None:
 
 def reader_row(reader: Reader) -> dict[str, Any]:
     """All that the operator is shown."""
-    created_at = timestamp(reader.created_at)
-    return {"name": reader.name, "joined": reader.has_password, "created_at": created_at}
+    return ReaderRow.of(reader, joined=reader.has_password).row()
 
 
 def find_reader(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> Reader | None:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 from crawler.catalog.schema import now
+from crawler.rows import Time
 
 OpinionKind = Literal["rating", "relevance"]  # from 1 to 5; and of a search's result, 0 or 1
 
@@ -72,7 +73,7 @@ class Trail:
     id: int
     name: str
     steps: tuple[Step, ...]
-    saved_at: datetime
+    saved_at: Time
 
 
 @dataclass(frozen=True)

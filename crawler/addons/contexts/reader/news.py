@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from crawler.addons.contexts.linkbase.model import Context, FiledLink
 from crawler.catalog.model import Entry
 from crawler.exports.atom import add_element
-from crawler.exports.rows import timestamp
+from crawler.rows import timestamp
 
 
 @dataclass(frozen=True)

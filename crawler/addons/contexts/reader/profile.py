@@ -12,7 +12,7 @@ from crawler.addons.contexts.reader.model import Reader
 from crawler.addons.contexts.reader.trails import saved_trails
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
-from crawler.exports.rows import timestamp
+from crawler.rows import timestamp
 
 REPEAT_VISITS = range(2, 101)
 

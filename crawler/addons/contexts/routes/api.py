@@ -7,7 +7,6 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, Field
 
 from crawler.addons.contexts.analysis.display import LinkTargets
-from crawler.addons.contexts.operations import context_row
 from crawler.addons.contexts.reader import (
     accounts,
     bookmarking,
@@ -17,27 +16,23 @@ from crawler.addons.contexts.reader import (
     reading,
     trails,
 )
-from crawler.addons.contexts.reader.model import Bookmark, Reader, Recommendation
+from crawler.addons.contexts.reader.model import Bookmark, Reader, Recommendation, Trail
 from crawler.addons.contexts.routes.common import TheFetcher
 from crawler.addons.contexts.routes.rows import (
     BookmarkBody,
     BookmarkRow,
-    ContextLinkRow,
-    ContextRow,
     InterestRow,
     NewsRow,
     RatingRow,
-    TrailRow,
     VisitRow,
 )
 from crawler.addons.contexts.routes.sessions import HASHES_A_PASSWORD, address, own_origin
 from crawler.attributes.topics import phrase_list
 from crawler.catalog.conditions import site_named
 from crawler.errors import InputError, NotFoundError
-from crawler.exports.rows import timestamp
+from crawler.exports.rows import FormRow
 from crawler.service.feature import TheService
 from crawler.service.rest import Body, Paged, Paging, api_router
-from crawler.service.rows import FormRow
 from crawler.service.waiting import waits_on
 
 api = api_router("Reader")
@@ -133,17 +128,9 @@ def visit_page(fetcher: TheFetcher, reader: TokenReader, body: PageToVisit) -> V
     """Fetch a page, and give its context and links. It counts as a visit."""
     page = reading.open_page(fetcher, reader, body.url, lambda *_: _UNSHOWN)
     links = reading.links_on(fetcher.catalog, reader, page)
-    return VisitRow(
-        url=page.url,
-        title=page.title,
-        private=reader.private,
-        context=ContextRow.of(page.placement.context),
-        interest=ContextRow.of(page.placement.interest),
-        links={phrase: ContextLinkRow.all_of(found) for phrase, found in links.items()},
-        forms=list(map(FormRow.of, page.forms)),
-        recommendations=page.recommendations,
-        rating=page.rating,
-        bookmarked=page.bookmarked,
+    forms = list(map(FormRow.of_entry, page.forms))
+    return VisitRow.of(
+        page, **vars(page.placement), private=reader.private, links=links, forms=forms
     )
 
 
@@ -151,12 +138,7 @@ def visit_page(fetcher: TheFetcher, reader: TokenReader, body: PageToVisit) -> V
 def list_interests(service: TheService, reader: TokenReader, paging: Paging) -> Paged[InterestRow]:
     """The latest to be used come first."""
     found = interests.list_interests(service.catalog, reader, paging.limit + 1, paging.offset)
-    return paging.page(
-        [
-            InterestRow(**context_row(i.context), active=i.active, subscribed=i.subscribed)
-            for i in found
-        ]
-    )
+    return paging.page([InterestRow.of(each, **vars(each.context)) for each in found])
 
 
 @api.put("/reader/interests/{interest_id}/subscription", status_code=204)
@@ -180,10 +162,10 @@ def get_news(
     if news.subscription is None:
         raise NotFoundError(f"You have not subscribed to interest {interest_id}.")
     return NewsRow(
-        subscribed_at=timestamp(news.subscription.created_at),
+        subscribed_at=news.subscription.created_at,
         feed=own_origin(request) + address(f"/feeds/{news.subscription.token}.atom"),
-        links=ContextLinkRow.all_of(link for link in news.links if news.is_new(link.created_at)),
-        forms=[FormRow.of(entry) for entry in news.forms if news.is_new(entry.first_seen)],
+        links=[link for link in news.links if news.is_new(link.created_at)],
+        forms=[FormRow.of_entry(entry) for entry in news.forms if news.is_new(entry.first_seen)],
     )
 
 
@@ -204,7 +186,7 @@ def list_bookmarks(
     found, _ = bookmarking.find_bookmarks(
         service.catalog, reader, q, paging.limit + 1, paging.offset
     )
-    return paging.page(list(map(BookmarkRow.of, found)))
+    return paging.page(found)
 
 
 @api.put("/reader/bookmarks")
@@ -226,8 +208,7 @@ def remove_bookmark(service: TheService, reader: TokenReader, url: str) -> None:
 @api.get("/reader/ratings")
 def list_ratings(service: TheService, reader: TokenReader, paging: Paging) -> Paged[RatingRow]:
     """Newest first."""
-    found = liking.list_ratings(service.catalog, reader)
-    return paging.cut([vars(each) | {"at": timestamp(each.at)} for each in found])
+    return paging.cut(liking.list_ratings(service.catalog, reader))
 
 
 @api.put("/reader/ratings", status_code=204)
@@ -244,15 +225,15 @@ def remove_rating(fetcher: TheFetcher, reader: TokenReader, url: str) -> None:
 
 
 @api.get("/reader/trails")
-def list_trails(service: TheService, reader: TokenReader, paging: Paging) -> Paged[TrailRow]:
+def list_trails(service: TheService, reader: TokenReader, paging: Paging) -> Paged[Trail]:
     """The saved trails, newest first."""
-    return paging.cut(list(map(TrailRow.of, trails.list_trails(service.catalog, reader))))
+    return paging.cut(trails.list_trails(service.catalog, reader))
 
 
 @api.post("/reader/trails", status_code=201)
-def add_trail(service: TheService, reader: TokenReader, body: TrailName) -> TrailRow:
+def add_trail(service: TheService, reader: TokenReader, body: TrailName) -> Trail:
     """Save the current trail under a name, and start another."""
-    return TrailRow.of(trails.save_trail(service.catalog, reader, body.name))
+    return trails.save_trail(service.catalog, reader, body.name)
 
 
 @api.delete("/reader/trails/{trail_id}", status_code=204)

@@ -6,15 +6,15 @@ from fastapi import Form, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from crawler.addons.contexts import operations as contexts
-from crawler.addons.contexts.operations import context_row, link_row
+from crawler.addons.contexts.linkbase.model import ContextRow, FiledLink, FiledPage
 from crawler.addons.contexts.reader import accounts
-from crawler.addons.contexts.routes.rows import ContextLinkRow, ContextRow, FiledPageRow
+from crawler.addons.contexts.reader.accounts import ReaderRow
 from crawler.addons.contexts.routes.sessions import own_origin
 from crawler.errors import InputError
 from crawler.service.failures import status_of
 from crawler.service.feature import TheService
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Paged, Paging, Time, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
 
 api, pages = api_router("Contexts"), page_router()
 
@@ -23,7 +23,7 @@ _PAGES_OF_A_CONTEXT = 100
 
 
 class WholeContext(ContextRow):
-    pages: list[FiledPageRow] = Field(description=f"The first {_PAGES_OF_A_CONTEXT}.")
+    pages: list[FiledPage] = Field(description=f"The first {_PAGES_OF_A_CONTEXT}.")
 
 
 class ContextText(Body):
@@ -33,12 +33,6 @@ class ContextText(Body):
 
 class ContextMatch(BaseModel):
     context: ContextRow | None = Field(description="Null if none passes both tests.")
-
-
-class ReaderRow(BaseModel):
-    name: str
-    joined: bool = Field(description="Whether they have a password.")
-    created_at: Time
 
 
 class ReaderName(Body):
@@ -53,21 +47,21 @@ class ReaderInvitation(BaseModel):
 def list_contexts(service: TheService, paging: Paging) -> Paged[ContextRow]:
     """The shared linkbase's contexts, the largest first."""
     found = contexts.list_contexts(service.catalog, paging.limit + 1, paging.offset)
-    return paging.page(list(map(context_row, found)))
+    return paging.page(found)
 
 
 @api.get("/contexts/{context_id}")
 def get_context(service: TheService, context_id: int) -> WholeContext:
     """One context, with its pages."""
     context, filed = contexts.get_context(service.catalog, context_id, _PAGES_OF_A_CONTEXT)
-    return WholeContext(**context_row(context), pages=[FiledPageRow(**vars(p)) for p in filed])
+    return WholeContext.of(context, pages=filed)
 
 
 @api.post("/context-matches")
 def match_context(service: TheService, body: ContextText) -> ContextMatch:
     """The context of a text. Nothing is stored."""
     context = contexts.context_of_text(service.catalog, body.title, body.text)
-    return ContextMatch(context=ContextRow.of(context))
+    return ContextMatch(context=ContextRow.of(context) if context else None)
 
 
 @api.get("/links")
@@ -77,19 +71,18 @@ def list_links(
     q: Annotated[str, Query(description="Keywords that a link must have.")] = "",
     context: Annotated[int | None, Query(description="Only in this context.")] = None,
     phrase: Annotated[str, Query(description="Only those that stand on this phrase.")] = "",
-) -> Paged[ContextLinkRow]:
+) -> Paged[FiledLink]:
     """The shared linkbase's links, the best first."""
     found = contexts.search_links(
         service.catalog, q, context, phrase, paging.limit + 1, paging.offset
     )
-    return paging.page(list(map(link_row, found)))
+    return paging.page(found)
 
 
 @api.get("/readers")
 def list_readers(service: TheService, paging: Paging) -> Paged[ReaderRow]:
     """The readers' accounts. Nothing of their profiles is shown."""
-    found = accounts.list_readers(service.catalog)[paging.offset :]
-    return paging.page(list(map(accounts.reader_row, found)))
+    return paging.cut(list(map(accounts.reader_row, accounts.list_readers(service.catalog))))
 
 
 @api.post("/readers", status_code=201)

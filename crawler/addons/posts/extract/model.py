@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from crawler.pages.page import Page
 
@@ -79,3 +79,14 @@ class Post:
     content: str | None
     given_by: Mapping[Property, ValueSource]  # of each value that there is
     noindex: bool = False
+
+
+def post_row(post: Post) -> dict[str, Any]:
+    return {
+        "url": post.url,
+        "title": post.title,
+        "date": post.date and post.date.isoformat(),
+        "author": post.author,
+        "content": post.content,
+        "given_by": dict(post.given_by),
+    }
