@@ -1,7 +1,8 @@
-"""The catalog's changes as an Atom feed (RFC 4287)."""
+"""Atom feeds (RFC 4287), and that of the catalog's changes."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -22,33 +23,60 @@ _HEADLINES = {
 }
 
 
+@dataclass(frozen=True)
+class AtomEntry:
+    key: str  # its ID is made from this, and so stays the same at any address of the service
+    title: str
+    at: datetime
+    url: str
+    related_url: str
+    categories: Sequence[str]
+    summary: str
+
+
 def atom_feed(
     changes: Sequence[Change], feed_url: str, forms_url: str, topic: str | None = None
 ) -> bytes:
     """Each entry links to `forms_url` followed by its form's ID. Both URLs are absolute."""
+    entries = [
+        AtomEntry(
+            key=f"{change.id}:{change.at}",
+            title=f"{_HEADLINES[change.kind]} on {change.site}",
+            at=change.at,
+            url=f"{forms_url}{change.form_id}",
+            related_url=change.page_url,
+            categories=list(filter(None, (change.kind, change.topic))),
+            summary=f"Form {change.form_id}, on {change.page_url} — {describe_change(change)}",
+        )
+        for change in changes
+    ]
+    return write_feed(feed_url, feed_url, f"changes to {topic or 'all'} forms", entries, _NEVER)
+
+
+def write_feed(
+    feed_id: str, url: str, title: str, entries: Sequence[AtomEntry], empty_since: datetime
+) -> bytes:
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    add_element(feed, "id", feed_url)
-    add_element(feed, "title", f"Formscout: changes to {topic or 'all'} forms")
-    add_element(feed, "updated", timestamp(max((change.at for change in changes), default=_NEVER)))
-    add_element(feed, "link", rel="self", href=feed_url)
-    add_element(add_element(feed, "author"), "name", "Formscout")
-    for change in changes:
-        entry = add_element(feed, "entry")
-        # It stays the same at whatever address the service is reached.
-        add_element(entry, "id", uuid5(NAMESPACE_URL, f"formscout:{change.id}:{change.at}").urn)
-        add_element(entry, "title", f"{_HEADLINES[change.kind]} on {change.site}")
-        add_element(entry, "updated", timestamp(change.at))
-        add_element(entry, "link", rel="alternate", href=f"{forms_url}{change.form_id}")
-        add_element(entry, "link", rel="related", href=change.page_url)
-        for term in filter(None, (change.kind, change.topic)):
-            add_element(entry, "category", term=term)
-        summary = f"Form {change.form_id}, on {change.page_url} — {describe_change(change)}"
-        add_element(entry, "summary", summary, type="text")
+    _add(feed, "id", feed_id)
+    _add(feed, "title", f"Formscout: {title}")
+    _add(feed, "updated", timestamp(max((each.at for each in entries), default=empty_since)))
+    _add(feed, "link", rel="self", href=url)
+    _add(_add(feed, "author"), "name", "Formscout")
+    for each in entries:
+        entry = _add(feed, "entry")
+        _add(entry, "id", uuid5(NAMESPACE_URL, f"formscout:{each.key}").urn)
+        _add(entry, "title", each.title)
+        _add(entry, "updated", timestamp(each.at))
+        _add(entry, "link", rel="alternate", href=each.url)
+        _add(entry, "link", rel="related", href=each.related_url)
+        for term in each.categories:
+            _add(entry, "category", term=term)
+        _add(entry, "summary", each.summary, type="text")
     indent(feed)
     return bytes(tostring(feed, encoding="utf-8", xml_declaration=True))
 
 
-def add_element(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
+def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
     child = SubElement(parent, tag, {k: _NOT_XML.sub("\ufffd", v) for k, v in attributes.items()})
     child.text = _NOT_XML.sub("\ufffd", text)
     return child

@@ -53,7 +53,7 @@ def crawl_status(catalog: Catalog, crawl_id: int) -> CrawlStatus:
 
 
 def crawl_statuses(
-    catalog: Catalog, *, topic: str | None = None, limit: int = 20, offset: int = 0
+    catalog: Catalog, limit: int = 20, offset: int = 0, *, topic: str | None = None
 ) -> list[CrawlStatus]:
     """Newest first."""
     with catalog.reading() as connection:

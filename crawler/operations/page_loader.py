@@ -2,11 +2,12 @@
 
 import re
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from crawler.attributes.words import split_words
 from crawler.errors import InputError
@@ -21,6 +22,8 @@ from crawler.settings import Settings, flag
 if TYPE_CHECKING:
     from crawler.net.browser import Browser
     from crawler.net.client import Client
+
+T = TypeVar("T")
 
 STANDARD_INPUT = "-"
 
@@ -51,12 +54,7 @@ class PageLoader:
         return self.load_address(seed)
 
     def load_address(self, seed: Seed) -> Page:
-        try:
-            return self.fetch_page(seed.url)
-        except FetchError as error:
-            if seed.fallback_url is None or isinstance(error, RefusedError):
-                raise
-            return self.fetch_page(seed.fallback_url)
+        return fetch_seed(seed, self.fetch_page)
 
     def parse(self, body: bytes, name: str = "page", encoding: str = "") -> Page:
         """A saved page. With no `base_url` it is where it says that it is, or else nowhere."""
@@ -78,10 +76,7 @@ class PageLoader:
     def fetch_page(self, url: str) -> Page:
         """The page at a URL; rendered, if the browser is on and the page looks script-built."""
         reply = self.fetch(url)
-        media_type = reply.headers.get("content-type", "text/html").partition(";")[0]
-        if "html" not in media_type.lower():
-            raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
-        page = parse_page(reply.url, reply.body, reply.headers, self.settings)
+        page = parse_reply(reply, self.settings)
         if self.settings.browser and looks_script_built(page):
             reply = self._browser.render(url, reply)
             page = parse_page(reply.url, reply.body, reply.headers, self.settings)
@@ -112,6 +107,24 @@ class PageLoader:
         if len(body) > most:
             raise InputError(f"{source} is larger than {most:,} bytes ({flag('max_body_bytes')}).")
         return body
+
+
+def fetch_seed(seed: Seed, fetch: Callable[[str], T]) -> T:
+    """A bare host that fails with https is tried with http, unless our own rules refused it."""
+    try:
+        return fetch(seed.url)
+    except FetchError as error:
+        if seed.fallback_url is None or isinstance(error, RefusedError):
+            raise
+        return fetch(seed.fallback_url)
+
+
+def parse_reply(reply: Reply, settings: Settings) -> Page:
+    """Raises `FetchError` for a reply that is not HTML."""
+    media_type = reply.headers.get("content-type", "text/html").partition(";")[0]
+    if "html" not in media_type.lower():
+        raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
+    return parse_page(reply.url, reply.body, reply.headers, settings)
 
 
 def address_of(source: str) -> Seed | None:

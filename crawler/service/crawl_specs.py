@@ -1,8 +1,8 @@
 """What a caller may ask of a crawl: a known topic, web addresses and a budget. Nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -11,7 +11,7 @@ from crawler.errors import InputError, NotFoundError
 from crawler.net.guard import check_url
 from crawler.net.messages import RefusedError
 from crawler.operations.crawl import CrawlSpec, resume
-from crawler.operations.saved_topics import find_topic
+from crawler.operations.saved_topics import all_topics, find_topic
 from crawler.seeding.seed_lists import Seed, parse_seed
 from crawler.service.feature import Service
 from crawler.service.rest import Body
@@ -37,6 +37,11 @@ class CrawlSpecBody(Body):
         None, description="Seconds between requests to one host: the service's own, or more."
     )
     seed_sites_only: bool = False
+
+
+def spec_fields(service: Service, typed: Mapping[str, str]) -> dict[str, Any]:
+    """What the fields of crawl_spec.html are drawn from."""
+    return {"topics": all_topics(service.catalog), "settings": service.settings, "typed": typed}
 
 
 def spec_from(service: Service, body: CrawlSpecBody) -> CrawlSpec:

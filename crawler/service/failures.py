@@ -8,24 +8,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from crawler.catalog.failures import CatalogError
-from crawler.errors import FormscoutError, InputError, NotFoundError
-from crawler.net.messages import FetchError, RefusedError
-from crawler.service.rendering import render
-
-# The first match wins. Any other error, such as a crawl that already runs, is a conflict.
-_STATUSES = (
-    (CatalogError, 503),
-    (NotFoundError, 404),
-    (InputError, 400),
-    (RefusedError, 403),
-    (FetchError, 502),
-    (FormscoutError, 409),
-)
-
-
-def status_of(error: FormscoutError) -> int:
-    return next(status for kind, status in _STATUSES if isinstance(error, kind))
+from crawler.errors import FormscoutError
+from crawler.service.rendering import render, status_of
 
 
 def wants_page(request: Request) -> bool:
@@ -39,7 +23,7 @@ def failure(
     response: Response
     if wants_page(request):
         heading = HTTPStatus(status).phrase.capitalize()
-        response = render(request, "failure.html", status, heading=heading, message=message)
+        response = render(request, "failure.html", status=status, heading=heading, message=message)
     else:
         response = Response(json.dumps({"detail": message}), status, media_type="application/json")
     response.headers.update(headers or {})

@@ -1,6 +1,7 @@
 """The routes of a `Listing`: search, export and one row in the API, and its page."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -8,11 +9,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from crawler.catalog.listing import JsonRow, Listing
+from crawler.errors import FormscoutError
 from crawler.exports.tabular import ROW_FORMATS, render_rows, row_format
 from crawler.service.downloads import Download
 from crawler.service.feature import TheService, service_of
 from crawler.service.rendering import render
-from crawler.service.rest import Offset, Paged, Paging
+from crawler.service.rest import Offset, Paged, Paging, one_page
 
 Site = Annotated[str, Query(description="Only on this site.")]
 
@@ -45,8 +47,7 @@ class ListingRoutes:
         def search(
             service: TheService, paging: Paging, q: Annotated[str, words] = "", site: Site = ""
         ) -> Paged[JsonRow]:
-            found = listing.search(service.catalog, q, site, paging.limit + 1, paging.offset)
-            return paging.page(found)
+            return paging.read(partial(listing.search, service.catalog, q, site))
 
         @api.get(
             f"/{noun}s/export",
@@ -75,16 +76,16 @@ class ListingRoutes:
         pages.get(f"/{noun}s", name=f"{noun}s_page")(self.page)
 
     def page(self, request: Request, q: str = "", site: str = "", offset: Offset = 0) -> Response:
-        return self.render_page(request, 200, self.page_context(request, q, site, offset))
+        return self.render_page(request, None, self.page_context(request, q, site, offset))
 
     def page_context(
         self, request: Request, q: str = "", site: str = "", offset: int = 0
     ) -> dict[str, Any]:
-        size = self.page_size
-        found = self.listing.search(service_of(request).catalog, q, site, size + 1, offset)
-        paging = {"offset": offset, "page_size": size, "more": len(found) > size}
-        shown = {"noun": self.listing.noun, "found": found[:size], "formats": ROW_FORMATS}
-        return {"q": q, "site": site} | paging | shown
+        find = partial(self.listing.search, service_of(request).catalog, q, site)
+        shown = {"q": q, "site": site, "noun": self.listing.noun, "formats": ROW_FORMATS}
+        return shown | one_page(find, self.page_size, offset)
 
-    def render_page(self, request: Request, status: int, context: dict[str, Any]) -> Response:
-        return render(request, f"{self.listing.noun}s.html", status, **context)
+    def render_page(
+        self, request: Request, error: FormscoutError | None, context: dict[str, Any]
+    ) -> Response:
+        return render(request, f"{self.listing.noun}s.html", error, **context)

@@ -12,25 +12,51 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup, escape
 
 from crawler.addon_loader import addons_with
+from crawler.catalog.failures import CatalogError
+from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.logs import CONTROLS
+from crawler.net.messages import FetchError, RefusedError
 from crawler.net.urls import resolve
-from crawler.service.access import is_operator
+from crawler.service.access import is_operator, public_origin
 from crawler.service.feature import Section, Service, Subject, service_of
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+# The first match wins. Any other error, such as a crawl that already runs, is a conflict.
+_STATUSES = (
+    (CatalogError, 503),
+    (NotFoundError, 404),
+    (InputError, 400),
+    (RefusedError, 403),
+    (FetchError, 502),
+    (FormscoutError, 409),
+)
 
 
-def render(request: Request, template: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+def status_of(error: FormscoutError) -> int:
+    return next(status for kind, status in _STATUSES if isinstance(error, kind))
+
+
+def render(
+    request: Request,
+    template: str,
+    error: FormscoutError | None = None,
+    /,
+    status: int = 200,
+    **context: Any,
+) -> HTMLResponse:
+    """An `error` sets the status, and is the template's `problem`."""
     service = service_of(request)
     links = (link for feature in service.features for link in feature.navigation)
     shared = {
         "request": request,
+        "problem": str(error or ""),
         "operator": is_operator(request, service.settings),
         "has_token": bool(service.settings.token),
         "navigation": sorted(links, key=lambda link: link.place),
         "stylesheets": [name for feature in service.features for name in feature.stylesheets],
     }
-    return HTMLResponse(templates.get_template(template).render(shared | context), status)
+    html = templates.get_template(template).render(shared | context)
+    return HTMLResponse(html, status_of(error) if error else status)
 
 
 def render_sections(
@@ -58,6 +84,11 @@ def changed_url(request: Request, path: str | None = None, /, **changes: object)
     pairs += [(name, value) for name, value in changes.items() if value is not None]
     path = path or request.scope["raw_path"].decode("latin-1")
     return f"{path}?{urlencode(pairs, doseq=True)}".removesuffix("?")
+
+
+def own_origin(request: Request) -> str:
+    """For addresses that are used from outside: in feeds, invitations and the bookmarklet."""
+    return public_origin(service_of(request).settings) or str(request.base_url).rstrip("/")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -1,6 +1,6 @@
 """What all of the REST API shares: its routers, its failures and its paging."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -13,6 +13,7 @@ from crawler.service.rendering import changed_url
 Item = TypeVar("Item")
 
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
+Find = Callable[[int, int], Sequence[Any]]  # takes a limit and an offset
 
 
 class Failure(BaseModel):
@@ -39,16 +40,25 @@ class _PageRequest:
     def next(self, more: bool) -> str | None:
         return changed_url(self.request, offset=self.offset + self.limit) if more else None
 
-    def page(self, items: Sequence[Any]) -> Paged[Any]:
-        """From up to `limit + 1` items: the last only shows that another page follows."""
-        return Paged(items=list(items[: self.limit]), next=self.next(len(items) > self.limit))
+    def read(self, find: Find) -> Paged[Any]:
+        return self._page(find(self.limit + 1, self.offset))
 
     def cut(self, everything: Sequence[Any]) -> Paged[Any]:
         """From a whole list, where that is short."""
-        return self.page(everything[self.offset :])
+        return self._page(everything[self.offset :])
+
+    def _page(self, items: Sequence[Any]) -> Paged[Any]:
+        """From up to `limit + 1` items: the last only shows that another page follows."""
+        return Paged(items=list(items[: self.limit]), next=self.next(len(items) > self.limit))
 
 
 Paging = Annotated[_PageRequest, Depends()]
+
+
+def one_page(find: Find, size: int, offset: int) -> dict[str, Any]:
+    """What a template needs to list one page of `found` items, and its pager."""
+    found = find(size + 1, offset)
+    return {"found": found[:size], "more": len(found) > size, "offset": offset, "page_size": size}
 
 
 def api_router(tag: str) -> APIRouter:

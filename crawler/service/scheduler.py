@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Self
 
 from crawler.catalog.schema import now
@@ -17,20 +17,12 @@ log = logging.getLogger(__name__)
 _JOIN_SECONDS = 5.0  # at shutdown; a webhook call that is cut short is sent again later
 
 
-class Scheduler:
-    """Runs for the length of a `with` block. All its state is in the catalog."""
+class RepeatedJobs:
+    """Runs for the length of a `with` block, each job on a thread so that none delays another."""
 
-    def __init__(self, catalog: Catalog, settings: Settings, interval: float = 1.0) -> None:
-        """Raises `InputError` if the webhook's settings are wrong."""
+    def __init__(self, jobs: Mapping[str, Callable[[], object]], interval: float) -> None:
         self._interval = interval
         self._stopping = threading.Event()
-        # A thread each, so that a slow receiver delays no crawl.
-        jobs: dict[str, Callable[[], object]] = {
-            "Schedules": lambda: start_due_crawls(catalog, settings, now())
-        }
-        if settings.webhook_url:
-            webhook = Webhook(catalog, settings)
-            jobs["Webhook"] = lambda: webhook.deliver(now())
         self._threads = [
             threading.Thread(target=self._repeat, args=(name, job), name=name, daemon=True)
             for name, job in jobs.items()
@@ -58,3 +50,17 @@ class Scheduler:
                 busy, last_error = False, str(error)
             if not busy:
                 self._stopping.wait(self._interval)
+
+
+class Scheduler(RepeatedJobs):
+    """All its state is in the catalog."""
+
+    def __init__(self, catalog: Catalog, settings: Settings, interval: float = 1.0) -> None:
+        """Raises `InputError` if the webhook's settings are wrong."""
+        jobs: dict[str, Callable[[], object]] = {
+            "Schedules": lambda: start_due_crawls(catalog, settings, now())
+        }
+        if settings.webhook_url:
+            webhook = Webhook(catalog, settings)
+            jobs["Webhook"] = lambda: webhook.deliver(now())
+        super().__init__(jobs, interval)

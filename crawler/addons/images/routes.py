@@ -12,7 +12,7 @@ from crawler.addons.images.store import IMAGES, ImageRow, keep_images
 from crawler.catalog.conditions import site_named
 from crawler.errors import FormscoutError
 from crawler.seeding.seed_lists import parse_seed
-from crawler.service import access, failures, gate
+from crawler.service import access, gate
 from crawler.service.feature import Feature, NavLink, TheService, service_of
 from crawler.service.listing import ListingRoutes
 from crawler.service.rendering import changed_url, go_to
@@ -31,14 +31,16 @@ class PageOfImages(Body):
 class Gallery(ListingRoutes):
     """The parameter `show`, which is `all` or an image's ID, lets the browser load images."""
 
-    def render_page(self, request: Request, status: int, context: dict[str, Any]) -> Response:
+    def render_page(
+        self, request: Request, error: FormscoutError | None, context: dict[str, Any]
+    ) -> Response:
         settings, show = service_of(request).settings, request.query_params.get("show", "")
         if show and not access.user_asked(request, settings):  # as by a link on another site
             return go_to(changed_url(request, show=None, offset=context["offset"] or None))
         allowed = {row["id"] for row in context["found"] if access.may_load(row["url"], settings)}
         shown = {each for each in allowed if show in ("all", str(each))}
         loading = {"show": show, "allowed": allowed, "shown": shown}
-        response = super().render_page(request, status, context | loading)
+        response = super().render_page(request, error, context | loading)
         response.headers["X-DNS-Prefetch-Control"] = "off"
         if shown:
             response.headers["Content-Security-Policy"] = _POLICY_WITH_IMAGES
@@ -68,14 +70,14 @@ def add_images(service: TheService, wanted: PageOfImages) -> list[ImageRow]:
 def add_images_page(
     request: Request, service: TheService, url: Annotated[str, Form()] = ""
 ) -> Response:
-    status, problem = 200, "That page has no content images."
+    context = gallery.page_context(request) | {"typed": url}
     try:
         if added := _add_images(service, url):
             return go_to(f"/images?{urlencode({'site': added[0].site})}")
     except FormscoutError as error:
-        status, problem = failures.status_of(error), str(error)
-    context = gallery.page_context(request) | {"typed": url, "problem": problem}
-    return gallery.render_page(request, status, context)
+        return gallery.render_page(request, error, context)
+    context["problem"] = "That page has no content images."
+    return gallery.render_page(request, None, context)
 
 
 def _add_images(service: TheService, url: str) -> list[ImageRow]:

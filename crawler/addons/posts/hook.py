@@ -5,10 +5,11 @@ from html import escape
 from sqlalchemy import Connection
 
 from crawler.addons.posts import store
-from crawler.addons.posts.extract.blog import Blog, Training, page_of
+from crawler.addons.posts.extract.blog import Blog, Training
 from crawler.addons.posts.extract.extraction import links_in
 from crawler.addons.posts.extract.feeds import feed_links, read_feed
 from crawler.addons.posts.extract.model import Feed, Post
+from crawler.addons.posts.reading import page_of
 from crawler.net.messages import FetchError
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
@@ -33,7 +34,7 @@ class PostsHook:
         """Rules are learned at the first sight of a feed, in time for the crawl's other pages."""
         if self._blog is None and (feed := await self._feed_of(page)):
             await self._learn(feed)
-        await self._explore(page)
+        self._explore(page)
 
     async def finish(self) -> None:
         """Spend the rest of the site's budget on older posts."""
@@ -42,7 +43,7 @@ class PostsHook:
             page = await self._page(url)
             failures = 0 if page else failures + 1
             if page:
-                await self._explore(page)
+                self._explore(page)
 
     def save(self, connection: Connection) -> None:
         if self._blog:
@@ -72,9 +73,9 @@ class PostsHook:
         for url in known:
             self._blog.finder.mark_fetched(url)
         for example in training.examples:
-            await self._explore(example.page)
+            self._explore(example.page)
 
-    async def _explore(self, page: Page) -> None:
+    def _explore(self, page: Page) -> None:
         if self._blog is None:
             return
         post = self._blog.explore(page, self._visit.crawl.settings)

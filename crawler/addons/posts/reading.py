@@ -6,15 +6,16 @@ from dataclasses import replace
 
 from crawler.addons.posts import store
 from crawler.addons.posts.extract.addresses import key_of
-from crawler.addons.posts.extract.blog import Training, page_of
+from crawler.addons.posts.extract.blog import Training
 from crawler.addons.posts.extract.feeds import feed_links, read_feed
 from crawler.addons.posts.extract.model import Feed, Post
 from crawler.addons.posts.extract.vocabulary import vocabulary
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, RefusedError, Reply
+from crawler.net.messages import FetchError, Reply, status_error
 from crawler.net.urls import origin_of, resolve
+from crawler.operations.page_loader import fetch_seed, parse_reply
 from crawler.pages.page import Page
 from crawler.seeding.seed_lists import Seed
 from crawler.seeding.sitemaps import read_sitemap
@@ -23,6 +24,13 @@ from crawler.settings import Settings
 _FEEDS_TRIED = 3
 _SITEMAP_FILES = 4
 _FAILURES_IN_A_ROW = 8
+
+
+def page_of(reply: Reply, settings: Settings) -> Page:
+    """Only a 200 can be a post: a bot check that answers 202 must not replace a stored one."""
+    if reply.status != 200:
+        raise status_error(reply)
+    return parse_reply(reply, settings)
 
 
 class BlogReading:
@@ -99,7 +107,7 @@ class BlogReading:
 
     def _page(self, address: Seed) -> Page | None:
         try:
-            page = page_of(self._get(address), self._settings)
+            page = page_of(fetch_seed(address, self._client.get), self._settings)
         except FetchError as error:
             self._failures += error.kind in ("timeout", "connection", "busy")
             self._on_failure(error)
@@ -107,16 +115,8 @@ class BlogReading:
         self._failures = 0
         return page
 
-    def _get(self, address: Seed) -> Reply:
-        try:
-            return self._client.get(address.url)
-        except FetchError as error:
-            if address.fallback_url is None or isinstance(error, RefusedError):
-                raise
-            return self._client.get(address.fallback_url)
-
     def _find_feed(self, source: Seed) -> Feed:
-        reply = self._get(source)
+        reply = fetch_seed(source, self._client.get)
         if feed := read_feed(reply):
             return feed
         try:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from fastapi import Form, Request, Response
@@ -13,11 +14,10 @@ from crawler.addons.posts.store import BlogRow, PostRow
 from crawler.catalog.conditions import site_named
 from crawler.errors import FormscoutError
 from crawler.seeding.seed_lists import parse_seed
-from crawler.service import failures
-from crawler.service.feature import Feature, NavLink, TheService
+from crawler.service.feature import Feature, NavLink, TheService, service_of
 from crawler.service.listing import ListingRoutes, Site
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
+from crawler.service.rest import Body, Offset, Paged, Paging, api_router, one_page, page_router
 from crawler.service.waiting import waits_on
 
 api, pages = api_router("Posts"), page_router()
@@ -43,8 +43,7 @@ ListingRoutes(
 @api.get("/blogs")
 def list_blogs(service: TheService, paging: Paging, site: Site = "") -> Paged[BlogRow]:
     """Each blog, with its rules and their scores."""
-    found = store.list_blogs(service.catalog, site, paging.limit + 1, paging.offset)
-    return paging.page(found)
+    return paging.read(partial(store.list_blogs, service.catalog, site))
 
 
 @api.get("/blogs/{blog_id}")
@@ -61,8 +60,8 @@ def read_blog(service: TheService, new: NewBlog) -> BlogRow:
 
 
 @pages.get("/posts/blogs")
-def blogs_page(request: Request, service: TheService, offset: Offset = 0) -> Response:
-    return _blogs_page(request, service, offset)
+def blogs_page(request: Request, offset: Offset = 0) -> Response:
+    return _blogs_page(request, offset)
 
 
 @pages.post("/posts/blogs")
@@ -73,7 +72,7 @@ def read_blog_page(
     try:
         return go_to(f"/posts/blogs/{_read_blog(service, feed)}")
     except FormscoutError as error:
-        return _blogs_page(request, service, 0, feed, error)
+        return _blogs_page(request, 0, feed, error)
 
 
 @pages.get("/posts/blogs/{blog_id}")
@@ -97,22 +96,11 @@ def _read_blog(service: TheService, feed: str) -> int:
 
 
 def _blogs_page(
-    request: Request,
-    service: TheService,
-    offset: int,
-    typed: str = "",
-    error: FormscoutError | None = None,
+    request: Request, offset: int, typed: str = "", error: FormscoutError | None = None
 ) -> Response:
+    blogs = one_page(partial(store.list_blogs, service_of(request).catalog, ""), PAGE_SIZE, offset)
     return render(
-        request,
-        "posts_blogs.html",
-        failures.status_of(error) if error else 200,
-        blogs=store.list_blogs(service.catalog, "", PAGE_SIZE + 1, offset),
-        offset=offset,
-        page_size=PAGE_SIZE,
-        pages_at_once=PAGES_AT_ONCE,
-        typed=typed,
-        problem=str(error or ""),
+        request, "posts_blogs.html", error, typed=typed, pages_at_once=PAGES_AT_ONCE, **blogs
     )
 
 

@@ -1,5 +1,7 @@
 """Crawls: starting, watching, stopping and resuming them."""
 
+from functools import partial
+
 from fastapi import Request, Response
 from pydantic import Field
 
@@ -14,13 +16,11 @@ from crawler.operations.crawl_status import (
     forms_by_fetch,
     site_statuses,
 )
-from crawler.operations.saved_topics import all_topics
-from crawler.service.crawl_specs import CrawlSpecBody, resume_for_caller, spec_from
-from crawler.service.failures import status_of
-from crawler.service.feature import Feature, NavLink, TheService
+from crawler.service.crawl_specs import CrawlSpecBody, resume_for_caller, spec_fields, spec_from
+from crawler.service.feature import Feature, NavLink, TheService, service_of
 from crawler.service.plot import step_plot
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Offset, Paged, Paging, api_router, page_router
+from crawler.service.rest import Offset, Paged, Paging, api_router, one_page, page_router
 from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Crawls"), page_router()
@@ -36,8 +36,7 @@ class CrawlBody(CrawlSpecBody):
 @api.get("/crawls")
 def list_crawls(service: TheService, paging: Paging) -> Paged[CrawlStatus]:
     """Newest first."""
-    listed = crawl_statuses(service.catalog, limit=paging.limit + 1, offset=paging.offset)
-    return paging.page(listed)
+    return paging.read(partial(crawl_statuses, service.catalog))
 
 
 @api.post("/crawls", status_code=201)
@@ -79,8 +78,8 @@ def list_crawl_harvest(service: TheService, crawl_id: int, paging: Paging) -> Pa
 
 
 @pages.get("/crawls")
-def crawls_page(request: Request, service: TheService, offset: Offset = 0) -> Response:
-    return _crawls_page(request, service, request.query_params, offset)
+def crawls_page(request: Request, offset: Offset = 0) -> Response:
+    return _crawls_page(request, request.query_params, offset)
 
 
 @pages.post("/crawls")
@@ -88,7 +87,7 @@ def start_from_page(request: Request, service: TheService, typed: Typed) -> Resp
     try:
         return go_to(f"/crawls/{start_crawl(service, read_typed(CrawlBody, typed)).id}")
     except FormscoutError as error:
-        return _crawls_page(request, service, typed, error=error)
+        return _crawls_page(request, typed, error=error)
 
 
 @pages.get("/crawls/{crawl_id}")
@@ -115,26 +114,12 @@ def resume_from_page(service: TheService, crawl_id: int) -> Response:
 
 
 def _crawls_page(
-    request: Request,
-    service: TheService,
-    typed: Typed,
-    offset: int = 0,
-    error: FormscoutError | None = None,
+    request: Request, typed: Typed, offset: int = 0, error: FormscoutError | None = None
 ) -> Response:
-    crawls = crawl_statuses(service.catalog, limit=PAGE_SIZE + 1, offset=offset)
-    return render(
-        request,
-        "crawls.html",
-        status_of(error) if error else 200,
-        crawls=crawls,
-        live=any(crawl.state in ACTIVE for crawl in crawls),
-        offset=offset,
-        page_size=PAGE_SIZE,
-        topics=all_topics(service.catalog),
-        settings=service.settings,
-        typed=typed,
-        problem=str(error or ""),
-    )
+    service = service_of(request)
+    listed = one_page(partial(crawl_statuses, service.catalog), PAGE_SIZE, offset)
+    live = any(crawl.state in ACTIVE for crawl in listed["found"])
+    return render(request, "crawls.html", error, live=live, **listed, **spec_fields(service, typed))
 
 
 FEATURE = Feature(

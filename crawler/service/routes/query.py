@@ -22,7 +22,6 @@ from crawler.operations.query_topic import query_topic, summarise_topic
 from crawler.querying.model import SourceReport
 from crawler.querying.rows import QueryAnswer, answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
-from crawler.service.failures import status_of
 from crawler.service.feature import Feature, Section, Service, TheService
 from crawler.service.query_inputs import criteria_from, form_inputs, topic_inputs
 from crawler.service.rendering import go_to, render, templates
@@ -141,7 +140,7 @@ def probe_from_page(service: TheService, form_id: int) -> Response:
 
 def _results(request: Request, context: Mapping[str, Any], events: Events) -> Response:
     """The page is sent in pieces, so that a slow source holds up no other's records."""
-    whole = bytes(render(request, "query.html", **context, problem="").body).decode()
+    whole = bytes(render(request, "query.html", **context).body).decode()
     top, bottom = whole.split(_RECORDS_GO_HERE)
 
     def pieces() -> Generator[str, None, None]:
@@ -160,7 +159,7 @@ def _results(request: Request, context: Mapping[str, Any], events: Events) -> Re
     try:
         return WaitingStream(pieces(), "text/html")
     except FormscoutError as error:
-        return render(request, "query.html", status_of(error), **context, problem=str(error))
+        return render(request, "query.html", error, **context)
 
 
 def _macro(name: str) -> Callable[..., str]:

@@ -8,10 +8,8 @@ from pydantic import Field
 
 from crawler.errors import FormscoutError
 from crawler.operations import schedules
-from crawler.operations.saved_topics import all_topics
 from crawler.operations.schedules import ScheduleRow, schedule_row
-from crawler.service.crawl_specs import CrawlSpecBody, spec_from
-from crawler.service.failures import status_of
+from crawler.service.crawl_specs import CrawlSpecBody, spec_fields, spec_from
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import go_to, render
 from crawler.service.rest import Paged, Paging, api_router, page_router
@@ -80,18 +78,9 @@ def remove_from_page(service: TheService, schedule_id: int) -> Response:
 def _schedules_page(
     request: Request, service: TheService, typed: Typed, error: FormscoutError | None = None
 ) -> Response:
-    listed = schedules.list_schedules(service.catalog)
-    return render(
-        request,
-        "schedules.html",
-        status_of(error) if error else 200,
-        schedules=[(schedule, schedule_row(schedule)) for schedule in listed],
-        zones=_zones(),
-        topics=all_topics(service.catalog),
-        settings=service.settings,
-        typed=typed,
-        problem=str(error or ""),
-    )
+    listed = [(each, schedule_row(each)) for each in schedules.list_schedules(service.catalog)]
+    fields = spec_fields(service, typed)
+    return render(request, "schedules.html", error, schedules=listed, zones=_zones(), **fields)
 
 
 @cache

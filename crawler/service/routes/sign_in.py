@@ -20,7 +20,7 @@ _OWN_PATH = re.compile(r"/(?!/)[!-\[\]-~]*")  # browsers read a backslash as a s
 def sign_in_page(request: Request, service: TheService, next: str = "/") -> Response:
     if access.is_operator(request, service.settings):
         return go_to(_own_path(next))
-    return render(request, "sign_in.html", next=next, problem="")
+    return render(request, "sign_in.html", next=next)
 
 
 @open_pages.post("/sign-in")
@@ -34,7 +34,8 @@ def sign_in(
     if not service.settings.token:
         return response
     if not access.is_token(token, service.settings):
-        return render(request, "sign_in.html", 403, next=next, problem="That is not the token.")
+        problem = "That is not the token."
+        return render(request, "sign_in.html", status=403, next=next, problem=problem)
     access.sign_in(request, response, service.settings)
     return response
 

@@ -20,7 +20,6 @@ from crawler.operations import saved_topics
 from crawler.operations.catalog import forms_by_topic, search_forms, topic_matrix
 from crawler.operations.saved_topics import find_topic, is_built_in, save_topic
 from crawler.service.crawl_specs import read_addresses
-from crawler.service.failures import status_of
 from crawler.service.feature import Feature, NavLink, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
 from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
@@ -218,8 +217,8 @@ def _topics_page(
 ) -> Response:
     topics = {name: Topic(name) for name in forms_by_topic(service.catalog)}
     topics |= {topic.name: topic for topic in saved_topics.all_topics(service.catalog)}
-    rows, status = _rows(service, list(topics.values())), status_of(error) if error else 200
-    return render(request, "topics.html", status, topics=rows, typed=typed, problem=error)
+    rows = _rows(service, list(topics.values()))
+    return render(request, "topics.html", error, topics=rows, typed=typed)
 
 
 def _topic_page(
@@ -244,8 +243,8 @@ def _topic_page(
 def _edit_page(
     request: Request, name: str, text: str, error: FormscoutError | None = None
 ) -> Response:
-    context = {"name": name, "text": text, "built_in": is_built_in(name), "problem": error}
-    return render(request, "topic_edit.html", status_of(error) if error else 200, **context)
+    built_in = is_built_in(name)
+    return render(request, "topic_edit.html", error, name=name, text=text, built_in=built_in)
 
 
 FEATURE = Feature(routers=(api, pages), navigation=(NavLink("Topics", "/topics", 10),))

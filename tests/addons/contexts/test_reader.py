@@ -199,7 +199,7 @@ def test_a_bookmarks_keywords_are_read_from_the_page_and_can_be_edited(ada):
     bookmarking.save_bookmark(ada.fetcher, ada.reader, replace(draft, keywords=keywords))
     vector = ada.interests()[0].context.vector
     assert "floribunda" in vector and "aphid" not in vector
-    assert len(bookmarking.find_bookmarks(ada.catalog, ada.reader, "FLORIB", 9)[0]) == 1
+    assert len(bookmarking.find_bookmarks(ada.catalog, ada.reader, "FLORIB", 9)) == 1
     assert len(ada.export()["bookmarks"]) == 1
 
 

@@ -64,12 +64,16 @@ def remove_bookmark(catalog: Catalog, reader: Reader, url: str) -> None:
 
 def find_bookmarks(
     catalog: Catalog, reader: Reader, words: str, limit: int, offset: int = 0
-) -> tuple[list[Bookmark], int]:
-    """Some of the reader's bookmarks, and how many imported ones are still to be read."""
+) -> list[Bookmark]:
     wanted = words[:1000].replace("\0", " ").split()[:_SEARCHED_WORDS]
     with catalog.reading() as connection:
-        found = bookmarks.list_bookmarks(connection, reader.id, wanted, limit, offset)
-        return found, len(bookmarks.bookmarked_urls(connection, reader.id, unread=True))
+        return bookmarks.list_bookmarks(connection, reader.id, wanted, limit, offset)
+
+
+def count_unread(catalog: Catalog, reader: Reader) -> int:
+    """The imported bookmarks whose pages are still to be read."""
+    with catalog.reading() as connection:
+        return len(bookmarks.bookmarked_urls(connection, reader.id, unread=True))
 
 
 def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, int]:

@@ -1,5 +1,6 @@
-"""A reader's profile for programs: the paper's messages between agents, as JSON."""
+"""A reader's profile for programs, as JSON."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -26,12 +27,13 @@ from crawler.addons.contexts.routes.rows import (
     RatingRow,
     VisitRow,
 )
-from crawler.addons.contexts.routes.sessions import HASHES_A_PASSWORD, address, own_origin
+from crawler.addons.contexts.routes.sessions import HASHES_A_PASSWORD, address
 from crawler.attributes.topics import phrase_list
 from crawler.catalog.conditions import site_named
 from crawler.errors import InputError, NotFoundError
 from crawler.exports.rows import FormRow
 from crawler.service.feature import TheService
+from crawler.service.rendering import own_origin
 from crawler.service.rest import Body, Paged, Paging, api_router
 from crawler.service.waiting import waits_on
 
@@ -137,8 +139,10 @@ def visit_page(fetcher: TheFetcher, reader: TokenReader, body: PageToVisit) -> V
 @api.get("/reader/interests")
 def list_interests(service: TheService, reader: TokenReader, paging: Paging) -> Paged[InterestRow]:
     """The latest to be used come first."""
-    found = interests.list_interests(service.catalog, reader, paging.limit + 1, paging.offset)
-    return paging.page([InterestRow.of(each, **vars(each.context)) for each in found])
+    find = partial(interests.list_interests, service.catalog, reader)
+    return paging.read(
+        lambda *window: [InterestRow.of(i, **vars(i.context)) for i in find(*window)]
+    )
 
 
 @api.put("/reader/interests/{interest_id}/subscription", status_code=204)
@@ -183,10 +187,7 @@ def list_bookmarks(
     service: TheService, reader: TokenReader, paging: Paging, q: str = ""
 ) -> Paged[BookmarkRow]:
     """Those that have all the words of `q`, newest first."""
-    found, _ = bookmarking.find_bookmarks(
-        service.catalog, reader, q, paging.limit + 1, paging.offset
-    )
-    return paging.page(found)
+    return paging.read(partial(bookmarking.find_bookmarks, service.catalog, reader, q))
 
 
 @api.put("/reader/bookmarks")

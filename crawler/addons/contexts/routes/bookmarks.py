@@ -1,5 +1,6 @@
 """A reader's bookmarks and trails."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Form, Request, Response
@@ -15,7 +16,7 @@ from crawler.errors import InputError
 from crawler.service import access
 from crawler.service.feature import TheService
 from crawler.service.rendering import go_to
-from crawler.service.rest import Offset, page_router
+from crawler.service.rest import Offset, one_page, page_router
 from crawler.settings import MEBIBYTE
 
 pages = page_router()
@@ -36,9 +37,10 @@ def bookmarks_page(
     added: int | None = None,
     known: int = 0,
 ) -> Response:
-    found, unread = bookmarking.find_bookmarks(service.catalog, reader, q, _PAGE_SIZE + 1, offset)
-    listed = {"bookmarks": found, "words": q, "offset": offset, "size": _PAGE_SIZE}
-    return show(request, reader, "bookmarks", unread=unread, added=added, known=known, **listed)
+    find = partial(bookmarking.find_bookmarks, service.catalog, reader, q)
+    listed = one_page(find, _PAGE_SIZE, offset) | {"words": q, "added": added, "known": known}
+    unread = bookmarking.count_unread(service.catalog, reader)
+    return show(request, reader, "bookmarks", unread=unread, **listed)
 
 
 async def _upload(request: Request, _: TheReader) -> bytes:

@@ -1,7 +1,5 @@
 """What the reader's routes share: rendering their pages, and the fetcher."""
 
-import logging
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
@@ -16,12 +14,10 @@ from crawler.addons.contexts.routes.sessions import HOME, address, here
 from crawler.catalog.conditions import site_named
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
-from crawler.service.failures import status_of
 from crawler.service.feature import Service, TheService
 from crawler.service.rendering import render
+from crawler.service.scheduler import RepeatedJobs
 from crawler.service.waiting import waits_on
-
-log = logging.getLogger(__name__)
 
 _IDLE_SECONDS = 2.0
 _fetchers: dict[Catalog, ReaderFetcher] = {}
@@ -37,15 +33,8 @@ def show(
     /,
     **context: Any,
 ) -> Response:
-    shared = {
-        "reader": reader,
-        "problem": error and str(error),
-        "address": address,
-        "here": here(request),
-        "rating_names": RATINGS,
-    }
-    status = status_of(error) if error else 200
-    return render(request, f"reader/{template}.html", status, **shared | context)
+    shared = {"reader": reader, "address": address, "here": here(request), "rating_names": RATINGS}
+    return render(request, f"reader/{template}.html", error, 200, **shared | context)
 
 
 def ask_first(request: Request, reader: Reader, url: str) -> Response:
@@ -56,28 +45,12 @@ def ask_first(request: Request, reader: Reader, url: str) -> Response:
 @contextmanager
 def run_fetcher(service: Service) -> Iterator[None]:
     """The service's fetcher, and a thread that reads imported bookmarks through it."""
-    stopping = threading.Event()
     fetcher = _fetchers[service.catalog] = ReaderFetcher(service.catalog, service.settings)
-    thread = threading.Thread(target=_read_imports, args=(fetcher, stopping), daemon=True)
-    thread.start()
     try:
-        yield
+        with RepeatedJobs({"Bookmarks": lambda: read_next_import(fetcher)}, _IDLE_SECONDS):
+            yield
     finally:
-        stopping.set()
-        thread.join(_IDLE_SECONDS)
         del _fetchers[service.catalog]
-
-
-def _read_imports(fetcher: ReaderFetcher, stopping: threading.Event) -> None:
-    trouble = None
-    while not stopping.wait(_IDLE_SECONDS):
-        try:
-            while not stopping.is_set() and read_next_import(fetcher):
-                trouble = None
-        except Exception as error:  # it must outlast a database that is away
-            if str(error) != trouble:
-                log.error("Bookmarks: %s", error, exc_info=not isinstance(error, FormscoutError))
-            trouble = str(error)
 
 
 def _fetcher(service: TheService) -> ReaderFetcher:

@@ -1,19 +1,22 @@
 """A reader's interests, their subscriptions, and the topics made of them."""
 
+from functools import partial
 from typing import Annotated
 from urllib.parse import quote
+from uuid import NAMESPACE_URL, uuid5
 
 from fastapi import Form, Request, Response
 
+from crawler.addons.contexts.linkbase.model import FiledLink
 from crawler.addons.contexts.reader import interests
-from crawler.addons.contexts.reader.news import news_feed
 from crawler.addons.contexts.routes.common import show
-from crawler.addons.contexts.routes.sessions import TheReader, address, own_origin
+from crawler.addons.contexts.routes.sessions import TheReader, address
 from crawler.attributes.topics import topic_to_text
-from crawler.exports.atom import MEDIA_TYPE
+from crawler.catalog.model import Entry
+from crawler.exports.atom import MEDIA_TYPE, AtomEntry, write_feed
 from crawler.service.feature import TheService
-from crawler.service.rendering import go_to
-from crawler.service.rest import Offset, page_router
+from crawler.service.rendering import go_to, own_origin
+from crawler.service.rest import Offset, one_page, page_router
 
 pages = page_router()
 
@@ -24,8 +27,8 @@ _PAGE_SIZE = 60
 def interests_page(
     request: Request, service: TheService, reader: TheReader, offset: Offset = 0
 ) -> Response:
-    found = interests.list_interests(service.catalog, reader, _PAGE_SIZE + 1, offset)
-    return show(request, reader, "interests", interests=found, offset=offset, size=_PAGE_SIZE)
+    found = one_page(partial(interests.list_interests, service.catalog, reader), _PAGE_SIZE, offset)
+    return show(request, reader, "interests", **found)
 
 
 @pages.get("/read/interests/{interest_id}")
@@ -33,8 +36,7 @@ def interest_page(
     request: Request, service: TheService, reader: TheReader, interest_id: int
 ) -> Response:
     news = interests.news_of(service.catalog, reader.id, interest_id)
-    origin = own_origin(request)
-    return show(request, reader, "interest", news=news, origin=origin)
+    return show(request, reader, "interest", news=news, origin=own_origin(request))
 
 
 @pages.post("/read/interests/{interest_id}/subscription")
@@ -55,12 +57,23 @@ def interest_topic(service: TheService, reader: TheReader, interest_id: int) -> 
 @pages.get("/read/feeds/{token}.atom")
 def subscription_feed(request: Request, service: TheService, token: str) -> Response:
     news = interests.subscribed_news(service.catalog, token)
-    origin = own_origin(request)
-    feed = news_feed(
-        news.interest,
-        news.links,
-        news.forms,
-        origin + address(f"/feeds/{token}.atom"),
-        lambda url: origin + address("/page", url=url),
-    )
+    origin, interest = own_origin(request), news.interest
+    entries = [*(_link_entry(link, origin) for link in news.links), *map(_form_entry, news.forms)]
+    entries.sort(key=lambda entry: entry.at, reverse=True)
+    url = origin + address(f"/feeds/{token}.atom")
+    feed = write_feed(uuid5(NAMESPACE_URL, url).urn, url, interest.name, entries, interest.used_at)
     return Response(feed, media_type=MEDIA_TYPE)
+
+
+def _link_entry(link: FiledLink, origin: str) -> AtomEntry:
+    """It opens in the reader."""
+    key, opened = f"link:{link.url}", origin + address("/page", url=link.url)
+    summary = f"A link for “{link.phrase}”, found on {link.source_title or link.source_url}"
+    return AtomEntry(key, link.label, link.created_at, opened, link.url, ["link"], summary)
+
+
+def _form_entry(entry: Entry) -> AtomEntry:
+    title, url = f"Search form: {entry.title or entry.site}", entry.reading.form.page_url
+    asks = ", ".join(attribute.name for attribute in entry.reading.attributes)
+    summary = f"It asks for {asks or 'nothing'}."
+    return AtomEntry(f"form:{entry.id}", title, entry.first_seen, url, url, ["form"], summary)

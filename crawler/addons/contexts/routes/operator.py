@@ -1,5 +1,6 @@
 """For the operator: the shared linkbase, and who may read."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Form, Query, Request, Response
@@ -9,12 +10,10 @@ from crawler.addons.contexts import operations as contexts
 from crawler.addons.contexts.linkbase.model import ContextRow, FiledLink, FiledPage
 from crawler.addons.contexts.reader import accounts
 from crawler.addons.contexts.reader.accounts import ReaderRow
-from crawler.addons.contexts.routes.sessions import own_origin
 from crawler.errors import InputError
-from crawler.service.failures import status_of
 from crawler.service.feature import TheService
-from crawler.service.rendering import go_to, render
-from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
+from crawler.service.rendering import go_to, own_origin, render
+from crawler.service.rest import Body, Offset, Paged, Paging, api_router, one_page, page_router
 
 api, pages = api_router("Contexts"), page_router()
 
@@ -46,8 +45,7 @@ class ReaderInvitation(BaseModel):
 @api.get("/contexts")
 def list_contexts(service: TheService, paging: Paging) -> Paged[ContextRow]:
     """The shared linkbase's contexts, the largest first."""
-    found = contexts.list_contexts(service.catalog, paging.limit + 1, paging.offset)
-    return paging.page(found)
+    return paging.read(partial(contexts.list_contexts, service.catalog))
 
 
 @api.get("/contexts/{context_id}")
@@ -73,10 +71,7 @@ def list_links(
     phrase: Annotated[str, Query(description="Only those that stand on this phrase.")] = "",
 ) -> Paged[FiledLink]:
     """The shared linkbase's links, the best first."""
-    found = contexts.search_links(
-        service.catalog, q, context, phrase, paging.limit + 1, paging.offset
-    )
-    return paging.page(found)
+    return paging.read(partial(contexts.search_links, service.catalog, q, context, phrase))
 
 
 @api.get("/readers")
@@ -106,13 +101,13 @@ def contexts_page(
     context: int | None = None,
     offset: Offset = 0,
 ) -> Response:
-    catalog, shown = service.catalog, {"words": q, "offset": offset, "size": _PAGE_SIZE}
+    catalog = service.catalog
     if context is None and not q.strip():
-        found = contexts.list_contexts(catalog, _PAGE_SIZE + 1, offset)
-        return render(request, "contexts.html", contexts=found, **shown)
-    links = contexts.search_links(catalog, q, context, "", _PAGE_SIZE + 1, offset)
+        found = one_page(partial(contexts.list_contexts, catalog), _PAGE_SIZE, offset)
+        return render(request, "contexts.html", words=q, **found)
+    links = one_page(partial(contexts.search_links, catalog, q, context, ""), _PAGE_SIZE, offset)
     chosen, filed = contexts.get_context(catalog, context, _PAGE_SIZE) if context else (None, [])
-    return render(request, "context_links.html", links=links, context=chosen, pages=filed, **shown)
+    return render(request, "context_links.html", words=q, context=chosen, pages=filed, **links)
 
 
 @pages.get("/contexts/readers")
@@ -138,12 +133,5 @@ def remove(service: TheService, name: Annotated[str, Form()] = "") -> Response:
 def _readers(
     request: Request, service: TheService, error: InputError | None = None, invitation: str = ""
 ) -> Response:
-    return render(
-        request,
-        "readers.html",
-        status_of(error) if error else 200,
-        readers=accounts.list_readers(service.catalog),
-        problem=error and str(error),
-        invitation=invitation,
-        days=accounts.INVITATION.days,
-    )
+    readers, days = accounts.list_readers(service.catalog), accounts.INVITATION.days
+    return render(request, "readers.html", error, readers=readers, invitation=invitation, days=days)

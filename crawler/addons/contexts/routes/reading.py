@@ -13,14 +13,14 @@ from crawler.addons.contexts.reader.liking import give_opinion
 from crawler.addons.contexts.reader.model import OpinionKind
 from crawler.addons.contexts.reader.reading import Placement
 from crawler.addons.contexts.routes.common import TheFetcher, ask_first, fetches_url, show
-from crawler.addons.contexts.routes.sessions import TheReader, address, go_back, own_origin
+from crawler.addons.contexts.routes.sessions import TheReader, address, go_back
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
 from crawler.net.urls import site_of
 from crawler.service import access
 from crawler.service.feature import TheService
 from crawler.service.gate import POLICY
-from crawler.service.rendering import go_to
+from crawler.service.rendering import go_to, own_origin
 from crawler.service.rest import page_router
 
 pages = page_router()

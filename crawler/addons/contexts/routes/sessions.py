@@ -28,11 +28,6 @@ def address(path: str, **parameters: object) -> str:
     return f"{HOME}{path}?{urlencode(given)}".removesuffix("?")
 
 
-def own_origin(request: Request) -> str:
-    """For addresses that are used from outside: in feeds, invitations and the bookmarklet."""
-    return access.public_origin(service_of(request).settings) or str(request.base_url).rstrip("/")
-
-
 def go_back(path: str) -> Response:
     """To the page that a form names, if it is one of the reader's."""
     return go_to(path if _READER_PATH.fullmatch(path) else HOME)

@@ -15,26 +15,14 @@ from crawler.addons.posts.extract.model import (
     Rule,
     TrainingExample,
 )
-from crawler.net.messages import FetchError, Reply
 from crawler.net.urls import origin_of, site_of
 from crawler.pages.links import LinkMemo, read_links
 from crawler.pages.page import Page
-from crawler.pages.parse import parse_page
 from crawler.settings import Settings
 
 EXAMPLES = 8  # entries to learn from
 _CHECKS = 2  # entries to try stored rules on
 _SPARE = 4  # entries whose pages may fail before learning gives up
-
-
-def page_of(reply: Reply, settings: Settings) -> Page:
-    """Raises `FetchError` for a reply that is no page."""
-    if reply.status != 200:
-        raise FetchError("status", f"{reply.url} answered with HTTP status {reply.status}.")
-    media_type = reply.headers.get("content-type", "text/html").partition(";")[0]
-    if "html" not in media_type.lower():
-        raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
-    return parse_page(reply.url, reply.body, reply.headers, settings)
 
 
 class Training:
