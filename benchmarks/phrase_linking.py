@@ -14,7 +14,7 @@ from copy import deepcopy
 
 from wordfreq import top_n_list
 
-from crawler.addons.contexts.analysis.linking import link_phrases
+from crawler.addons.contexts.analysis.display import link_phrases
 from crawler.addons.contexts.analysis.terms import key_of
 from crawler.addons.contexts.analysis.trie import PhraseTrie
 from crawler.pages.parse import parse_page

@@ -1,1 +1,1 @@
-"""The catalog in other tools' formats, one module a format."""
+"""The catalog in other tools' formats."""

@@ -1,8 +1,8 @@
-"""The export formats. Each is a module of this package, imported only when it is used."""
+"""The export formats. The module that writes one is imported only when it is used."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from crawler.errors import InputError
@@ -28,43 +28,44 @@ class LeftOut:
 
 @dataclass(frozen=True)
 class Format:
-    name: str  # of its module too, which has a `render` like the one below
+    name: str
+    renderer: str  # `module:function` in this package, which works like `render` below
     media_type: str
     suffix: str
     file_mark: str = ""  # a prefix for files and downloads, but not for pipes
     needs_paths: bool = False
-    fills_folder: bool = False  # its module has `files` too
+    fills_folder: bool = False  # the module of its name has `files` too
 
     def render(
         self, entries: Iterable["Entry"], left_out: list[LeftOut], paths_of: PathsOf
     ) -> Iterator[str]:
         """The export, piece by piece."""
         more = [paths_of] if self.needs_paths else []
-        yield from import_module(f"crawler.exports.{self.name}").render(entries, left_out, *more)
+        yield from resolve_name(f"crawler.exports.{self.renderer}")(entries, left_out, *more)
 
     def files(
         self, entries: Iterable["Entry"], left_out: list[LeftOut]
     ) -> Iterator[tuple[str, str]]:
         """The name and text of each form's own file."""
-        yield from import_module(f"crawler.exports.{self.name}").files(entries, left_out)
+        yield from resolve_name(f"crawler.exports.{self.name}:files")(entries, left_out)
 
 
 FORMATS = {
     each.name: each
     for each in (
-        Format("jsonl", "application/x-ndjson", ".jsonl"),
+        Format("jsonl", "tabular:forms_as_jsonl", "application/x-ndjson", ".jsonl"),
         # Without a byte order mark, Excel reads UTF-8 as the local code page.
-        Format("csv", "text/csv; charset=utf-8", ".csv", file_mark="\ufeff"),
-        Format("openapi", "application/json", ".openapi.json"),
-        Format("opensearch", "application/xml", ".xml", fills_folder=True),
-        Format("searxng", "application/yaml", ".yml", needs_paths=True),
+        Format("csv", "tabular:forms_as_csv", "text/csv; charset=utf-8", ".csv", "\ufeff"),
+        Format("openapi", "openapi:render", "application/json", ".openapi.json"),
+        Format("opensearch", "opensearch:render", "application/xml", ".xml", fills_folder=True),
+        Format("searxng", "searxng:render", "application/yaml", ".yml", needs_paths=True),
     )
 }
 
 
-def find_format(name: str) -> Format:
-    if name.lower() not in FORMATS:
-        raise InputError(f"There is no format {name!r}. Choose from {', '.join(FORMATS)}.")
+def find_format(name: str, among: Collection[str] = FORMATS) -> Format:
+    if name.lower() not in among:
+        raise InputError(f"There is no format {name!r}. Choose from {', '.join(among)}.")
     return FORMATS[name.lower()]
 
 

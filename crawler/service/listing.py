@@ -11,16 +11,11 @@ from pydantic import BaseModel
 from crawler.catalog.listing import JsonRow, Listing
 from crawler.errors import FormscoutError
 from crawler.exports.tabular import ROW_FORMATS, render_rows, row_format
-from crawler.service.downloads import Download
 from crawler.service.feature import TheService, service_of
 from crawler.service.rendering import render
-from crawler.service.rest import Offset, Paged, Paging, one_page
+from crawler.service.rest import Download, Offset, Paged, Paging, download_responses, one_page
 
 Site = Annotated[str, Query(description="Only on this site.")]
-
-_DOWNLOADS: dict[str, Any] = {
-    row_format(name).media_type.partition(";")[0]: {"schema": {}} for name in ROW_FORMATS
-}
 
 
 @dataclass(frozen=True)
@@ -52,7 +47,7 @@ class ListingRoutes:
         @api.get(
             f"/{noun}s/export",
             name=f"export_{noun}s",
-            responses={200: {"content": _DOWNLOADS, "description": "The export."}},
+            responses=download_responses(ROW_FORMATS),
         )
         def export(
             service: TheService,

@@ -1,12 +1,18 @@
-"""What all of the REST API shares: its routers, its failures and its paging."""
+"""What routes share: their routers, paging, request bodies and downloads."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar, get_origin
 
 from fastapi import APIRouter, Depends, Query, Request
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.types import Receive, Scope, Send
 
+from crawler.errors import InputError
+from crawler.exports.formats import FORMATS, Format
 from crawler.operations.catalog import MAX_OFFSET, MAX_PAGE_SIZE
 from crawler.service.rendering import changed_url
 
@@ -14,6 +20,7 @@ Item = TypeVar("Item")
 
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
 Find = Callable[[int, int], Sequence[Any]]  # takes a limit and an offset
+_CHUNK = 64 * 1024  # each chunk costs a hop between threads
 
 
 class Failure(BaseModel):
@@ -72,3 +79,64 @@ def api_router(tag: str) -> APIRouter:
 
 def page_router() -> APIRouter:
     return APIRouter(include_in_schema=False)
+
+
+async def _typed(request: Request) -> dict[str, str]:
+    async with request.form(max_files=0) as form:
+        return {name: str(value) for name, value in form.items()}
+
+
+Typed = Annotated[Mapping[str, str], Depends(_typed)]
+
+
+Kind = TypeVar("Kind", bound=Body)
+
+
+def read_typed(kind: type[Kind], typed: Mapping[str, str], **given: object) -> Kind:
+    """Read a page's form as the body that the API takes for the same job.
+
+    An empty box is left to its default. A list is typed with spaces or lines between.
+    """
+    values: dict[str, object] = {}
+    for name, field in kind.model_fields.items():
+        if text := typed.get(name, "").strip():
+            is_list = get_origin(field.annotation) is list
+            values[name] = re.split(r"[,;]?\s+", text.rstrip(",;")) if is_list else text
+    try:
+        return kind.model_validate(values | given, strict=False)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        label = str(problem["loc"][0]).replace("_", " ").capitalize()
+        raise InputError(f"{label}: {problem['msg']}.") from None
+
+
+class Download(StreamingResponse):
+    """An export, made while it is sent. The format adds a suffix to `name`, and its file mark."""
+
+    def __init__(self, name: str, chosen: Format, pieces: Iterable[str]) -> None:
+        self._chunks = _chunks(chosen.file_mark, pieces)
+        headers = {"Content-Disposition": f'attachment; filename="{name}{chosen.suffix}"'}
+        super().__init__(self._chunks, 200, headers, chosen.media_type)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Without this, an abandoned download would keep its connection to the catalog.
+        with closing(self._chunks):
+            await super().__call__(scope, receive, send)
+
+
+def download_responses(formats: Iterable[str]) -> dict[int | str, dict[str, Any]]:
+    """How OpenAPI describes a `Download` in one of these formats."""
+    types = (FORMATS[name].media_type.partition(";")[0] for name in formats)
+    return {
+        200: {"content": {each: {"schema": {}} for each in types}, "description": "The export."}
+    }
+
+
+def _chunks(mark: str, pieces: Iterable[str]) -> Generator[bytes, None, None]:
+    chunk = bytearray(mark.encode())
+    for piece in pieces:
+        chunk += piece.encode()
+        if len(chunk) >= _CHUNK:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)

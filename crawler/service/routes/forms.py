@@ -1,18 +1,32 @@
-"""Forms: searching them, one form's page, and corrections."""
+"""Forms: searching and exporting them, one form's page, and corrections."""
 
-from fastapi import Request, Response
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from crawler.catalog.model import Verdict
 from crawler.exports.curl import curl_line
+from crawler.exports.formats import FORMATS
 from crawler.exports.rows import ChangeRow, FormRow, change_row, describe_obstacle
 from crawler.operations.catalog import correct_form, form_history, get_form, search_forms
+from crawler.operations.export import Export
 from crawler.operations.saved_topics import all_topics
 from crawler.service.feature import Feature, TheService
 from crawler.service.filters import Filters
 from crawler.service.rendering import go_to, render, render_sections
-from crawler.service.rest import Body, Paged, Paging, api_router, page_router
-from crawler.service.typed import Typed, read_typed
+from crawler.service.rest import (
+    Body,
+    Download,
+    Paged,
+    Paging,
+    Typed,
+    api_router,
+    download_responses,
+    page_router,
+    read_typed,
+)
 
 api, pages = api_router("Forms"), page_router()
 
@@ -61,6 +75,17 @@ def set_correction(service: TheService, form_id: int, body: CorrectionBody) -> F
 @api.delete("/forms/{form_id}/correction")
 def undo_correction(service: TheService, form_id: int) -> FormRow:
     return FormRow.of_entry(correct_form(service.catalog, form_id, None))
+
+
+@api.get("/export", responses=download_responses(FORMATS))
+def export_forms(
+    service: TheService,
+    query: Filters,
+    format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})] = "jsonl",
+) -> StreamingResponse:
+    """Every match of a search, streamed."""
+    export = Export(service.catalog, query, format)
+    return Download("forms", export.format, export.text())
 
 
 @pages.get("/forms/{form_id}")

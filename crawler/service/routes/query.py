@@ -25,8 +25,7 @@ from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service.feature import Feature, Section, Service, TheService
 from crawler.service.query_inputs import criteria_from, form_inputs, topic_inputs
 from crawler.service.rendering import go_to, render, templates
-from crawler.service.rest import Body, api_router, page_router
-from crawler.service.typed import Typed
+from crawler.service.rest import Body, Typed, api_router, page_router
 from crawler.service.waiting import WaitingStream, waits_on
 from crawler.settings import Settings
 

@@ -12,9 +12,8 @@ from crawler.operations.schedules import ScheduleRow, schedule_row
 from crawler.service.crawl_specs import CrawlSpecBody, spec_fields, spec_from
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import Paged, Paging, api_router, page_router
+from crawler.service.rest import Paged, Paging, Typed, api_router, page_router, read_typed
 from crawler.service.scheduler import Scheduler
-from crawler.service.typed import Typed, read_typed
 
 api, pages = api_router("Schedules"), page_router()
 

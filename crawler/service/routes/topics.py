@@ -22,8 +22,16 @@ from crawler.operations.saved_topics import find_topic, is_built_in, save_topic
 from crawler.service.crawl_specs import read_addresses
 from crawler.service.feature import Feature, NavLink, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
-from crawler.service.rest import Body, Offset, Paged, Paging, api_router, page_router
-from crawler.service.typed import Typed, read_typed
+from crawler.service.rest import (
+    Body,
+    Offset,
+    Paged,
+    Paging,
+    Typed,
+    api_router,
+    page_router,
+    read_typed,
+)
 from crawler.service.waiting import waits_on
 
 api, pages = api_router("Topics"), page_router()

@@ -1,4 +1,4 @@
-"""Incremental clustering: the paper's method (its section 3.2), and the one that we use.
+"""Incremental clustering: the method of the paper "Linking in context" (3.2), and our own.
 
 Both join a page to a group only if it passes two tests: the cosine, and the terms that they share.
 A group of one is an ungrouped page. A larger one is a context.
@@ -31,7 +31,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class Thresholds:
-    similarity: float  # the paper's μ
+    similarity: float  # μ in "Linking in context"
     shared_terms: int  # its β
 
 

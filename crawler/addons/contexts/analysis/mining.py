@@ -1,4 +1,4 @@
-"""Mining a page's links, so that other pages of its context can use them (the paper's 4.1.1)."""
+"""Mining a page's links for the other pages of its context ("Linking in context", 4.1.1)."""
 
 import re
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from crawler.attributes.words import fold, stem
 
 MAX_LINKS = 300  # from one page
 MAX_URL = 2048  # PostgreSQL cannot index much more
-_FEATURES = 150  # the paper's l: the words that a page is about
-_TOP_FEATURES = 20  # the paper's n
+_FEATURES = 150  # l in that method: the words that a page is about
+_TOP_FEATURES = 20  # n in that method
 _LONGEST_LABEL = 200
 _LONGEST_PHRASE = 8
 _LEAST_WORD_RARITY = 0.65  # alone, `available` or `source` would be linked on every page
@@ -23,7 +23,7 @@ _ADDRESS = re.compile(r"\s*([a-z]+://|mailto:|www\.|\S+@\S+$)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class MinedLink:
-    phrase: str  # the text that it can stand on: the paper's selection
+    phrase: str  # the text that it can stand on
     url: str
     label: str  # the whole of the link's text
     strong: bool

@@ -42,7 +42,7 @@ def key_of(phrase: str) -> str:
 
 
 def plain_terms(title: str, text: str) -> Vector:
-    """The paper's terms: how often each stem occurs, and those of the title twice."""
+    """For `--method paper`: how often each stem occurs, and those of the title twice."""
     return dict(Counter(word.term for word in _words(f"{title}. {title}", text) if word.term))
 
 

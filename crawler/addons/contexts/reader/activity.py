@@ -1,14 +1,28 @@
-"""Readers' opinions and visits."""
+"""Storing readers' opinions, visits and bookmarks."""
 
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.addons.contexts.reader.model import Opinion, OpinionKind, PageVisit
-from crawler.addons.contexts.tables import opinions, visits
+from crawler.addons.contexts.reader.model import (
+    Bookmark,
+    Opinion,
+    OpinionKind,
+    PageVisit,
+    Recommendation,
+)
+from crawler.addons.contexts.tables import bookmarks, opinions, pages, readers, visits
+from crawler.catalog.store import insert
 
 VISITS_KEPT = 5000
 ONE_SITTING = timedelta(minutes=30)
+_SEARCHED = (
+    *bookmarks.c["url", "title", "category", "private_comment", "public_comment"],
+    bookmarks.c.keywords.cast(sa.Text),
+)
 
 
 def list_opinions(connection: sa.Connection, reader_id: int, **having: str) -> list[Opinion]:
@@ -60,3 +74,70 @@ def add_visit(
         connection.execute(
             visits.delete().filter_by(reader_id=reader_id).where(visits.c.id <= oldest)
         )
+
+
+def get_bookmark(connection: sa.Connection, reader_id: int, url: str) -> Bookmark | None:
+    row = connection.execute(bookmarks.select().filter_by(reader_id=reader_id, url=url)).first()
+    return None if row is None else _bookmark(row)
+
+
+def list_bookmarks(
+    connection: sa.Connection,
+    reader_id: int,
+    words: Sequence[str] = (),
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Bookmark]:
+    """Newest first."""
+    chosen = bookmarks.select().filter_by(reader_id=reader_id)
+    for word in words:
+        chosen = chosen.where(
+            sa.or_(*(part.icontains(word, autoescape=True) for part in _SEARCHED))
+        )
+    chosen = chosen.order_by(bookmarks.c.created_at.desc(), bookmarks.c.url)
+    return list(map(_bookmark, connection.execute(chosen.limit(limit).offset(offset))))
+
+
+def bookmarked_urls(connection: sa.Connection, reader_id: int, **having: bool) -> set[str]:
+    return set(
+        connection.scalars(sa.select(bookmarks.c.url).filter_by(reader_id=reader_id, **having))
+    )
+
+
+def next_unread(connection: sa.Connection) -> tuple[int, str] | None:
+    """A reader's ID and a URL, at random, so that one large import holds up no other."""
+    unread = sa.select(bookmarks.c.reader_id, bookmarks.c.url).where(bookmarks.c.unread)
+    row = connection.execute(unread.order_by(sa.func.random()).limit(1)).first()
+    return None if row is None else (row.reader_id, row.url)
+
+
+def put_bookmarks(connection: sa.Connection, reader_id: int, marks: Sequence[Bookmark]) -> None:
+    """A reader has one bookmark for a URL, so a second takes the place of the first."""
+    added = insert(connection, bookmarks)
+    fresh = {name: added.excluded[name] for name in Bookmark.__dataclass_fields__}
+    put = added.on_conflict_do_update(index_elements=["reader_id", "url"], set_=fresh)
+    if marks:
+        connection.execute(put, [vars(mark) | {"reader_id": reader_id} for mark in marks])
+
+
+def delete_bookmark(connection: sa.Connection, reader_id: int, url: str) -> None:
+    connection.execute(bookmarks.delete().filter_by(reader_id=reader_id, url=url))
+
+
+def recommendations(
+    connection: sa.Connection, reader_id: int, group_ids: Collection[int], limit: int
+) -> list[Recommendation]:
+    """Other readers' public bookmarks of the pages in some shared groups, newest first."""
+    chosen = (
+        sa.select(bookmarks.c.url, bookmarks.c.title, bookmarks.c.public_comment, readers.c.name)
+        .join_from(bookmarks, readers)
+        .where(bookmarks.c.public, bookmarks.c.reader_id != reader_id)
+        .where(bookmarks.c.url.in_(sa.select(pages.c.url).where(pages.c.group_id.in_(group_ids))))
+        .order_by(bookmarks.c.created_at.desc())
+    )
+    return [Recommendation(*row) for row in connection.execute(chosen.limit(limit))]
+
+
+def _bookmark(row: sa.Row[Any]) -> Bookmark:
+    values = {name: getattr(row, name) for name in Bookmark.__dataclass_fields__}
+    return replace(Bookmark(**values), keywords=tuple(row.keywords))

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from crawler.addons.contexts.analysis.content import MAX_TITLE
 from crawler.addons.contexts.analysis.mining import MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
-from crawler.addons.contexts.reader import accounts, bookmarks
+from crawler.addons.contexts.reader import accounts, activity
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
 from crawler.addons.contexts.reader.liking import sync_linkbases, try_to_mine
 from crawler.addons.contexts.reader.model import Bookmark, Reader
@@ -30,7 +30,7 @@ def bookmark_to_edit(fetcher: ReaderFetcher, reader: Reader, url: str) -> tuple[
     """The reader's bookmark of a page, or else a draft; and whether it is stored."""
     url = web_address(url)
     with fetcher.catalog.reading() as connection:
-        if stored := bookmarks.get_bookmark(connection, reader.id, url):
+        if stored := activity.get_bookmark(connection, reader.id, url):
             return stored, True
     mined = try_to_mine(fetcher, reader, url)
     with fetcher.catalog.reading() as connection:
@@ -44,21 +44,21 @@ def save_bookmark(fetcher: ReaderFetcher, reader: Reader, bookmark: Bookmark) ->
     mined = try_to_mine(fetcher, reader, url)
     with fetcher.catalog.writing() as connection:
         filing.lock_linkbases(connection)
-        if old := bookmarks.get_bookmark(connection, reader.id, url):
+        if old := activity.get_bookmark(connection, reader.id, url):
             bookmark = replace(bookmark, created_at=old.created_at)
         else:
-            _check_room(len(bookmarks.bookmarked_urls(connection, reader.id)) + 1)
+            _check_room(len(activity.bookmarked_urls(connection, reader.id)) + 1)
         bookmark = _completed(connection, replace(bookmark, url=url, public=public), mined)
-        bookmarks.put_bookmarks(connection, reader.id, [bookmark])
+        activity.put_bookmarks(connection, reader.id, [bookmark])
         sync_linkbases(connection, reader, url, mined)
-        return bookmarks.get_bookmark(connection, reader.id, url) or bookmark
+        return activity.get_bookmark(connection, reader.id, url) or bookmark
 
 
 def remove_bookmark(catalog: Catalog, reader: Reader, url: str) -> None:
     url = web_address(url)
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
-        bookmarks.delete_bookmark(connection, reader.id, url)
+        activity.delete_bookmark(connection, reader.id, url)
         sync_linkbases(connection, reader, url, None)
 
 
@@ -67,13 +67,13 @@ def find_bookmarks(
 ) -> list[Bookmark]:
     wanted = words[:1000].replace("\0", " ").split()[:_SEARCHED_WORDS]
     with catalog.reading() as connection:
-        return bookmarks.list_bookmarks(connection, reader.id, wanted, limit, offset)
+        return activity.list_bookmarks(connection, reader.id, wanted, limit, offset)
 
 
 def count_unread(catalog: Catalog, reader: Reader) -> int:
     """The imported bookmarks whose pages are still to be read."""
     with catalog.reading() as connection:
-        return len(bookmarks.bookmarked_urls(connection, reader.id, unread=True))
+        return len(activity.bookmarked_urls(connection, reader.id, unread=True))
 
 
 def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, int]:
@@ -87,17 +87,17 @@ def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, 
     if not found:
         raise InputError("That file has no bookmarks. Export them from a browser, as HTML or JSON.")
     with catalog.writing() as connection:
-        known = bookmarks.bookmarked_urls(connection, reader.id)
+        known = activity.bookmarked_urls(connection, reader.id)
         new = [bookmark for url, bookmark in found.items() if url not in known]
         _check_room(len(known) + len(new))
-        bookmarks.put_bookmarks(connection, reader.id, new)
+        activity.put_bookmarks(connection, reader.id, new)
     return len(new), len(found) - len(new)
 
 
 def read_next_import(fetcher: ReaderFetcher) -> bool:
     """Fetch one imported bookmark's page into its reader's profile. False if none is left."""
     with fetcher.catalog.reading() as connection:
-        if not (unread := bookmarks.next_unread(connection)):
+        if not (unread := activity.next_unread(connection)):
             return False
     reader_id, url = unread
     mined = None
@@ -113,9 +113,9 @@ def _mark_read(catalog: Catalog, reader_id: int, url: str, mined: MinedPage | No
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
         reader = accounts.find_reader(connection, readers.c.id == reader_id)
-        if reader and (bookmark := bookmarks.get_bookmark(connection, reader_id, url)):
+        if reader and (bookmark := activity.get_bookmark(connection, reader_id, url)):
             read = _completed(connection, replace(bookmark, unread=False), mined)
-            bookmarks.put_bookmarks(connection, reader_id, [read])
+            activity.put_bookmarks(connection, reader_id, [read])
             sync_linkbases(connection, replace(reader, private=True), url, mined)
 
 

@@ -1,22 +1,34 @@
 """The search forms to offer a reader, and the addresses that ask them about a phrase."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from crawler.addons.contexts.analysis.clustering import Group
 from crawler.addons.contexts.analysis.subjects import fitting_topics
-from crawler.addons.contexts.linkbase.forms import fitting_forms
+from crawler.addons.contexts.tables import pages
 from crawler.attributes.model import KEYWORDS
-from crawler.catalog.model import Entry
+from crawler.catalog.conditions import filters_of
+from crawler.catalog.entries import get_entries
+from crawler.catalog.fulltext import Joined, find_matches
+from crawler.catalog.model import Entry, Query
 from crawler.catalog.store import Catalog
+from crawler.catalog.tables.forms import form_topics, forms
+from crawler.catalog.terms import main_term, words_of
 from crawler.errors import FormscoutError
+from crawler.net.urls import site_of
 from crawler.operations.saved_topics import all_topics
 from crawler.querying.buttons import search_request
 from crawler.querying.filling import fill
 from crawler.querying.safety import check_search
 
 _WAYS_TO_ASK = 3
+_ENOUGH = 2  # a topic or a site is enough, but one keyword in common may be chance
+_CONSIDERED = 200
+_KEYWORDS = 8
 
 
 @dataclass(frozen=True)
@@ -33,11 +45,14 @@ def forms_for(
     *,
     newest_first: bool = False,
 ) -> list[Entry]:
+    """Live forms of the subject's topics, on the contexts' sites, or named after its keywords."""
     topics = fitting_topics(subject.vector, all_topics(catalog))
     with catalog.reading() as connection:
-        return fitting_forms(
-            connection, topics, subject.keywords, contexts, limit, newest_first=newest_first
-        )
+        votes = _votes(connection, topics, subject.keywords, contexts)
+        fitting = sorted((each for each in votes if votes[each] >= _ENOUGH), reverse=True)
+        if not newest_first:
+            fitting.sort(key=lambda form_id: -votes[form_id])
+        return get_entries(connection, fitting[:limit])
 
 
 def offer(entry: Entry, phrase: str) -> FormOffer:
@@ -51,3 +66,24 @@ def offer(entry: Entry, phrase: str) -> FormOffer:
                 values = fill(reading, {name: phrase}).values
                 searches[name] = search_request(reading.form, values).url
     return FormOffer(entry, searches)
+
+
+def _votes(
+    connection: sa.Connection,
+    topics: Sequence[str],
+    keywords: Sequence[str],
+    contexts: Sequence[int],
+) -> Counter[int]:
+    own = sa.select(pages.c.url).where(pages.c.group_id.in_(contexts)).limit(_CONSIDERED)
+    sites = set(map(site_of, connection.scalars(own)))
+    live = sa.select(forms.c.id).where(forms.c.status == "live")
+    live = live.order_by(forms.c.id.desc()).limit(_CONSIDERED)
+    on_topic = forms.c.id.in_(
+        sa.select(form_topics.c.form_id).where(form_topics.c.name.in_(topics))
+    )
+    votes = Counter(dict.fromkeys(connection.scalars(live.where(on_topic)), _ENOUGH + 1))
+    votes.update(dict.fromkeys(connection.scalars(live.where(forms.c.site.in_(sites))), _ENOUGH))
+    for words in filter(None, map(words_of, keywords[:_KEYWORDS])):
+        named = Joined("AND", [*map(main_term, words), *filters_of(Query())])
+        votes.update(match[0] for match in find_matches(connection, named, limit=_CONSIDERED))
+    return votes

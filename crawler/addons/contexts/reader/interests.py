@@ -11,7 +11,7 @@ from crawler.addons.contexts.linkbase import filing, links
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
 from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink, FiledPage
-from crawler.addons.contexts.reader import activity, bookmarks
+from crawler.addons.contexts.reader import activity
 from crawler.addons.contexts.reader.forms import forms_for
 from crawler.addons.contexts.reader.model import Reader, Recommendation, Subscription
 from crawler.addons.contexts.reader.passwords import new_token
@@ -72,9 +72,9 @@ def recommend(catalog: Catalog, reader: Reader, limit: int) -> list[Recommendati
     with catalog.reading() as connection:
         active = StoredGroups(connection, reader.id).contexts(ACTIVE_INTERESTS)
         contexts = {group_id for each in active for group_id in _shared_groups(connection, each)}
-        known = bookmarks.bookmarked_urls(connection, reader.id)
+        known = activity.bookmarked_urls(connection, reader.id)
         known |= {opinion.url for opinion in activity.list_opinions(connection, reader.id)}
-        found = bookmarks.recommendations(connection, reader.id, contexts, limit + len(known))
+        found = activity.recommendations(connection, reader.id, contexts, limit + len(known))
     return [each for each in found if each.url not in known][:limit]
 
 
@@ -83,7 +83,7 @@ def news_of(catalog: Catalog, reader_id: int, interest_id: int) -> News:
         interest = StoredGroups(connection, reader_id).context(interest_id)
         shared = _shared_groups(connection, interest)
         found = links.find_links(connection, LinkQuery(contexts=shared), _SHOWN, newest_first=True)
-        recommended = bookmarks.recommendations(connection, reader_id, shared, _SHOWN)
+        recommended = activity.recommendations(connection, reader_id, shared, _SHOWN)
         pages = filing.pages_of(connection, interest.id, _SHOWN)
         subscription = _subscription(connection, groups.c.id == interest.id)
     subject = Group(interest.vector, interest.size, interest.keywords)

@@ -1,4 +1,4 @@
-"""Which pages a reader is taken to like (the paper's 5.1), and who else may learn of it."""
+"""Which pages a reader is taken to like, and who else may learn of it."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from crawler.addons.contexts.analysis.mining import MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.linkbase.model import SHARED
-from crawler.addons.contexts.reader import activity, bookmarks
+from crawler.addons.contexts.reader import activity
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
 from crawler.addons.contexts.reader.model import Opinion, OpinionKind, PageVisit, Reader
 from crawler.catalog.store import Catalog
@@ -59,7 +59,7 @@ def liking(connection: Connection, reader: Reader, url: str) -> Liking:
     """A liking is public only if its public signs alone suffice: private ones never count."""
     opinions = activity.list_opinions(connection, reader.id, url=url)
     signs = [not each.private for each in opinions if each.value in _FOR[each.kind]]
-    if bookmark := bookmarks.get_bookmark(connection, reader.id, url):
+    if bookmark := activity.get_bookmark(connection, reader.id, url):
         signs.append(bookmark.public)
     elif not any(each.value in _AGAINST[each.kind] for each in opinions):
         visits = activity.list_visits(connection, reader.id, url=url)
@@ -78,7 +78,7 @@ def sync_linkbases(
     elif mined:
         filing.file_page(connection, reader.id, mined)
     own = filing.find_page(connection, reader.id, url)
-    bookmark = bookmarks.get_bookmark(connection, reader.id, url)
+    bookmark = activity.get_bookmark(connection, reader.id, url)
     if own and bookmark and bookmark.keywords:
         filing.set_keywords(connection, own, bookmark.keywords)
     if liked != "publicly":

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from crawler.addons.contexts import tables
 from crawler.addons.contexts.linkbase import filing
-from crawler.addons.contexts.reader import accounts, activity, bookmarks
+from crawler.addons.contexts.reader import accounts, activity
 from crawler.addons.contexts.reader.interests import list_interests
 from crawler.addons.contexts.reader.model import Reader
 from crawler.addons.contexts.reader.trails import saved_trails
@@ -49,7 +49,7 @@ def export_profile(catalog: Catalog, reader: Reader) -> str:
             "created_at": reader.created_at,
             "private": reader.private,
             "repeat_visits": reader.repeat_visits,
-            "bookmarks": bookmarks.list_bookmarks(connection, reader.id),
+            "bookmarks": activity.list_bookmarks(connection, reader.id),
             "opinions": activity.list_opinions(connection, reader.id),
             "visits": activity.list_visits(connection, reader.id),
             "trails": saved_trails(connection, reader),

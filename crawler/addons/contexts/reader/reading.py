@@ -13,7 +13,7 @@ from crawler.addons.contexts.linkbase import filing, links
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
 from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink
-from crawler.addons.contexts.reader import activity, bookmarks
+from crawler.addons.contexts.reader import activity
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher
 from crawler.addons.contexts.reader.forms import FormOffer, forms_for, offer
 from crawler.addons.contexts.reader.liking import liking, sync_linkbases
@@ -78,8 +78,8 @@ def open_page(
     with fetcher.catalog.reading() as connection:
         tries = [links.trie_of(connection, each) for each in placement.both]
         ratings = opinions_by_url(connection, reader, "rating")
-        bookmarked = bookmarks.get_bookmark(connection, reader.id, mined.url) is not None
-        recommended = bookmarks.recommendations(
+        bookmarked = activity.get_bookmark(connection, reader.id, mined.url) is not None
+        recommended = activity.recommendations(
             connection, reader.id, placement.ids, _RECOMMENDATIONS
         )
     return OpenPage(

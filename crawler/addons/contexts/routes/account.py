@@ -6,14 +6,14 @@ from fastapi import Form, Request, Response
 
 from crawler.addons.contexts.reader import accounts, profile
 from crawler.addons.contexts.reader.passwords import SHORTEST_PASSWORD
-from crawler.addons.contexts.routes.common import show
-from crawler.addons.contexts.routes.sessions import (
+from crawler.addons.contexts.routes.common import (
     COOKIE,
     HASHES_A_PASSWORD,
     HOME,
     TheReader,
     address,
     go_back,
+    show,
     with_session,
 )
 from crawler.errors import InputError

@@ -18,7 +18,7 @@ from crawler.addons.contexts.reader import (
     trails,
 )
 from crawler.addons.contexts.reader.model import Bookmark, Reader, Recommendation, Trail
-from crawler.addons.contexts.routes.common import TheFetcher
+from crawler.addons.contexts.routes.common import HASHES_A_PASSWORD, TheFetcher, address
 from crawler.addons.contexts.routes.rows import (
     BookmarkBody,
     BookmarkRow,
@@ -27,7 +27,6 @@ from crawler.addons.contexts.routes.rows import (
     RatingRow,
     VisitRow,
 )
-from crawler.addons.contexts.routes.sessions import HASHES_A_PASSWORD, address
 from crawler.attributes.topics import phrase_list
 from crawler.catalog.conditions import site_named
 from crawler.errors import InputError, NotFoundError

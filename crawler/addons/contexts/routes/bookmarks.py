@@ -9,8 +9,15 @@ from w3lib.encoding import html_to_unicode
 
 from crawler.addons.contexts.reader import bookmarking, trails
 from crawler.addons.contexts.reader.model import Bookmark
-from crawler.addons.contexts.routes.common import TheFetcher, ask_first, fetches_url, show
-from crawler.addons.contexts.routes.sessions import TheReader, address, go_back
+from crawler.addons.contexts.routes.common import (
+    TheFetcher,
+    TheReader,
+    address,
+    ask_first,
+    fetches_url,
+    go_back,
+    show,
+)
 from crawler.attributes.topics import phrase_list
 from crawler.errors import InputError
 from crawler.service import access

@@ -1,28 +1,95 @@
-"""What the reader's routes share: rendering their pages, and the fetcher."""
+"""What the reader's routes share: the session, rendering their pages, and the fetcher.
 
-from collections.abc import Iterator
+The session's cookie goes to the reader's pages alone, and opens nothing else.
+"""
+
+import re
+from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from threading import BoundedSemaphore
 from typing import Annotated, Any
+from urllib.parse import urlencode
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, HTTPException, Request, Response
 
 from crawler.addons.contexts.analysis.display import RATINGS
+from crawler.addons.contexts.reader.accounts import SESSION, reader_in_session
 from crawler.addons.contexts.reader.bookmarking import read_next_import
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
 from crawler.addons.contexts.reader.model import Reader
-from crawler.addons.contexts.routes.sessions import HOME, address, here
 from crawler.catalog.conditions import site_named
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
-from crawler.service.feature import Service, TheService
-from crawler.service.rendering import render
+from crawler.service import access
+from crawler.service.feature import Service, TheService, service_of
+from crawler.service.rendering import go_to, render
 from crawler.service.scheduler import RepeatedJobs
 from crawler.service.waiting import waits_on
 
+HOME = "/read"
+COOKIE = "formscout_reader"
+SIGN_INS_AT_ONCE = 8
+
+_turns = BoundedSemaphore(SIGN_INS_AT_ONCE)
+_READER_PATH = re.compile(r"/read([/?][!-\[\]-~]*)?")
 _IDLE_SECONDS = 2.0
 _fetchers: dict[Catalog, ReaderFetcher] = {}
 
 fetches_url = waits_on(lambda url, **_: site_named(url) or "")
+
+
+def address(path: str, **parameters: object) -> str:
+    """Of one of the reader's pages. A parameter that is None is left out."""
+    given = {name: value for name, value in parameters.items() if value is not None}
+    return f"{HOME}{path}?{urlencode(given)}".removesuffix("?")
+
+
+def go_back(path: str) -> Response:
+    """To the page that a form names, if it is one of the reader's."""
+    return go_to(path if _READER_PATH.fullmatch(path) else HOME)
+
+
+def here(request: Request) -> str:
+    """The page to come back to. One that answers a form cannot be asked for again."""
+    if request.method != "GET":
+        return HOME
+    path: bytes = request.scope["raw_path"] + b"?" + request.scope["query_string"]
+    return path.decode("latin-1").removesuffix("?")
+
+
+def with_session(request: Request, response: Response, token: str) -> Response:
+    response.set_cookie(
+        COOKIE,
+        token,
+        max_age=int(SESSION.total_seconds()),
+        path=HOME,
+        httponly=True,
+        samesite="lax",
+        secure=access.is_secure(request, service_of(request).settings),
+    )
+    return response
+
+
+def _signed_in(request: Request, service: TheService) -> Reader:
+    if reader := reader_in_session(service.catalog, request.cookies.get(COOKIE, "")):
+        return reader
+    sign_in = address("/sign-in", next=here(request))
+    raise HTTPException(303, "Sign in as a reader.", {"Location": sign_in})
+
+
+async def _take_turn() -> AsyncIterator[None]:
+    """Sign-ins are bounded, because each holds one of the 40 threads that all routes share."""
+    if not _turns.acquire(blocking=False):
+        message = "Too many people are signing in at once. Try again in a few seconds."
+        raise HTTPException(429, message, {"Retry-After": "5"})
+    try:
+        yield
+    finally:
+        _turns.release()
+
+
+HASHES_A_PASSWORD = (Depends(_take_turn, scope="function"),)
+TheReader = Annotated[Reader, Depends(_signed_in)]
 
 
 def show(

@@ -9,8 +9,7 @@ from fastapi import Form, Request, Response
 
 from crawler.addons.contexts.linkbase.model import FiledLink
 from crawler.addons.contexts.reader import interests
-from crawler.addons.contexts.routes.common import show
-from crawler.addons.contexts.routes.sessions import TheReader, address
+from crawler.addons.contexts.routes.common import TheReader, address, show
 from crawler.attributes.topics import topic_to_text
 from crawler.catalog.model import Entry
 from crawler.exports.atom import MEDIA_TYPE, AtomEntry, write_feed

@@ -12,8 +12,15 @@ from crawler.addons.contexts.reader.fetcher import web_address
 from crawler.addons.contexts.reader.liking import give_opinion
 from crawler.addons.contexts.reader.model import OpinionKind
 from crawler.addons.contexts.reader.reading import Placement
-from crawler.addons.contexts.routes.common import TheFetcher, ask_first, fetches_url, show
-from crawler.addons.contexts.routes.sessions import TheReader, address, go_back
+from crawler.addons.contexts.routes.common import (
+    TheFetcher,
+    TheReader,
+    address,
+    ask_first,
+    fetches_url,
+    go_back,
+    show,
+)
 from crawler.errors import InputError
 from crawler.net.messages import FetchError
 from crawler.net.urls import site_of

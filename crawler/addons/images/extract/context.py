@@ -1,4 +1,4 @@
-"""The text that describes an image: the paper's web image context extraction."""
+"""The text that describes an image: web image context extraction (WICE)."""
 
 import re
 from collections.abc import Sequence
@@ -155,7 +155,7 @@ def _nearby(picture: Picture, alt: str, between: list[Neighbour]) -> str:
     tops_the_page = heading is not None and heading.follows and heading.level <= closest
     if heading and (not prose or heading.level < closest or tops_the_page):
         return heading.text
-    level = [each for each in prose if each.level == closest]  # the paper's "same level"
+    level = [each for each in prose if each.level == closest]  # WICE's "same level"
     before = next((each for each in reversed(level) if not each.follows), None)
     after = next((each for each in level if each.follows), None)
     if before and (not after or _leads_in(before, after, f"{alt} {path_of(picture.url)[-1]}")):

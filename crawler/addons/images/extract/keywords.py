@@ -1,4 +1,4 @@
-"""The paper's learning-free model: nouns, ranked by term frequency over Zipf probability."""
+"""Tsapatsoulis's learning-free model: nouns, ranked by term frequency over Zipf probability."""
 
 from collections import Counter
 from functools import cache
@@ -8,7 +8,7 @@ from crawler.addons.images.extract.nouns import nouns_in
 from crawler.attributes.words import fold, stem
 
 C, K = 0.12, 1.1
-# The paper fits K ** rank to the 25 commonest words. Past this rank it outgrows the rank itself,
+# The model fits K ** rank to the 25 commonest words. Past this rank it outgrows the rank itself,
 # and would soon let no term frequency count: by rank 400 it is 10 ** 16.
 LAST_CORRECTED_RANK = 38
 RARE_RANK = 1000  # rarer words are all alike; else a misspelling would beat any subject
@@ -16,7 +16,7 @@ MOST_KEYWORDS = 5
 
 
 def probability(rank: int) -> float:
-    """Formula 3, as its table 1 has it: K is raised to the rank, not multiplied by it."""
+    """The model's formula 3, as in its table 1: K is raised to the rank, not multiplied by it."""
     return C / (rank + K ** min(rank, LAST_CORRECTED_RANK))
 
 

@@ -69,7 +69,7 @@ def neighbours_of(picture: Picture, flow: Flow, page: Page) -> list[Neighbour]:
 
 
 def _is_far(text: Box, image: Box, page: Box) -> bool:
-    """The reach is at least the image's size: on a short page, the paper's radius is less."""
+    """The reach is at least the image's size: on a short page, WICE's radius is less."""
     reach = max(RADIUS * page.height, image.width, image.height)
     return not text.is_drawn or image.centre.gap_to(text) > reach
 

@@ -1,9 +1,10 @@
 """A page to a post, each value from the best source that has it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 
-from crawler.addons.posts.extract.generic import generic_values
+from lxml import etree
+
 from crawler.addons.posts.extract.induction import good_rules
 from crawler.addons.posts.extract.model import (
     PROPERTIES,
@@ -43,7 +44,7 @@ def extract_post(
             offer("rule", {} if name in values else {name: extractor.value(rule)})
     offer("feed", {"author": sole_author})
     if generic and (missing := [name for name in PROPERTIES if name not in values]):
-        offer("generic", generic_values(page, missing))
+        offer("generic", _generic_values(page, missing))
     offer("feed", {"content": entry.text if entry else None})  # it may be only a summary
     return Post(
         page.url,
@@ -65,3 +66,18 @@ def links_in(post: Post, page: Page, rules: Sequence[Rule]) -> list[Link]:
             own = set(content.iter("a")) - cut
             return [link for link in read_links(page) if not own.isdisjoint(link.elements)]
     return [link for link in read_links(page) if link.text and link.text in (post.content or "")]
+
+
+def _generic_values(page: Page, wanted: Collection[Property]) -> dict[Property, str | None]:
+    """From the generic extractor, trafilatura, for what no rule gives."""
+    import trafilatura
+
+    html = etree.tostring(page.root, method="html", encoding=str)  # it changes a tree that it reads
+    found: dict[Property, str | None] = {}
+    if set(wanted) - {"content"}:
+        # An extensive search takes any year on the page, such as the copyright's, for the date.
+        said = trafilatura.extract_metadata(html, page.url, extensive=False)
+        found = {"title": said.title, "date": said.date, "author": said.author}
+    if "content" in wanted:
+        found["content"] = trafilatura.extract(html, page.url, include_comments=False)
+    return {name: found[name] for name in wanted}

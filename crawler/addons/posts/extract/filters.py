@@ -26,7 +26,7 @@ _MOST_SIBLINGS = 500  # selecting by position counts them anew for each
 
 
 def filter_of(element: Element) -> Filter:
-    """The paper's id, classes and absolute path, and selectors that survive a new layout."""
+    """An element's id, classes and absolute path, and selectors that survive a new layout."""
     found: Filter = [*_names(element), *_within(element), ("tag", _tag(element))]
     line = [element, *islice(element.iterancestors(), _DEEPEST_PATH)]
     if any(len(ancestor) > _MOST_SIBLINGS for ancestor in line[1:]):

@@ -10,7 +10,7 @@ from crawler.pages.page import Page
 Property = Literal["title", "date", "author", "content"]
 PROPERTIES: tuple[Property, ...] = ("title", "date", "author", "content")
 
-# The paper has `id`, `classes` and `path`. Of two rules that score alike, the earlier kind wins.
+# Gkotsis et al. have `id`, `classes` and `path`. Of two that score alike, the earlier kind wins.
 Kind = Literal["name", "id", "class", "classes", "json-ld", "within", "tag", "path", "url"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ValueSource = Literal["rule", "feed", "generic"]

@@ -9,7 +9,7 @@ import pytest
 from crawler.addons.contexts.reader import passwords
 from crawler.addons.contexts.reader.accounts import add_reader
 from crawler.addons.contexts.routes.bookmarks import MAX_EXPORT_BYTES
-from crawler.addons.contexts.routes.sessions import SIGN_INS_AT_ONCE
+from crawler.addons.contexts.routes.common import SIGN_INS_AT_ONCE
 from tests.support.namesakes import PAGES, PASSWORD, SOURCES, mined, music, share
 from tests.support.service import TOKEN
 from tests.support.sightings import sighting, store
