@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import ipaddress
 from datetime import timedelta
+from typing import Any
 from urllib.parse import urlsplit
 
 from itsdangerous import BadData, TimestampSigner
@@ -94,23 +95,19 @@ def is_operator(request: Request, settings: Settings) -> bool:
     return True
 
 
-def is_secure(request: Request, settings: Settings) -> bool:
-    """Whether the browser reached us over TLS, which may have ended at a proxy."""
-    origin = request.headers.get("origin", "")
-    proxied = origin.startswith("https://") and origin == public_origin(settings)
-    return proxied or request.url.scheme == "https"
-
-
 def sign_in(request: Request, response: Response, settings: Settings) -> None:
     """The cookie does not hold the token, and a new token ends every session."""
-    response.set_cookie(
-        COOKIE,
-        _signer(settings).sign("operator").decode(),
-        max_age=int(SESSION.total_seconds()),
-        httponly=True,
-        samesite="lax",
-        secure=is_secure(request, settings),
-    )
+    signed = _signer(settings).sign("operator").decode()
+    response.set_cookie(COOKIE, signed, **cookie_terms(request, settings, SESSION))
+
+
+def cookie_terms(request: Request, settings: Settings, life: timedelta) -> dict[str, Any]:
+    """For a session's cookie. It is secure if the browser used TLS, which may end at a proxy."""
+    origin = request.headers.get("origin", "")
+    proxied = origin.startswith("https://") and origin == public_origin(settings)
+    secure = proxied or request.url.scheme == "https"
+    seconds = int(life.total_seconds())
+    return {"max_age": seconds, "httponly": True, "samesite": "lax", "secure": secure}
 
 
 def _signer(settings: Settings) -> TimestampSigner:

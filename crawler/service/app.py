@@ -19,7 +19,7 @@ from crawler.service import routes
 from crawler.service.failures import explain_failures
 from crawler.service.feature import Feature, Service
 from crawler.service.gate import Gate, with_headers
-from crawler.service.metrics import CountRequests
+from crawler.service.routes.monitoring import CountRequests
 from crawler.settings import MEBIBYTE, Settings
 
 MAX_BODY_BYTES = MEBIBYTE

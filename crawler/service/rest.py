@@ -1,16 +1,18 @@
-"""What routes share: their routers, paging, request bodies and downloads."""
+"""What routes share: their routers, paging, filters, request bodies and downloads."""
 
 import re
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar, get_origin
+from typing import Annotated, Any, Generic, Literal, TypeVar, get_origin
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.types import Receive, Scope, Send
 
+from crawler.catalog import model
+from crawler.catalog.conditions import MAX_ATTRIBUTES, MAX_QUERY_LENGTH
 from crawler.errors import InputError
 from crawler.exports.formats import FORMATS, Format
 from crawler.operations.catalog import MAX_OFFSET, MAX_PAGE_SIZE
@@ -140,3 +142,23 @@ def _chunks(mark: str, pieces: Iterable[str]) -> Generator[bytes, None, None]:
             yield bytes(chunk)
             chunk.clear()
     yield bytes(chunk)
+
+
+def _query(
+    q: Annotated[
+        str, Query(max_length=MAX_QUERY_LENGTH, description="Words, or their synonyms.")
+    ] = "",
+    topic: str = "",
+    attribute: Annotated[
+        tuple[str, ...],
+        Query(max_length=MAX_ATTRIBUTES, description="A form must ask for each."),
+    ] = (),
+    site: Annotated[str, Query(description="A host, with its port if it has one.")] = "",
+    status: Literal[model.Status, "all"] = "live",
+    queryable: bool | None = None,
+) -> model.Query:
+    """The parameters that choose forms, the same for the front page, the API and exports."""
+    return model.Query(q, topic or None, attribute, site or None, status, queryable)
+
+
+Filters = Annotated[model.Query, Depends(_query)]

@@ -14,11 +14,11 @@ from crawler.operations.catalog import correct_form, form_history, get_form, sea
 from crawler.operations.export import Export
 from crawler.operations.saved_topics import all_topics
 from crawler.service.feature import Feature, TheService
-from crawler.service.filters import Filters
 from crawler.service.rendering import go_to, render, render_sections
 from crawler.service.rest import (
     Body,
     Download,
+    Filters,
     Paged,
     Paging,
     Typed,

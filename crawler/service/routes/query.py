@@ -1,9 +1,9 @@
 """Querying one form or a whole topic, and probing a form."""
 
 import json
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -11,6 +11,7 @@ from fastapi import Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import Field
 
+from crawler.attributes.model import Attribute, Reading
 from crawler.attributes.topics import Topic, topic_name
 from crawler.catalog.model import Entry
 from crawler.errors import FormscoutError, NotFoundError
@@ -18,23 +19,82 @@ from crawler.exports.rows import FormRow
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import Events, collect, query_form
-from crawler.operations.query_topic import query_topic, summarise_topic
+from crawler.operations.query_topic import TopicField, query_topic, summarise_topic
+from crawler.querying.criteria import fields_of
 from crawler.querying.model import SourceReport
 from crawler.querying.rows import QueryAnswer, answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service.feature import Feature, Section, Service, TheService
-from crawler.service.query_inputs import criteria_from, form_inputs, topic_inputs
 from crawler.service.rendering import go_to, render, templates
 from crawler.service.rest import Body, Typed, api_router, page_router
 from crawler.service.waiting import WaitingStream, waits_on
 from crawler.settings import Settings
 
+MOST_INPUTS = 12  # of a topic's attributes
+_MOST_OPTIONS = 500
 api, pages = api_router("Querying"), page_router()
 
 JSON_LINES = "application/x-ndjson"
 RECORDS_ON_A_PAGE = 100  # from each source
 
 _RECORDS_GO_HERE = "<!-- records -->"
+
+
+@dataclass(frozen=True)
+class Input:
+    """It is sent as `is.NAME` or, if it is a range, as `min.NAME` and `max.NAME`."""
+
+    name: str
+    type: str = "text"  # of the HTML input, or `select`
+    ends: tuple[str, ...] = ()
+    options: Sequence[str] = ()  # for text, only suggestions
+    sources: int = 0
+
+
+def form_inputs(reading: Reading) -> list[Input]:
+    return [_input(reading, each) for each in reading.attributes if fields_of(reading.form, each)]
+
+
+def _input(reading: Reading, attribute: Attribute) -> Input:
+    fields = [field for field, _ in fields_of(reading.form, attribute)]
+    if attribute.type == "range":
+        ends = tuple(end for end in ("min", "max") if any(end in p for p in attribute.parts))
+        return Input(attribute.name, "date" if fields[0].type == "date" else "text", ends)
+    if attribute.type == "date":
+        return Input(attribute.name, "date")
+    if not all(field.options for field in fields):
+        return Input(attribute.name)
+    options = [option for field in fields for option in field.options if option.value]
+    if len(options) == 1 and fields[0].type == "checkbox":
+        return Input(attribute.name, "select", options=("yes", "no"))
+    texts = list(dict.fromkeys(option.text or option.value for option in options))
+    kind = "select" if len(texts) <= _MOST_OPTIONS else "text"
+    return Input(attribute.name, kind, options=texts[:_MOST_OPTIONS])
+
+
+def topic_inputs(fields: Sequence[TopicField]) -> list[Input]:
+    return [
+        Input(
+            field.name,
+            "date" if field.type == "date" else "text",
+            ("min", "max") if field.type == "range" else (),
+            field.options if field.type == "choice" else (),
+            field.sources,
+        )
+        for field in fields[:MOST_INPUTS]
+    ]
+
+
+def criteria_from(typed: Mapping[str, str]) -> dict[str, str]:
+    """An empty input leaves the source's own default."""
+    criteria = {}
+    for key, text in typed.items():
+        kind, _, name = key.partition(".")
+        if kind == "is" and text.strip():
+            criteria[name] = text.strip()
+        elif kind in ("min", "max") and text.strip():
+            criteria[name] = "..".join(typed.get(f"{e}.{name}", "").strip() for e in ("min", "max"))
+    return criteria
 
 
 class QueryBody(Body):

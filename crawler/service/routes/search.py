@@ -9,9 +9,8 @@ from crawler.catalog.search import WINDOW, SearchResults
 from crawler.exports.formats import FORMATS
 from crawler.operations.catalog import search_forms
 from crawler.service.feature import Feature, NavLink, TheService
-from crawler.service.filters import Filters
 from crawler.service.rendering import changed_url, render
-from crawler.service.rest import Offset, page_router
+from crawler.service.rest import Filters, Offset, page_router
 
 pages = page_router()
 

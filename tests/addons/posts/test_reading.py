@@ -78,7 +78,9 @@ def test_rules_are_kept_until_a_redesign_breaks_them(serve, catalog):
     assert "content" in after.training.broken
     assert values_of(post) == old.values
     (stored,) = list_blogs(catalog)
-    assert (stored.times_learned, stored.posts, stored.rules) == (2, 1, after.blog.rules)
+    assert (stored.times_learned, stored.posts) == (2, 1)
+    with catalog.reading() as connection:
+        assert stored_rules(connection, stored.feed_url) == after.blog.rules
 
 
 def test_rules_and_values_outlast_a_bad_day(serve, catalog):

@@ -10,9 +10,8 @@ from threading import Lock
 import sqlalchemy as sa
 
 from crawler.addons.contexts.analysis.mining import MinedLink
-from crawler.addons.contexts.analysis.terms import key_of
+from crawler.addons.contexts.analysis.terms import key_of, vocabulary
 from crawler.addons.contexts.analysis.trie import PhraseTrie
-from crawler.addons.contexts.analysis.vocabulary import vocabulary
 from crawler.addons.contexts.linkbase.groups import expiry
 from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink
 from crawler.addons.contexts.tables import groups, links, pages

@@ -5,8 +5,7 @@ from collections import OrderedDict
 from dataclasses import replace
 from threading import Lock
 
-from crawler.addons.contexts.analysis.content import Content, read_content
-from crawler.addons.contexts.analysis.mining import MAX_URL
+from crawler.addons.contexts.analysis.mining import MAX_URL, Content, read_content
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.net.urls import origin_of

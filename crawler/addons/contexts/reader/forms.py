@@ -1,16 +1,17 @@
 """The search forms to offer a reader, and the addresses that ask them about a phrase."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from crawler.addons.contexts.analysis.clustering import Group
-from crawler.addons.contexts.analysis.subjects import fitting_topics
+from crawler.addons.contexts.analysis.terms import Vector, key_of, unit
 from crawler.addons.contexts.tables import pages
 from crawler.attributes.model import KEYWORDS
+from crawler.attributes.topics import Topic
 from crawler.catalog.conditions import filters_of
 from crawler.catalog.entries import get_entries
 from crawler.catalog.fulltext import Joined, find_matches
@@ -29,6 +30,10 @@ _WAYS_TO_ASK = 3
 _ENOUGH = 2  # a topic or a site is enough, but one keyword in common may be chance
 _CONSIDERED = 200
 _KEYWORDS = 8
+_RELATED_WEIGHT = 0.3
+_LEAST_WEIGHT = 0.1  # of a vector of length 1
+_LEAST_WORDS = 2
+_NEAR_THE_BEST = 0.6
 
 
 @dataclass(frozen=True)
@@ -87,3 +92,16 @@ def _votes(
         named = Joined("AND", [*map(main_term, words), *filters_of(Query())])
         votes.update(match[0] for match in find_matches(connection, named, limit=_CONSIDERED))
     return votes
+
+
+def fitting_topics(vector: Vector, topics: Iterable[Topic]) -> list[str]:
+    """The names of the topics whose words weigh most in a page or a context."""
+    vector, scores = unit(vector), {}
+    for topic in topics:
+        words = dict.fromkeys(map(key_of, topic.related), _RELATED_WEIGHT)
+        words |= dict.fromkeys(map(key_of, topic.vocabulary), 1.0)
+        weights = [vector[key] * weight for key, weight in words.items() if key in vector]
+        if len(weights) >= _LEAST_WORDS and sum(weights) >= _LEAST_WEIGHT:
+            scores[topic.name] = sum(weights)
+    least = _NEAR_THE_BEST * max(scores.values(), default=0.0)
+    return [name for name in sorted(scores, key=lambda n: -scores[n]) if scores[name] >= least]

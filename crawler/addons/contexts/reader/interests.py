@@ -6,7 +6,6 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, select
 
 from crawler.addons.contexts.analysis.clustering import Group
-from crawler.addons.contexts.analysis.subjects import topic_of_interest
 from crawler.addons.contexts.linkbase import filing, links
 from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
@@ -16,14 +15,17 @@ from crawler.addons.contexts.reader.forms import forms_for
 from crawler.addons.contexts.reader.model import Reader, Recommendation, Subscription
 from crawler.addons.contexts.reader.passwords import new_token
 from crawler.addons.contexts.tables import groups, subscriptions
-from crawler.attributes.topics import Topic
+from crawler.attributes.topics import Topic, phrase_list, topic_name
+from crawler.attributes.words import split_words
 from crawler.catalog.model import Entry
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog
 from crawler.errors import NotFoundError
+from crawler.net.urls import origin_of
 
 ACTIVE_INTERESTS = 10
 _SHOWN = 50
+_SEEDS = 30
 _SUBSCRIPTIONS = (
     select(subscriptions.c.token, groups.c.owner, groups.c.id, subscriptions.c.created_at)
     .join_from(subscriptions, groups)
@@ -110,12 +112,19 @@ def set_subscribed(catalog: Catalog, reader: Reader, interest_id: int, wanted: b
 
 
 def interest_as_topic(catalog: Catalog, reader: Reader, interest_id: int) -> Topic:
+    """A crawl of it starts from the sites of the interest's pages, and of their links."""
     with catalog.reading() as connection:
         interest = StoredGroups(connection, reader.id).context(interest_id)
         pages = filing.pages_of(connection, interest.id, _SHOWN)
         linked = links.find_links(connection, LinkQuery((reader.id,), [interest.id]), _SHOWN)
     urls = [page.url for page in pages] + [link.url for link in linked if link.strong]
-    return topic_of_interest(interest.keywords, urls)
+    name = "-".join(split_words(" ".join(interest.keywords[:2])))[:60].strip("-")
+    return Topic(
+        name=topic_name(name or "interest"),
+        description=f"Pages about {', '.join(interest.keywords[:3])}.",
+        vocabulary=phrase_list([word.lower() for word in interest.keywords]),
+        seeds=tuple(dict.fromkeys(f"{origin_of(url)}/" for url in urls))[:_SEEDS],
+    )
 
 
 def _shared_groups(connection: Connection, interest: Context) -> list[int]:

@@ -58,15 +58,8 @@ def here(request: Request) -> str:
 
 
 def with_session(request: Request, response: Response, token: str) -> Response:
-    response.set_cookie(
-        COOKIE,
-        token,
-        max_age=int(SESSION.total_seconds()),
-        path=HOME,
-        httponly=True,
-        samesite="lax",
-        secure=access.is_secure(request, service_of(request).settings),
-    )
+    terms = access.cookie_terms(request, service_of(request).settings, SESSION)
+    response.set_cookie(COOKIE, token, path=HOME, **terms)
     return response
 
 

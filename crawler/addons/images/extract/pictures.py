@@ -1,17 +1,23 @@
-"""What an `img` element shows, lazy-loaded or not: its address, its size and where it leads."""
+"""What an `img` element shows, lazy-loaded or not: its address, its size and where it leads.
+
+Where a browser drew it is read from the marks that `Browser.measure` leaves in a page.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from math import hypot
 
-from crawler.addons.images.extract.layout import Box, box_of
 from crawler.addons.images.extract.vocabulary import vocabulary
 from crawler.attributes.words import split_words
+from crawler.net.measuring import BOX
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
 
+RADIUS = 0.3  # of the page's height, from the image's centre
+_FOUR_NUMBERS = re.compile(r"(-?\d{1,9}) (-?\d{1,9}) (\d{1,9}) (\d{1,9})")
 MAX_URL = 2048
 DEPTH = 8  # ancestors that can still be about one image
 
@@ -23,6 +29,33 @@ _CANDIDATE = re.compile(r"([^\s,]\S*?)(?:,+(?:\s|$)|\s+(?:(\d{1,5}(?:\.\d+)?)[wx
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?&])", re.IGNORECASE)
 _PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d+)?(?:px)?\s*")
 _SIZE_IN_NAME = re.compile(r"[-_/](\d{2,4})x(\d{2,4})(?=[./])")
+
+
+@dataclass(frozen=True)
+class Box:
+    x: int
+    y: int
+    width: int
+    height: int
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.width > 0 and self.height > 0
+
+    @property
+    def centre(self) -> "Box":
+        return Box(self.x + self.width // 2, self.y + self.height // 2, 0, 0)
+
+    def gap_to(self, other: "Box") -> float:
+        across = max(0, other.x - self.x - self.width, self.x - other.x - other.width)
+        down = max(0, other.y - self.y - self.height, self.y - other.y - other.height)
+        return hypot(across, down)
+
+
+def box_of(element: Element) -> Box | None:
+    """None if the page was not measured, or if the element is an image that did not load."""
+    found = _FOUR_NUMBERS.fullmatch(element.get(BOX, ""))
+    return Box(*map(int, found.groups())) if found else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,36 @@
-"""Learning the content rule by fuzzy match: which element to take, and what to cut from it."""
+"""Learning the content rule by fuzzy match: which element to take, and what to cut from it.
+
+What a post's content should be: the feed's text or, where that is a summary, the page's own.
+
+A summary cannot be matched whole. It shows where the post begins, and the blog's other pages
+show which paragraphs belong to the template.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import fmean
 
-from crawler.addons.posts.extract.bodies import is_boilerplate
-from crawler.addons.posts.extract.filters import filter_of, own_selectors
-from crawler.addons.posts.extract.model import Rule
-from crawler.addons.posts.extract.rules import RuleExtractor, cut_out
-from crawler.addons.posts.extract.text import IN_A_LINE, Bag, bag, likeness, prose, words
-from crawler.pages.text import Element
+from lxml import etree
 
+from crawler.addons.posts.extract.filters import filter_of, own_selectors
+from crawler.addons.posts.extract.model import Rule, TrainingExample
+from crawler.addons.posts.extract.rules import RuleExtractor, cut_out
+from crawler.addons.posts.extract.text import IN_A_LINE, NOT_PROSE, Bag, bag, likeness, prose, words
+from crawler.addons.posts.extract.vocabulary import vocabulary
+from crawler.attributes.words import split_identifier
+from crawler.pages.text import Element, squeeze, visible_text
+
+_WHOLE = 0.7  # of the page's prose: a feed that has less of it gives a summary
+_LONGEST_SUMMARY = 400  # words
+_MOST_OF_IT = 0.85
+_SHORTEST = 300  # characters: less may be a photograph's page, with only its sidebar to read
+_OPENING = 8  # words
+_BOILERPLATE_TAGS = frozenset({"nav", "aside", "footer", "header", "form"})
+_PARAGRAPH_TAGS = frozenset(
+    {"p", "pre", "blockquote", "ul", "ol", "li", "dl", "h2", "h3", "figure"}
+)
 _LEAST_RECALL = 0.6  # the share of the wanted words that a candidate element must have
 _DEEPEST = 40  # each level reads the text again
 _BEST_ELEMENTS = 3
@@ -20,6 +38,98 @@ _CUT_DEPTH = 3
 _MOST_CUTS_TRIED = 20
 _FOREIGN = 0.5  # a part is foreign if at most this share of its bigrams is in the post
 _TEMPLATE_TAGS = ("h1", "header", "footer", "nav", "aside", "form", "time")
+
+
+def wanted_contents(examples: Sequence[TrainingExample]) -> list[str]:
+    """One for each example; empty for one that is not to be learned from."""
+    paragraphs = [list(_paragraphs(example.page.root)) for example in examples]
+    seen = Counter(text for page in paragraphs for text in {text for _, text in page})
+    template = {text for text, pages in seen.items() if pages > max(1, len(examples) / 2)}
+    bodies = [_body(each, page, template) for each, page in zip(examples, paragraphs, strict=True)]
+    texts = [example.entry.text for example in examples]
+    whole = [
+        bool(text) and len(words(text)) >= min(_WHOLE * len(words(body)), _LONGEST_SUMMARY)
+        for text, body in zip(texts, bodies, strict=True)
+    ]
+    if 2 * sum(whole) > len(examples):
+        bodies = [""] * len(examples)
+    return [text if ok else body for text, body, ok in zip(texts, bodies, whole, strict=True)]
+
+
+def is_boilerplate(element: Element) -> bool:
+    """Whether the markup says that the element is no part of a post's text."""
+    names = split_identifier(f"{element.get('id', '')} {element.get('class', '')}")
+    return element.tag in _BOILERPLATE_TAGS or any(n in vocabulary().boilerplate for n in names)
+
+
+def _paragraphs(root: Element) -> Iterator[tuple[Element, str]]:
+    """Each block, with the text that stands directly in it and outside links."""
+    walk = etree.iterwalk(root, events=("start",))
+    for _, element in walk:
+        if element.tag in NOT_PROSE:
+            walk.skip_subtree()
+        elif element.tag not in IN_A_LINE:
+            pieces = [element.text or ""]
+            for child in element:
+                plain = child.tag in IN_A_LINE and child.tag != "a" and child.find("a") is None
+                pieces += [visible_text(child) if plain else "", child.tail or ""]
+            if text := squeeze("".join(pieces)):
+                yield element, text
+            if element.tag in ("p", "pre"):
+                walk.skip_subtree()
+
+
+def _body(
+    example: TrainingExample, paragraphs: list[tuple[Element, str]], template: set[str]
+) -> str:
+    """The text of the smallest element that has the summary and most of the page's own prose."""
+    title, summary = words(example.entry.title), bag(example.entry.text)
+    own = {el: text for el, text in paragraphs if text not in template and words(text) != title}
+    if not own:
+        return ""
+    opening = " ".join(words(example.entry.text)[:_OPENING])
+    starts = (el for el in own if opening and opening in " ".join(words(visible_text(el))))
+    start = next((el for el in starts if not any(map(is_boilerplate, _ancestry(el)[:3]))), None)
+    # This paragraph's ancestors are never boilerplate, even with a class such as `has-sidebar`.
+    sure = (
+        start if start is not None else max(own, key=lambda el: _body_score(el, own[el], summary))
+    )
+    wrappers = set(_ancestry(sure))
+    weights: Counter[Element] = Counter()
+    boilerplate: dict[Element, bool] = dict.fromkeys(wrappers, False)
+    for element, text in own.items():
+        line = _ancestry(element)
+        boilerplate |= {each: is_boilerplate(each) for each in line if each not in boilerplate}
+        if not any(boilerplate[each] for each in line):
+            weights.update(dict.fromkeys(line, len(text)))
+    if start is None and weights[example.page.root] < _SHORTEST:
+        return ""
+    least = _MOST_OF_IT * weights[example.page.root]
+    holders = (el for el in _ancestry(sure) if el.tag not in _PARAGRAPH_TAGS)
+    body = next((el for el in holders if weights[el] >= least), example.page.root)
+    without = {el for el in body.iterdescendants() if el not in wrappers and _is_extra(el, title)}
+    # Cut repeated paragraphs only at the edges: posts in a series repeat some in the middle.
+    inside = [el for el, _ in paragraphs if body in _ancestry(el)]
+    for edge in (inside, inside[::-1]):
+        without.update(takewhile(lambda el: el not in own, edge))
+    return prose(body, without - wrappers)
+
+
+def _body_score(element: Element, text: str, summary: Counter[str]) -> tuple[int, int]:
+    boilerplate = sum(map(is_boilerplate, _ancestry(element)))
+    return -boilerplate, len(text) + 20 * len(bag(text).keys() & summary.keys())
+
+
+def _is_extra(element: Element, title: list[str]) -> bool:
+    if element.tag in ("h1", "h2"):  # a heading's id is made from its text, and marks nothing
+        return words(visible_text(element)) == title
+    return (
+        element.tag not in IN_A_LINE and element.tag not in ("h3", "h4") and is_boilerplate(element)
+    )
+
+
+def _ancestry(element: Element) -> list[Element]:
+    return [element, *element.iterancestors()]
 
 
 class ContentSample:

@@ -1,32 +1,52 @@
-"""Rule induction: score each candidate rule on every example, and keep the best."""
+"""Rule induction: score each candidate rule on every example, and keep the best.
 
+Candidates come from cross-matching: where on its page an entry's title, date and author stand.
+"""
+
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from datetime import date, datetime, timedelta
+from functools import lru_cache, partial
+from itertools import islice
 from statistics import fmean
 from typing import get_args
 
-from crawler.addons.posts.extract import matching
-from crawler.addons.posts.extract.bodies import wanted_contents
-from crawler.addons.posts.extract.content import ContentSample, with_cuts
+from lxml import etree
+
+from crawler.addons.posts.extract.content import ContentSample, wanted_contents, with_cuts
+from crawler.addons.posts.extract.dates import zoned_time
+from crawler.addons.posts.extract.filters import filter_of
 from crawler.addons.posts.extract.model import (
     GOOD_SCORE,
     PROPERTIES,
+    DateOrder,
     FeedEntry,
     Kind,
     Property,
     Rule,
     TrainingExample,
 )
-from crawler.addons.posts.extract.rules import RuleExtractor
+from crawler.addons.posts.extract.rules import MAX_LINE, OWN_TEXT, RuleExtractor, linked_data
+from crawler.addons.posts.extract.text import words
 from crawler.addons.posts.extract.vocabulary import vocabulary
+from crawler.pages.text import Element
 
 _KEPT = 3  # for each property: the others are fallbacks where the best finds nothing
 _MOST_CANDIDATES = 600
 _CONTENTS_REFINED = 4
 _NEARLY_AS_GOOD = 0.1
 _BROKEN = 0.3  # a fall in score
+_ATTRIBUTES = ("content", "datetime", "title", "alt")
+_NO_VALUES = frozenset({"pre", "script", "style", "svg", "template", "select"})
+_MOST_ELEMENTS = 20_000
+_MOST_MATCHES = 25  # of one value on one page
+_MOST_CHILDREN = 30
+_A_DAY_OFF = 0.8  # the feed and the page may tell time in different zones
+_JOINING = frozenset({"and", "und", "et"})
+
+_words = lru_cache(maxsize=4096)(words)  # many rules give the same few values
 
 
 @dataclass(frozen=True)
@@ -85,8 +105,8 @@ def _cases(
 def _case(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> _Case:
     return _Case(
         extractor,
-        partial(matching.candidates, wanted, entry, extractor),
-        lambda rule: matching.agreement(wanted, extractor.value(rule), entry),
+        partial(candidates, wanted, entry, extractor),
+        lambda rule: agreement(wanted, extractor.value(rule), entry),
     )
 
 
@@ -142,3 +162,85 @@ def _best(ranked: Sequence[Rule]) -> list[Rule]:
         if rule.score > 0 and rule.score >= ranked[0].score - _NEARLY_AS_GOOD:
             kept.setdefault(rule.kind, rule)
     return list(kept.values())[:_KEPT]
+
+
+def agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
+    """How far a title, date or author is the feed's, from 0 to 1."""
+    if not value:
+        return 0.0
+    if wanted == "date" and entry.published:
+        days = abs((date.fromisoformat(value) - entry.published.date()).days)
+        return {0: 1.0, 1: _A_DAY_OFF}.get(days, 0.0)
+    if wanted == "title":
+        return float(_words(value) == _words(entry.title))
+    return float(set(_words(value)) - _JOINING == set(_words(entry.author)) - _JOINING)
+
+
+def candidates(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
+    """Each place that has the entry's value gives a filter, and each filter several rules."""
+    whole_page = [Rule(wanted, "json-ld", key) for key in linked_data(extractor.page)]
+    for rule in whole_page + [Rule(wanted, "url", "")] * (wanted == "date"):
+        yield from _readings(rule, extractor.line(rule), entry, extractor)
+    matches = []
+    for element, attribute in _places(extractor.page.root):
+        line = extractor.line_of(element, attribute, wanted)
+        if found := list(_readings(Rule(wanted, "tag", "", attribute), line, entry, extractor)):
+            matches.append((len(line), element, found))
+    for _, element, found in sorted(matches, key=lambda match: match[0])[:_MOST_MATCHES]:
+        for kind, selector in filter_of(element):
+            yield from (replace(rule, kind=kind, selector=selector) for rule in found)
+
+
+def _places(root: Element) -> Iterator[tuple[Element, str]]:
+    """Each short text and each attribute that may hold a value."""
+    lengths: dict[Element, int] = {}
+    walk = etree.iterwalk(root, events=("start", "end"))
+    for event, element in islice(walk, 2 * _MOST_ELEMENTS):
+        if element.tag in _NO_VALUES:
+            lengths[element] = MAX_LINE * (element.tag == "pre")
+            walk.skip_subtree()
+        elif event == "end":
+            texts = (element.text, *(child.tail for child in element))
+            own = sum(len(text.strip()) for text in texts if text)
+            lengths[element] = own + sum(lengths.pop(child) for child in element)
+            if 0 < lengths[element] < MAX_LINE and len(element) <= _MOST_CHILDREN:
+                yield element, ""
+            if 0 < own < min(lengths[element], MAX_LINE):
+                yield element, OWN_TEXT
+            yield from ((element, name) for name in _ATTRIBUTES if element.get(name))
+
+
+def _readings(rule: Rule, line: str, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
+    """The variants of `rule` that get the entry's value out of `line`."""
+    if rule.property != "date":
+        value = entry.title if rule.property == "title" else entry.author
+        if agreement(rule.property, line, entry):
+            yield rule
+        elif (start := line.lower().find(value.lower())) >= 0:
+            yield from _trimmed(rule, line[:start], line[start + len(value) :])
+    elif entry.published and f"{entry.published.year % 100:02}" in line:
+        rule = replace(rule, utc_offset=_other_zone(line, entry.published))
+        orders: dict[date | None, list[DateOrder]] = {}
+        for order in get_args(DateOrder):
+            day = extractor.date_in(line, replace(rule, date_order=order))
+            orders.setdefault(day, []).append(order)
+        for day, alike in orders.items():
+            if day and agreement("date", day.isoformat(), entry):
+                telling = alike if len(orders) > 1 else alike[:1]
+                yield from (replace(rule, date_order=order) for order in telling)
+
+
+def _trimmed(rule: Rule, before: str, after: str) -> Iterator[Rule]:
+    """Rules that cut a value out by all the text around it, or by the nearest word or sign."""
+    last, first = re.search(r"(?:\w+\W*|\S+\s*)$", before), re.match(r"\s*(?:\w+|\S)", after)
+    befores = dict.fromkeys([before.strip(), last[0].strip() if last else "", *before.split()[-1:]])
+    afters = dict.fromkeys([after.strip(), first[0].strip() if first else ""])
+    return (replace(rule, before=start, after=end) for start in befores for end in afters)
+
+
+def _other_zone(line: str, published: datetime) -> int | None:
+    moment, offset = zoned_time(line), published.utcoffset()
+    if moment and offset is not None and moment.utcoffset() != offset:
+        minute = timedelta(minutes=1)
+        return offset // minute if abs(moment - published) < minute else None
+    return None

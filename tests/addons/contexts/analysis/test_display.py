@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawler.addons.contexts.analysis.content import read_content
 from crawler.addons.contexts.analysis.display import LinkTargets, display
+from crawler.addons.contexts.analysis.mining import read_content
 from crawler.addons.contexts.analysis.terms import key_of
 from crawler.addons.contexts.analysis.trie import PhraseTrie, find_phrases
 from crawler.pages.parse import parse_page
