@@ -9,9 +9,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from crawler.service import access
-from crawler.service.failures import failure, wants_page
 from crawler.service.feature import Service
-from crawler.service.rendering import go_to
+from crawler.service.rendering import failure, go_to, wants_page
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"

@@ -6,8 +6,8 @@ import httpx
 import pytest
 from fastapi.routing import iter_route_contexts
 
-from crawler.service.app import MAX_BODY_BYTES, create_app
 from crawler.service.gate import HEADERS
+from crawler.service.server import MAX_BODY_BYTES, create_app
 from tests.support.service import TOKEN
 
 BROWSER = {"Accept": "text/html"}

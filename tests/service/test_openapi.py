@@ -1,5 +1,8 @@
 """Every operation of /openapi.json, against what schemathesis makes of it."""
 
+import json
+import re
+
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
@@ -74,3 +77,10 @@ def test_the_schema_declares_the_token_and_names_each_operation_once(start_servi
     assert document["security"] == [{"token": []}]
     names = [each["operationId"] for path in document["paths"].values() for each in path.values()]
     assert len(names) == len(set(names))
+
+
+def test_schemas_keep_their_published_names(start_service):
+    text = start_service().client.get("/openapi.json").text
+    schemas = json.loads(text)["components"]["schemas"]
+    assert {"Page_CrawlRow_", "Trouble", "TrailRow", "ContextLinkRow"} <= schemas.keys()
+    assert set(re.findall(r"#/components/schemas/(\w+)", text)) == schemas.keys()

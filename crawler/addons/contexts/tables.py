@@ -43,7 +43,7 @@ group_terms = sa.Table(
     sqlite_with_rowid=False,
 )
 
-# InputDocument frequencies in the shared linkbase. The empty term counts the pages themselves.
+# Document frequencies in the shared linkbase. The empty term counts the pages themselves.
 term_counts = sa.Table(
     "context_term_counts",
     metadata,

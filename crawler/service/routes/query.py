@@ -30,19 +30,19 @@ from crawler.service.rest import Body, Typed, api_router, page_router
 from crawler.service.waiting import WaitingStream, waits_on
 from crawler.settings import Settings
 
-MOST_INPUTS = 12  # of a topic's attributes
-_MOST_OPTIONS = 500
 api, pages = api_router("Querying"), page_router()
 
 JSON_LINES = "application/x-ndjson"
 RECORDS_ON_A_PAGE = 100  # from each source
+MOST_INPUTS = 12  # of a topic's attributes
 
+_MOST_OPTIONS = 500
 _RECORDS_GO_HERE = "<!-- records -->"
 
 
 @dataclass(frozen=True)
 class Input:
-    """It is sent as `is.NAME` or, if it is a range, as `min.NAME` and `max.NAME`."""
+    """Of our own search form. It is sent as `is.NAME`, or as `min.NAME` and `max.NAME`."""
 
     name: str
     type: str = "text"  # of the HTML input, or `select`

@@ -1,4 +1,4 @@
-"""A text as weighted terms: its words, and the names among them."""
+"""A text as weighted terms: its words, the names among them, and how rare each is."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,12 +10,12 @@ from math import hypot, log, log10
 from crawler.attributes.words import fold, stem, stems
 from crawler.resources import word_lists
 
+Vector = dict[str, float]
+
 _COMMONEST = 2.5  # -log10 of the frequency at which a word's rarity is 0
 _RARE = 6.0  # and at which it is 1
 _FOREIGN_WORDS = 1000  # of other languages than the first, only the commonest are known
 _LEAST_RARITY = 0.05
-Vector = dict[str, float]
-
 VECTOR_LENGTH = 400
 MAX_TEXT = 100_000  # characters of a text that are read
 KEYWORDS = 12

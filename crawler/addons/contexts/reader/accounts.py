@@ -1,9 +1,13 @@
 """Readers' accounts and sessions. The catalog holds only hashes of passwords and tokens."""
 
+import hashlib
+import hmac
 import re
+import secrets
 import unicodedata
 from dataclasses import fields
 from datetime import timedelta
+from threading import BoundedSemaphore
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,12 +15,6 @@ from pydantic import Field
 
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.reader.model import Reader
-from crawler.addons.contexts.reader.passwords import (
-    hash_password,
-    hash_token,
-    is_password,
-    new_token,
-)
 from crawler.addons.contexts.tables import readers, sessions
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, insert
@@ -30,6 +28,11 @@ _PAUSE = timedelta(minutes=1)  # between the attempts after those
 _REPEAT_VISITS = 3
 _NAME = re.compile(r"[^\W_][\w.@-]{0,63}")
 _READERS = sa.select(readers, readers.c.password_hash.is_not(None).label("has_password"))
+SHORTEST_PASSWORD = 10
+LONGEST_PASSWORD = 1000
+_COST = (2**15, 8, 3)  # scrypt's N, r and p: one of the settings that OWASP recommends
+_MEMORY = 2**28
+_hashing = BoundedSemaphore(2)  # anyone may try to sign in, and each hash takes 32 MiB
 
 
 class ReaderRow(Row):
@@ -194,3 +197,33 @@ def _checked_name(name: str) -> str:
     if not _NAME.fullmatch(_folded(name)):
         raise InputError("A reader's name is 1 to 64 letters, digits and . _ @ -, with no spaces.")
     return _folded(name)
+
+
+def hash_password(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise InputError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
+    salt = secrets.token_hex(16)
+    return "$".join(("scrypt", *map(str, _COST), salt, _scrypt(password, salt, *_COST)))
+
+
+def is_password(password: str, stored: str | None) -> bool:
+    """It takes as long for a reader who does not exist."""
+    if stored is None:
+        _scrypt(password, "00", *_COST)
+        return False
+    _, n, r, p, salt, expected = stored.split("$")
+    return hmac.compare_digest(_scrypt(password, salt, int(n), int(r), int(p)), expected)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+def hash_token(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
+    typed = unicodedata.normalize("NFKC", password).encode(errors="replace")
+    with _hashing:
+        return hashlib.scrypt(typed, salt=bytes.fromhex(salt), n=n, r=r, p=p, maxmem=_MEMORY).hex()

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 
 from crawler.addons.contexts.reader import accounts, profile
-from crawler.addons.contexts.reader.passwords import SHORTEST_PASSWORD
+from crawler.addons.contexts.reader.accounts import SHORTEST_PASSWORD
 from crawler.addons.contexts.routes.common import (
     COOKIE,
     HASHES_A_PASSWORD,

@@ -1,7 +1,6 @@
 """Learning the content rule by fuzzy match: which element to take, and what to cut from it.
 
-What a post's content should be: the feed's text or, where that is a summary, the page's own.
-
+The content should be the feed's text or, where that is a summary, the page's own.
 A summary cannot be matched whole. It shows where the post begins, and the blog's other pages
 show which paragraphs belong to the template.
 """
@@ -14,9 +13,8 @@ from statistics import fmean
 
 from lxml import etree
 
-from crawler.addons.posts.extract.filters import filter_of, own_selectors
 from crawler.addons.posts.extract.model import Rule, TrainingExample
-from crawler.addons.posts.extract.rules import RuleExtractor, cut_out
+from crawler.addons.posts.extract.rules import RuleExtractor, cut_out, filter_of, own_selectors
 from crawler.addons.posts.extract.text import IN_A_LINE, NOT_PROSE, Bag, bag, likeness, prose, words
 from crawler.addons.posts.extract.vocabulary import vocabulary
 from crawler.attributes.words import split_identifier

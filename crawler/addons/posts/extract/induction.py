@@ -17,7 +17,6 @@ from lxml import etree
 
 from crawler.addons.posts.extract.content import ContentSample, wanted_contents, with_cuts
 from crawler.addons.posts.extract.dates import zoned_time
-from crawler.addons.posts.extract.filters import filter_of
 from crawler.addons.posts.extract.model import (
     GOOD_SCORE,
     PROPERTIES,
@@ -28,7 +27,13 @@ from crawler.addons.posts.extract.model import (
     Rule,
     TrainingExample,
 )
-from crawler.addons.posts.extract.rules import MAX_LINE, OWN_TEXT, RuleExtractor, linked_data
+from crawler.addons.posts.extract.rules import (
+    MAX_LINE,
+    OWN_TEXT,
+    RuleExtractor,
+    filter_of,
+    linked_data,
+)
 from crawler.addons.posts.extract.text import words
 from crawler.addons.posts.extract.vocabulary import vocabulary
 from crawler.pages.text import Element
@@ -105,8 +110,8 @@ def _cases(
 def _case(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> _Case:
     return _Case(
         extractor,
-        partial(candidates, wanted, entry, extractor),
-        lambda rule: agreement(wanted, extractor.value(rule), entry),
+        partial(_candidates, wanted, entry, extractor),
+        lambda rule: _agreement(wanted, extractor.value(rule), entry),
     )
 
 
@@ -164,7 +169,7 @@ def _best(ranked: Sequence[Rule]) -> list[Rule]:
     return list(kept.values())[:_KEPT]
 
 
-def agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
+def _agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
     """How far a title, date or author is the feed's, from 0 to 1."""
     if not value:
         return 0.0
@@ -176,7 +181,7 @@ def agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
     return float(set(_words(value)) - _JOINING == set(_words(entry.author)) - _JOINING)
 
 
-def candidates(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
+def _candidates(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
     """Each place that has the entry's value gives a filter, and each filter several rules."""
     whole_page = [Rule(wanted, "json-ld", key) for key in linked_data(extractor.page)]
     for rule in whole_page + [Rule(wanted, "url", "")] * (wanted == "date"):
@@ -214,7 +219,7 @@ def _readings(rule: Rule, line: str, entry: FeedEntry, extractor: RuleExtractor)
     """The variants of `rule` that get the entry's value out of `line`."""
     if rule.property != "date":
         value = entry.title if rule.property == "title" else entry.author
-        if agreement(rule.property, line, entry):
+        if _agreement(rule.property, line, entry):
             yield rule
         elif (start := line.lower().find(value.lower())) >= 0:
             yield from _trimmed(rule, line[:start], line[start + len(value) :])
@@ -225,7 +230,7 @@ def _readings(rule: Rule, line: str, entry: FeedEntry, extractor: RuleExtractor)
             day = extractor.date_in(line, replace(rule, date_order=order))
             orders.setdefault(day, []).append(order)
         for day, alike in orders.items():
-            if day and agreement("date", day.isoformat(), entry):
+            if day and _agreement("date", day.isoformat(), entry):
                 telling = alike if len(orders) > 1 else alike[:1]
                 yield from (replace(rule, date_order=order) for order in telling)
 
