@@ -2,12 +2,10 @@
 
 import json
 import logging
-import re
 import sys
 from datetime import UTC, datetime
 
-# Characters that could control a terminal or reorder a line, or that cannot be encoded.
-CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from crawler.text import CONTROLS
 
 
 class _LogHandler(logging.Handler):

@@ -1,6 +1,7 @@
 """The shipped data: inside the package in a wheel, beside it in a checkout."""
 
 import tomllib
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,5 +12,12 @@ MODELS = _DATA / "models"
 SEEDS = _DATA / "seeds"
 
 
+@cache
 def word_lists(name: str) -> dict[str, Any]:
     return tomllib.loads((SEEDS / "words" / f"{name}.toml").read_text("utf-8"))
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    lines = (SEEDS / "words" / f"{name}.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines for word in line.partition("#")[0].split())

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import settings
 
 from crawler.net import politeness
-from crawler.net.hosts import forget_hosts
 
 _SUPPORT = Path(__file__).with_name("support")
 
@@ -23,5 +22,4 @@ def _own_environment(monkeypatch, tmp_path):
         if name.startswith("FORMSCOUT_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
-    forget_hosts()  # tests reuse host names and ports
     monkeypatch.setattr(politeness, "FIRST_BACK_OFF", 0.02)

@@ -1,16 +1,16 @@
 """A user's query as conditions on the full-text index. No text is read as an operator."""
 
 from dataclasses import dataclass
-from functools import cache
 from typing import get_args
 
+from crawler.attributes.synonyms import synonyms
 from crawler.attributes.words import split_words
 from crawler.catalog.fulltext import Condition, Joined
 from crawler.catalog.model import ANY_TOPIC, Query, Status
 from crawler.catalog.terms import filter_term, main_term, words_of
 from crawler.errors import InputError
 from crawler.net.urls import resolve, site_of
-from crawler.resources import SEEDS
+from crawler.resources import word_set
 
 MAX_QUERY_LENGTH = 1000
 MAX_ATTRIBUTES = 50
@@ -35,7 +35,7 @@ def read_words(text: str) -> Wording:
     if not text.strip():
         return Wording((_EVERYTHING,), frozenset())
     typed = list(dict.fromkeys(split_words(text)))
-    typed = [word for word in typed if word not in _fillers()] or typed
+    typed = [word for word in typed if word not in word_set("query-fillers")] or typed
     spellings = [found for word in typed if (found := _spellings(word))]
     if not spellings:
         return Wording((_NOTHING,), frozenset())
@@ -75,8 +75,6 @@ def narrowed(condition: Condition, filters: list[str]) -> Condition:
 
 def _spellings(word: str) -> list[list[str]]:
     """The word as the index spells it, then each synonym, which may be several words."""
-    from crawler.attributes.synonyms import synonyms
-
     return [words for each in [word, *sorted(synonyms(word))] if (words := words_of(each))]
 
 
@@ -84,9 +82,3 @@ def site_named(typed: str) -> str | None:
     """People paste whole URLs, too."""
     url = resolve(typed if "://" in typed else f"http://{typed}")
     return site_of(url) if url else typed or None
-
-
-@cache
-def _fillers() -> frozenset[str]:
-    lines = (SEEDS / "words" / "query-fillers.txt").read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines for word in line.partition("#")[0].split())

@@ -1,5 +1,7 @@
 """The operator's corrections, and the results of probes. Crawls never overwrite a correction."""
 
+from typing import Any
+
 import sqlalchemy as sa
 
 from crawler.catalog.entries import WHOLE_FORMS, FormRow, entry_from
@@ -9,13 +11,15 @@ from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import forms
 from crawler.errors import InputError
 
-_UNCORRECTED = dict.fromkeys(["correction", "corrected_topic", "wrong_topics", "corrected_at"])
-_MAX_DETAIL = 500
+UNCORRECTED = dict.fromkeys(["correction", "corrected_topic", "wrong_topics", "corrected_at"])
+
+
+def amend(connection: sa.Connection, form_id: int, values: dict[str, Any]) -> None:
+    update_form(connection, locked_row(connection, form_id).id, values)
 
 
 def mark_not_relevant(connection: sa.Connection, form_id: int) -> None:
-    values = _UNCORRECTED | {"correction": "not-relevant", "corrected_at": now()}
-    update_form(connection, locked_row(connection, form_id).id, values)
+    amend(connection, form_id, UNCORRECTED | {"correction": "not-relevant", "corrected_at": now()})
 
 
 def mark_wrong_topic(connection: sa.Connection, form_id: int, right_topic: str | None) -> None:
@@ -26,10 +30,6 @@ def mark_wrong_topic(connection: sa.Connection, form_id: int, right_topic: str |
     wrong = {*(row.wrong_topics or ()), row.topic} - {None, right_topic}
     values = {"corrected_topic": right_topic, "wrong_topics": sorted(wrong), "corrected_at": now()}
     update_form(connection, row.id, values | {"correction": "wrong-topic"})
-
-
-def undo_correction(connection: sa.Connection, form_id: int) -> None:
-    update_form(connection, locked_row(connection, form_id).id, _UNCORRECTED)
 
 
 def rejected_forms(connection: sa.Connection, topic: str) -> list[Entry]:
@@ -44,13 +44,3 @@ def _is_rejected(row: FormRow, topic: str) -> bool:
     if row.corrected_topic:
         return topic not in (ANY_TOPIC, row.corrected_topic)
     return topic in row.wrong_topics
-
-
-def record_probe(connection: sa.Connection, form_id: int, works: bool, detail: str) -> None:
-    """The result is kept until the next probe, or until the form's fingerprint changes."""
-    values = {"probe_works": works, "probe_detail": detail[:_MAX_DETAIL], "probed_at": now()}
-    update_form(connection, locked_row(connection, form_id).id, values)
-
-
-def record_robots(connection: sa.Connection, form_id: int, allowed: bool) -> None:
-    update_form(connection, locked_row(connection, form_id).id, {"robots_allowed": allowed})

@@ -11,7 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, text
 
-from crawler.catalog.store import Catalog, CatalogError
+from crawler.catalog.failures import CatalogError
+from crawler.catalog.store import Catalog
 
 _CRAWLS = 0x46534354  # sets our advisory locks apart from other programs'
 _PATIENCE = 2.0  # `is_running` holds a file's lock for an instant

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
+from pydantic import TypeAdapter
 
 from crawler.attributes.model import Reading
 from crawler.catalog.model import ANY_TOPIC, Correction, Entry, Probe
@@ -15,14 +16,14 @@ from crawler.forms.model import Form
 
 FormRow = sa.Row[*tuple[Any, ...]]
 
+_readings = cache(lambda: TypeAdapter(Reading))  # slow to build
+
 WHOLE_FORMS = sa.select(forms, form_details).join_from(forms, form_details)
 
 # Building a statement costs more than running it, so the frequent ones are built once.
 _ID = sa.bindparam("id", type_=Id)
 _MERGED_INTO = sa.select(merged_ids.c.form_id).where(merged_ids.c.id == _ID).scalar_subquery()
 _BY_ID = WHOLE_FORMS.where(forms.c.id == sa.func.coalesce(_MERGED_INTO, _ID))
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 
 def find_row(connection: sa.Connection, form_id: int) -> FormRow:
@@ -79,16 +80,9 @@ def entry_from(row: FormRow) -> Entry:
 
 
 def reading_to_json(reading: Reading) -> dict[str, Any]:
-    stored: dict[str, Any] = _adapter().dump_python(reading)
+    stored: dict[str, Any] = _readings().dump_python(reading)
     return stored
 
 
 def reading_from_json(stored: dict[str, Any]) -> Reading:
-    return _adapter().validate_python(stored)
-
-
-@cache
-def _adapter() -> "TypeAdapter[Reading]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Reading)
+    return _readings().validate_python(stored)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum, auto
 from typing import Literal
 
 from crawler.attributes.model import Reading
@@ -12,6 +13,15 @@ Verdict = Literal["not-relevant", "wrong-topic"]
 ChangeKind = Literal["new", "changed", "gone", "back"]
 
 ANY_TOPIC = "any"
+
+
+class Admission(Enum):
+    """Whether the site classifier lets a crawl explore a site."""
+
+    UNJUDGED = auto()
+    REFUSED = auto()
+    PROVISIONAL = auto()  # it was admitted before, and is judged again
+    ADMITTED = auto()
 
 
 @dataclass(frozen=True)

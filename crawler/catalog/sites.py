@@ -8,14 +8,13 @@ from typing import Any, Literal
 
 from sqlalchemy import BindParameter, Connection, bindparam, delete, func, select, update
 
+from crawler.catalog.model import Admission
 from crawler.catalog.tables.crawls import crawl_sites, crawls, leads, site_mentions
 from crawler.net.urls import registered_domain
 from crawler.ranking.model import SiteRank
 
 Origin = Literal["seed", "known", "link", "search"]
 SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved"]
-# The site classifier's decision. A provisional site was admitted before, and is judged again.
-Admission = Literal["unjudged", "refused", "provisional", "admitted"]
 
 _KEPT_UNVISITED = 200
 _BATCH = 2000  # keeps a statement's parameters within both stores' limits
@@ -33,7 +32,7 @@ class Site:
     state: SiteState = "waiting"
     score: float = 0.0
     why: str = ""
-    admission: Admission = "unjudged"
+    admission: Admission = Admission.UNJUDGED
     on_topic: bool | None = None  # None until it is admitted
     note: str = ""  # for people
     terms: dict[str, float] = field(default_factory=dict)
@@ -49,10 +48,10 @@ class Site:
 
     @property
     def is_admitted(self) -> bool:
-        return self.admission in ("provisional", "admitted")
+        return self.admission in (Admission.PROVISIONAL, Admission.ADMITTED)
 
     def admit(self, on_topic: bool, note: str) -> None:
-        self.admission, self.on_topic, self.note = "admitted", on_topic, note
+        self.admission, self.on_topic, self.note = Admission.ADMITTED, on_topic, note
 
 
 _sites = crawl_sites.c
@@ -123,7 +122,9 @@ def make_seeds(
             if urls != kept and (reopen or old.state == "waiting"):
                 state = "visiting" if old.state == "visiting" else "waiting"
                 as_seed = {"origin": "seed", "score": max(old.score, seed.score), "why": seed.why}
-                as_seed |= {"admission": "provisional" if old.is_admitted else "unjudged"}
+                as_seed |= {
+                    "admission": Admission.PROVISIONAL if old.is_admitted else Admission.UNJUDGED
+                }
                 update_site(connection, old.id, urls=urls, state=state, note="", **as_seed)
 
 

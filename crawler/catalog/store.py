@@ -16,8 +16,6 @@ from crawler.catalog.address import database_url, without_password
 from crawler.catalog.failures import CatalogError, NoCatalogError, explain
 from crawler.catalog.schema import storable
 
-__all__ = ["Catalog", "CatalogError", "insert", "lock", "open_catalog"]
-
 LOCK_WAIT_SECONDS = 30
 CONNECT_SECONDS = 10
 

@@ -5,12 +5,11 @@ from datetime import datetime
 
 from crawler.catalog.model import Change, Entry, Query
 from crawler.catalog.search import SearchResults
-from crawler.cli.output import clip, plural, say, show, show_table
+from crawler.cli.output import say, show, show_table
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import describe_change, describe_obstacle
 from crawler.forms.model import Field
-
-_LISTED = 8
+from crawler.text import clip, plural, some
 
 
 def show_forms(entries: Iterable[Entry]) -> None:
@@ -42,7 +41,7 @@ def explain_nothing(query: Query, results: SearchResults, everything: SearchResu
     asked = {"topic": query.topic, "attribute": query.attributes, "site": query.site}
     for facet, value in asked.items():
         if value and everything.facets[facet]:
-            say(f"The catalog's {facet}s: {_some(list(everything.facets[facet]), 20)}")
+            say(f"The catalog's {facet}s: {some(list(everything.facets[facet]), 20)}")
 
 
 def show_entry(entry: Entry, history: Sequence[Change]) -> None:
@@ -55,7 +54,7 @@ def show_entry(entry: Entry, history: Sequence[Change]) -> None:
     show_table(
         ("Name", "Type", "Fields", "Programmer view", "User view", "Reconciled"),
         (
-            (a.name, a.type, *map(_some, (a.fields, a.programmer_view, a.user_view)), a.reconciled)
+            (a.name, a.type, *map(some, (a.fields, a.programmer_view, a.user_view)), a.reconciled)
             for a in entry.reading.attributes
         ),
     )
@@ -73,7 +72,7 @@ def show_entry(entry: Entry, history: Sequence[Change]) -> None:
 
 
 def _summary(entry: Entry) -> Sequence[object]:
-    attributes = _some([attribute.name for attribute in entry.reading.attributes])
+    attributes = some([attribute.name for attribute in entry.reading.attributes])
     queryable = f"no: {entry.obstacle}" if entry.obstacle else "yes"
     topic = "not relevant" if entry.status == "not-relevant" else entry.topic
     return entry.id, topic, entry.reading.form.page_url, attributes, queryable
@@ -95,7 +94,7 @@ def _facts(entry: Entry) -> dict[str, object]:
 
 
 def _field(field: Field) -> Sequence[object]:
-    choices = _some([option.text or option.value for option in field.options])
+    choices = some([option.text or option.value for option in field.options])
     kind = field.type + (", required" if field.required else "")
     return field.name, kind, field.label, choices or clip(field.value, 60)
 
@@ -103,11 +102,6 @@ def _field(field: Field) -> Sequence[object]:
 def _heading(text: str) -> None:
     show()
     show(text, "bold")
-
-
-def _some(names: Sequence[str], most: int = _LISTED) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
 
 
 def _when(moment: datetime) -> str:

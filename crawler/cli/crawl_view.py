@@ -7,8 +7,9 @@ from typing import Self
 from rich import progress
 
 from crawler.catalog.model import KeptForm
-from crawler.cli.output import err, inert, plural, say, show, show_table
+from crawler.cli.output import err, inert, say, show, show_table
 from crawler.operations.crawl_status import CrawlStatus, SiteStatus
+from crawler.text import plural
 
 _SECONDS_BETWEEN_LINES = 10.0
 

@@ -4,7 +4,6 @@ Much of the text comes from pages, so strings are never read as Rich markup, and
 characters never reach the terminal.
 """
 
-import json
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -17,8 +16,8 @@ from rich.table import Table
 from rich.text import Text
 
 from crawler.errors import FormscoutError, InputError
-from crawler.logs import CONTROLS
 from crawler.net.messages import FetchError
+from crawler.text import CONTROLS, json_line
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -30,14 +29,6 @@ Output = Annotated[
 
 def inert(value: object, style: str = "") -> Text:
     return Text(CONTROLS.sub("\ufffd", "" if value is None else str(value)), style)
-
-
-def plural(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def show(value: object = "", style: str = "") -> None:
@@ -62,8 +53,7 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 def show_json(rows: Iterable[Mapping[str, Any]]) -> None:
     """Print JSON Lines, each as soon as it is known."""
     for row in rows:
-        line = json.dumps(row, ensure_ascii=False)
-        print(CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+        print(json_line(row), end="", flush=True)
 
 
 def for_each(sources: Iterable[str], work: Callable[[str], None]) -> None:

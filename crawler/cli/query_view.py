@@ -6,16 +6,16 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from crawler.catalog.model import Entry
-from crawler.cli.output import clip, out, plural, say, show, show_json
+from crawler.cli.output import out, say, show, show_json
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import form_row
 from crawler.net.messages import Request
-from crawler.querying.model import SourcedRecord, SourceReport
-from crawler.querying.rows import record_row
+from crawler.querying.model import SourcedRecord, SourceReport, record_row
 from crawler.settings import flag
+from crawler.text import clip, plural
 
 if TYPE_CHECKING:
-    from crawler.operations.surface import SurfacingSummary
+    from crawler.operations.query import SurfacingSummary
 
 
 def show_events(

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from textwrap import shorten
 
 from crawler.attributes.model import Attribute, Reading
-from crawler.cli.output import clip, out, plural, show, show_table
+from crawler.cli.output import out, show, show_table
 from crawler.operations.inspect import Inspection
+from crawler.text import clip, plural
 
 _KINDS = {
     "box": "Search box with no form",

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from crawler.errors import FormscoutError
 from crawler.net.client import Client
 from crawler.net.messages import FetchError, Reply
-from crawler.net.page_requests import PageRequests, ScriptCache
+from crawler.net.page_requests import PageRequests, script_cache
 from crawler.net.urls import resolve
 from crawler.settings import Settings, variable
 
@@ -71,7 +71,7 @@ class Browser:
         self._cleanup = ExitStack()
         self._client = client or Client(settings)
         self._chromium: async_api.Browser | None = None
-        self._scripts = ScriptCache()
+        self._scripts = script_cache()
         self._launching = asyncio.Lock()
 
     def __enter__(self) -> Self:
@@ -102,10 +102,10 @@ class Browser:
         with self.open(url, reply) as tab:
             return tab.read()
 
-    def measure(self, url: str, reply: Reply) -> Reply:
-        """The page drawn with its style sheets and images, and marked with where things are."""
+    def measure(self, url: str, reply: Reply, mark: str) -> Reply:
+        """The page, drawn. Its attributes `mark` hold x, y, width and height in CSS pixels."""
         with self.open(url, reply, drawn=True) as tab:
-            self._run(tab._rendering.mark_boxes())
+            self._run(tab._rendering.mark_boxes(mark))
             return tab.read()
 
     @contextmanager

@@ -66,8 +66,3 @@ def host_state(site: str) -> HostState:
     """It lasts while anything holds it, or while the site is among those last asked."""
     with _lock:
         return _in_use.setdefault(site, HostState())
-
-
-def forget_hosts() -> None:
-    host_state.cache_clear()
-    _in_use.clear()

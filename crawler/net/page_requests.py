@@ -3,9 +3,11 @@
 import asyncio
 import json
 import re
-import time
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from cachetools import TTLCache
 
 from crawler.errors import FormscoutError
 from crawler.net.client import Client
@@ -25,35 +27,12 @@ _NOT_SENT_ON = ("sec-", "if-", "content-", "host", "connection", "range", "upgra
 _NOT_HANDED_BACK = frozenset({"content-length", "transfer-encoding", "location", "link", "alt-svc"})
 _ALLOW_ORIGIN = "access-control-allow-origin"
 
+ScriptCache = TTLCache[str, Reply]
 
-class ScriptCache:
-    """The scripts last used. A site's pages share most of theirs, and each costs it a request."""
 
-    _BYTES = 32 * MEBIBYTE
-    _ENTRIES = 500
-    _SECONDS = 3600
-
-    def __init__(self) -> None:
-        self._kept: OrderedDict[str, tuple[Reply, float]] = OrderedDict()
-
-    def get(self, url: str) -> Reply | None:
-        reply, expiry = self._kept.get(url, (None, 0.0))
-        if expiry <= time.monotonic():
-            return None
-        self._kept.move_to_end(url)
-        return reply
-
-    def keep(self, url: str, reply: Reply) -> None:
-        if reply.status != 200 or re.search(
-            "no-(store|cache)", reply.headers.get("cache-control", "")
-        ):
-            return
-        self._kept[url] = reply, time.monotonic() + self._SECONDS
-        while len(self._kept) > self._ENTRIES or self._size() > self._BYTES:
-            self._kept.popitem(last=False)
-
-    def _size(self) -> int:
-        return sum(len(reply.body) for reply, _ in self._kept.values())
+def script_cache() -> ScriptCache:
+    """A site's pages share most of their scripts, and each costs the site a request."""
+    return TTLCache(32 * MEBIBYTE, 3600, getsizeof=lambda reply: max(len(reply.body), 65536))
 
 
 class PageRequests:
@@ -142,8 +121,10 @@ class PageRequests:
             self.sent += 1
             sending = self._client.submit(request, headers, retry=asked.is_navigation_request())
             reply = await asyncio.wrap_future(sending)
-        if is_script:
-            self._scripts.keep(url, reply)
+        uncacheable = re.search("no-(store|cache)", reply.headers.get("cache-control", ""))
+        if is_script and reply.status == 200 and not uncacheable:
+            with suppress(ValueError):  # larger than the whole cache
+                self._scripts[url] = reply
         return reply
 
     async def _show(self, route: "async_api.Route", reply: Reply) -> None:

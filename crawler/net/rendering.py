@@ -5,13 +5,13 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from urllib.parse import unquote_plus
 
 from playwright.async_api import Browser, BrowserContext, Error, Locator, Route
 from w3lib.encoding import resolve_encoding
 
 from crawler.net.bodies import check_size
-from crawler.net.measuring import BOX, LOAD_ALL_IMAGES, MARK_BOXES
 from crawler.net.messages import FetchError, Reply
 from crawler.net.page_requests import PageRequests, post_refusal
 from crawler.net.politeness import user_agent
@@ -22,30 +22,7 @@ _POLL = 0.1
 _QUIET_POLLS = 6  # longer than the pause that search-as-you-type boxes leave
 _RESTLESS_POLLS = 30  # a clock or a carousel never stops changing
 _SECONDS_FOR_A_CONTROL = 5
-
-_STATE = """() => [location.href, document.readyState, document.querySelectorAll('*').length,
-                   document.documentElement?.textContent.length]"""
-
-# Web components keep their controls in shadow trees, which outerHTML leaves out.
-_MARKUP = """limit => {
-    const inert = document.implementation.createHTMLDocument('');
-    const copy = node => {
-        const twin = inert.importNode(node, false);
-        for (const child of [...node.shadowRoot?.childNodes ?? [], ...node.childNodes])
-            twin.appendChild(copy(child));
-        return twin;
-    };
-    const root = document.documentElement;
-    const shadowed = [...document.querySelectorAll('*')].some(element => element.shadowRoot);
-    const markup = (shadowed ? copy(root) : root)?.outerHTML ?? '';
-    return [markup.slice(0, limit + 1), document.characterSet];
-}"""
-
-_AIM_AT_THIS_TAB = """control => {
-    for (const owner of [control.form, control.closest('a')])
-        owner?.setAttribute('target', '_self');
-    return control.matches('textarea, input:not([type=submit], [type=button], [type=image])');
-}"""
+_SCRIPTS = Path(__file__).with_name("page.js").read_text("utf-8").strip()
 
 
 class Rendering:
@@ -74,8 +51,9 @@ class Rendering:
             await self._context.close()
 
     async def read(self) -> Reply:
+        limit = self._settings.max_body_bytes
         async with self._in_time():
-            markup, charset = await self._page.evaluate(_MARKUP, self._settings.max_body_bytes)
+            markup, charset = await self._page.evaluate(f"{_SCRIPTS}.markup", limit)
         # A form is sent in its page's encoding, so the copy must keep that.
         encoding = None if str(charset).startswith("UTF") else resolve_encoding(str(charset))
         body = str(markup).encode(encoding or "utf-8", "xmlcharrefreplace")
@@ -88,12 +66,12 @@ class Rendering:
         url = resolve(self._page.url) or document.url
         return replace(document, url=url, headers=headers, body=body)
 
-    async def mark_boxes(self) -> None:
+    async def mark_boxes(self, mark: str) -> None:
         async with self._in_time():
-            await self._page.evaluate(LOAD_ALL_IMAGES)
+            await self._page.evaluate(f"{_SCRIPTS}.loadAllImages")
         await self._settle()
         async with self._in_time():
-            await self._page.evaluate(MARK_BOXES, BOX)
+            await self._page.evaluate(f"{_SCRIPTS}.markBoxes", mark)
 
     async def fill(self, selector: str, value: str | bool) -> None:
         self._requests.begin()
@@ -113,7 +91,7 @@ class Rendering:
         requests.begin(allow_post=allow_post)
         try:
             async with self._control(selector) as control:
-                if await control.evaluate(_AIM_AT_THIS_TAB):
+                if await control.evaluate(f"{_SCRIPTS}.aimAtThisTab"):
                     await control.focus()
                     await self._page.keyboard.press("Enter")
                 else:
@@ -145,7 +123,7 @@ class Rendering:
             state = None
             async with self._in_time():
                 with suppress(Error):  # between two documents
-                    state = await self._page.evaluate(_STATE)
+                    state = await self._page.evaluate(f"{_SCRIPTS}.state")
             idle = 0 if requests.waiting or requests.sent != last_sent else idle + 1
             quiet = quiet + 1 if idle and state and state == last_state else 0
             last_state, last_sent = state, requests.sent

@@ -3,20 +3,19 @@
 from collections.abc import Generator
 from dataclasses import dataclass
 
+from crawler.attributes.topics import topic_name
 from crawler.catalog import corrections, entries, history, search
 from crawler.catalog.model import ANY_TOPIC, Change, Entry, Query, Verdict
+from crawler.catalog.result_paths import get_paths
+from crawler.catalog.schema import now
 from crawler.catalog.search import SearchResults
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
+from crawler.records.model import ResultPaths
 
 MAX_PAGE_SIZE = 1000
 MAX_OFFSET = 10**9
-
-
-@dataclass(frozen=True)
-class MatrixRow:
-    entry: Entry
-    asks: tuple[bool, ...]  # for each of the matrix's attributes
+_MAX_DETAIL = 500
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,11 @@ class Matrix:
     """A topic's sources against its attributes."""
 
     attributes: dict[str, int]  # the commonest first, with how many sources ask for each
-    sources: list[MatrixRow]
-    total: int
-    exact: bool
-    more: bool
+    found: SearchResults
+
+    def asks(self, entry: Entry) -> list[str]:
+        own = {attribute.name for attribute in entry.reading.attributes}
+        return [name for name in self.attributes if name in own]
 
 
 def search_forms(catalog: Catalog, query: Query, limit: int = 20, offset: int = 0) -> SearchResults:
@@ -46,6 +46,12 @@ def iter_forms(catalog: Catalog, query: Query) -> Generator[Entry, None, None]:
 def get_form(catalog: Catalog, form_id: int) -> Entry:
     with catalog.reading() as connection:
         return entries.get_entry(connection, form_id)
+
+
+def result_paths(catalog: Catalog, form_id: int) -> ResultPaths | None:
+    """None until a query or a probe of the form has given records."""
+    with catalog.reading() as connection:
+        return get_paths(connection, form_id)
 
 
 def form_history(catalog: Catalog, form_id: int) -> list[Change]:
@@ -72,20 +78,13 @@ def topic_matrix(
     catalog: Catalog, topic: str, limit: int = 50, offset: int = 0, columns: int = 20
 ) -> Matrix:
     found = search_forms(catalog, Query(topic=topic), limit, offset)
-    attributes = dict(list(found.facets["attribute"].items())[:columns])
-    sources = []
-    for entry in found.entries:
-        asked = {attribute.name for attribute in entry.reading.attributes}
-        sources.append(MatrixRow(entry, tuple(name in asked for name in attributes)))
-    return Matrix(attributes, sources, found.total, found.exact, found.more)
+    return Matrix(dict(list(found.facets["attribute"].items())[:columns]), found)
 
 
 def correct_form(
     catalog: Catalog, form_id: int, verdict: Verdict | None, topic: str | None = None
 ) -> Entry:
     """Say that a form is not relevant, or under the wrong topic. None undoes either."""
-    from crawler.attributes.topics import topic_name
-
     right_topic = topic_name(topic) if topic and topic.strip() else None
     if right_topic and verdict != "wrong-topic":
         raise InputError("Only the correction wrong-topic takes a topic.")
@@ -97,20 +96,21 @@ def correct_form(
         elif verdict == "wrong-topic":
             corrections.mark_wrong_topic(connection, form_id, right_topic)
         else:
-            corrections.undo_correction(connection, form_id)
+            corrections.amend(connection, form_id, corrections.UNCORRECTED)
         return entries.get_entry(connection, form_id)
 
 
 def record_probe(catalog: Catalog, form_id: int, works: bool, detail: str = "") -> None:
-    """Note that a probe or a query of the form worked or failed."""
+    """Kept until the next probe or query, or until the form's fingerprint changes."""
+    result = {"probe_works": works, "probe_detail": detail[:_MAX_DETAIL], "probed_at": now()}
     with catalog.writing() as connection:
-        corrections.record_probe(connection, form_id, works, detail)
+        corrections.amend(connection, form_id, result)
 
 
 def record_robots(catalog: Catalog, form_id: int, allowed: bool) -> None:
     """Note what robots.txt now says of the address that the form submits to."""
     with catalog.writing() as connection:
-        corrections.record_robots(connection, form_id, allowed)
+        corrections.amend(connection, form_id, {"robots_allowed": allowed})
 
 
 def _check_page(limit: int, offset: int) -> None:

@@ -1,20 +1,30 @@
 """Starting, stopping and resuming crawls, in this process or in a child."""
 
+import logging
 import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
 from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.model import KeptForm
-from crawler.catalog.store import Catalog
-from crawler.errors import InputError
+from crawler.catalog.store import Catalog, open_catalog
+from crawler.errors import FormscoutError, InputError
+from crawler.logs import set_up_logs
 from crawler.settings import Settings, variable
-from crawler.spiders.lifecycle import AlreadyRunningError, begin, is_alive, restart
-from crawler.spiders.spec import CrawlSpec, read_spec
+from crawler.spiders.lifecycle import (
+    AlreadyRunningError,
+    CrawlSpec,
+    begin,
+    is_alive,
+    read_spec,
+    restart,
+    settings_of,
+)
 
 __all__ = ["CrawlSpec", "begin", "read_spec"]
 
@@ -67,7 +77,7 @@ def spawn_crawl(
     """Run a begun crawl in a child process. Secrets reach it through its environment."""
     secrets = {variable(name): value for name, value in settings.secrets().items()}
     child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "crawler.operations.crawl_child", str(crawl_id)],
+        [sys.executable, "-P", "-m", "crawler.operations.crawl", str(crawl_id)],
         env=os.environ | secrets,
         stdin=subprocess.DEVNULL,
         start_new_session=not hears_ctrl_c,
@@ -96,3 +106,21 @@ def resume(catalog: Catalog, crawl_id: int, settings: Settings) -> None:
         restart(connection, crawl_id, queued=crawl.queued)
     if not crawl.queued:
         spawn_crawl(crawl_id, settings)
+
+
+def _run_as_child(crawl_id: int) -> None:
+    own = Settings.load()
+    with open_catalog(own.db) as catalog:
+        with catalog.reading() as connection:
+            settings = settings_of(crawls.get_crawl(connection, crawl_id), own)
+        set_up_logs(as_json=settings.json_logs)
+        run_crawl(catalog, crawl_id, settings)
+
+
+if __name__ == "__main__":
+    try:
+        with suppress(KeyboardInterrupt):
+            _run_as_child(int(sys.argv[1]))
+    except FormscoutError as error:
+        logging.getLogger("crawler").error("Crawl %s: %s", sys.argv[1], error)
+        sys.exit(1)

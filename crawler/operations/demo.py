@@ -19,7 +19,7 @@ from string import Template
 from urllib.parse import parse_qsl, urlencode
 
 from crawler.settings import Settings
-from crawler.spiders.spec import CrawlSpec, read_spec
+from crawler.spiders.lifecycle import CrawlSpec, read_spec
 
 FIRST_PORT = 28410  # below the ports that the system hands out, so likely to be free next time
 RESULTS_A_PAGE = 10

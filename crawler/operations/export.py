@@ -1,18 +1,19 @@
-"""Exporting the forms that a search finds."""
+"""Exporting the forms that a search finds. A failure leaves an older file whole."""
 
+import os
+import shutil
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
+from uuid import uuid4
 
 from crawler.catalog.conditions import filters_of, read_words
 from crawler.catalog.model import Entry, Query
-from crawler.catalog.result_paths import get_paths
 from crawler.catalog.store import Catalog
-from crawler.errors import InputError
-from crawler.exports.files import save, save_each
+from crawler.errors import FormscoutError, InputError
 from crawler.exports.formats import LeftOut, find_format
-from crawler.operations.catalog import iter_forms
-from crawler.records.model import ResultPaths
+from crawler.operations.catalog import iter_forms, result_paths
 
 
 class Export:
@@ -34,7 +35,8 @@ class Export:
     def text(self) -> Iterator[str]:
         """For a pipe."""
         self._matched, self.left_out = 0, []
-        return self.format.render(self._entries(), self.left_out, self._paths_of)
+        paths_of = partial(result_paths, self._catalog)
+        return self.format.render(self._entries(), self.left_out, paths_of)
 
     def save(self, path: Path) -> None:
         """The file is replaced only once the whole export is on disk."""
@@ -42,10 +44,6 @@ class Export:
             save_each(path, self.format.files(self._entries(), self.left_out))
         else:
             save_export(self._catalog, path, chain(self.format.file_mark, self.text()))
-
-    def _paths_of(self, form_id: int) -> ResultPaths | None:
-        with self._catalog.reading() as connection:
-            return get_paths(connection, form_id)
 
     def _entries(self) -> Iterator[Entry]:
         for entry in iter_forms(self._catalog, self._query):
@@ -59,3 +57,41 @@ def save_export(catalog: Catalog, path: Path, pieces: Iterable[str]) -> None:
     if own.drivername == "sqlite" and path.resolve() in own_files:
         raise InputError(f"{path} is the catalog itself. Export to another file.")
     save(path, pieces)
+
+
+def save(path: Path, pieces: Iterable[str]) -> None:
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Give the path of a file.")
+        if not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent} to write {path.name} into.")
+        if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
+            with path.open("w", encoding="utf-8", newline="") as stream:
+                stream.writelines(pieces)
+        else:
+            _replace(path.resolve(), pieces)
+    except OSError as error:
+        raise FormscoutError(f"{path} was not written: {error.strerror}.") from None
+
+
+def save_each(folder: Path, files: Iterable[tuple[str, str]]) -> None:
+    try:
+        folder.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"The folder {folder} cannot be made: {error.strerror}.") from None
+    for name, text in files:
+        save(folder / name, [text])
+
+
+def _replace(path: Path, pieces: Iterable[str]) -> None:
+    draft = path.with_name(f".formscout-{uuid4().hex[:12]}.part")
+    try:
+        with draft.open("x", encoding="utf-8", newline="") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Read every form of a page, and store nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from crawler.attributes.builder import AttributeBuilder
@@ -25,14 +25,6 @@ class Inspection:
     notes: tuple[str, ...] = ()  # on what may hold more forms, and was not read
 
 
-@dataclass
-class PageForms:
-    """The forms of a page and of what it embeds, each with the page that it stands on."""
-
-    forms: list[tuple[Form, Page]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
 def builder_for(topic: str | Path | None, db: str) -> AttributeBuilder:
     """It knows the built-in topics, and `topic` too if one is named."""
     if not topic:
@@ -44,10 +36,16 @@ def builder_for(topic: str | Path | None, db: str) -> AttributeBuilder:
 
 def inspect_source(source: str, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
     """The forms of a file or a URL. One builder for several sources pools their identifiers."""
-    page = loader.load(source)
-    found = find_forms(page, loader) if address_of(source) else _saved_forms(page)
-    readings = tuple(builder.read(form, its_page) for form, its_page in found.forms)
-    return Inspection(source, readings, tuple(found.notes))
+    page, notes = loader.load(source), list[str]()
+    if address_of(source):
+        readings = tuple(builder.read(*found) for found in _fetched_forms(page, loader, notes))
+    elif not (readings := inspect_page(page, builder)) and (
+        _frames(page) or description_links(page) or looks_script_built(page)
+    ):
+        notes.append(
+            "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."
+        )
+    return Inspection(source, readings, tuple(notes))
 
 
 def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:
@@ -55,33 +53,22 @@ def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:
     return tuple(builder.read(form, page) for form in read_forms(page))
 
 
-def find_forms(page: Page, loader: PageLoader) -> PageForms:
+def _fetched_forms(page: Page, loader: PageLoader, notes: list[str]) -> Iterator[tuple[Form, Page]]:
     """A fetched page's forms, those in its frames, and those of its OpenSearch descriptions."""
-    found = PageForms()
-    for each in _with_frames(page, loader, found.notes):
-        found.forms += [(form, each) for form in read_forms(each)]
+    for each in _with_frames(page, loader, notes):
+        yield from ((form, each) for form in read_forms(each))
         if not loader.settings.browser and looks_script_built(each):
-            found.notes.append(f"{each.url} looks script-built. --browser would render it.")
+            notes.append(f"{each.url} looks script-built. --browser would render it.")
     for url in description_links(page):
         try:
             reply = loader.fetch(url)
         except FetchError as error:
-            found.notes.append(f"An OpenSearch description was not read: {error}")
+            notes.append(f"An OpenSearch description was not read: {error}")
             continue
         if form := read_description(reply.body, reply.url, page.url):
-            found.forms.append((form, page))
+            yield form, page
         else:
-            found.notes.append(f"{url} describes no search that a GET request can make.")
-    return found
-
-
-def _saved_forms(page: Page) -> PageForms:
-    found = PageForms([(form, page) for form in read_forms(page)])
-    if not found.forms and (_frames(page) or description_links(page) or looks_script_built(page)):
-        found.notes.append(
-            "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."
-        )
-    return found
+            notes.append(f"{url} describes no search that a GET request can make.")
 
 
 def _with_frames(page: Page, loader: PageLoader, notes: list[str]) -> Iterator[Page]:

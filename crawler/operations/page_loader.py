@@ -7,21 +7,19 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import Self, TypeVar
 
 from crawler.attributes.words import split_words
 from crawler.errors import InputError
 from crawler.forms.scripted import looks_script_built
+from crawler.net.browser import Browser
+from crawler.net.client import Client
 from crawler.net.messages import FetchError, RefusedError, Reply, status_error
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.seeding.seed_lists import Seed, parse_seed
 from crawler.settings import Settings, flag
-
-if TYPE_CHECKING:
-    from crawler.net.browser import Browser
-    from crawler.net.client import Client
 
 T = TypeVar("T")
 
@@ -83,15 +81,11 @@ class PageLoader:
         return page
 
     @cached_property
-    def _client(self) -> "Client":
-        from crawler.net.client import Client
-
+    def _client(self) -> Client:
         return Client(self.settings)
 
     @cached_property
-    def _browser(self) -> "Browser":
-        from crawler.net.browser import Browser
-
+    def _browser(self) -> Browser:
         return self._cleanup.enter_context(Browser(self.settings, self._client))
 
     def _read(self, source: str) -> bytes:

@@ -1,24 +1,26 @@
-"""Querying one catalogued form."""
+"""Querying or surfacing one catalogued form."""
 
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from crawler.catalog.model import Entry
-from crawler.catalog.result_paths import get_paths, store_paths
+from crawler.catalog.result_paths import store_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.net.messages import FetchError, RefusedError, Request
-from crawler.operations.catalog import get_form, record_probe, record_robots
-from crawler.querying.buttons import search_request
-from crawler.querying.filling import fill
+from crawler.operations.catalog import get_form, record_probe, record_robots, result_paths
+from crawler.querying.filling import fill, search_request
 from crawler.querying.model import Criteria, Outcome, QueryResult, SourcedRecord, SourceReport
 from crawler.querying.safety import check_search
 from crawler.querying.session import FormSession
-from crawler.records.model import ReplyError, ResultPaths
+from crawler.querying.surfacing import Surfacer
+from crawler.records.model import ReplyError
 from crawler.settings import Settings
 
 Event = SourcedRecord | SourceReport
 Events = Generator[Event, None, None]
+FEWEST_REQUESTS = 3  # the form's page, the nonsense query and a real one
 
 
 def collect(events: Iterable[Event]) -> QueryResult:
@@ -69,12 +71,6 @@ def query_form(catalog: Catalog, form_id: int, criteria: Criteria, settings: Set
     )
 
 
-def result_paths(catalog: Catalog, form_id: int) -> ResultPaths | None:
-    """None until a query or a probe of the form has given records."""
-    with catalog.reading() as connection:
-        return get_paths(connection, form_id)
-
-
 @contextmanager
 def open_session(
     catalog: Catalog, entry: Entry, settings: Settings, max_requests: float = float("inf")
@@ -101,3 +97,27 @@ def open_session(
             if session.paths and session.paths != known:
                 with catalog.writing() as connection:
                     store_paths(connection, entry.id, session.paths)
+
+
+@dataclass(frozen=True)
+class SurfacingSummary:
+    records: int
+    queries: int
+    requests: int
+    exhausted: bool  # nothing more was turning up
+
+
+def surface_form(
+    catalog: Catalog, form_id: int, fixed: Criteria, settings: Settings, max_requests: int
+) -> Generator[SourcedRecord | SurfacingSummary, None, None]:
+    """Each record once, as it is found, and then a summary."""
+    if max_requests < FEWEST_REQUESTS:
+        raise InputError(f"Surfacing takes at least {FEWEST_REQUESTS} requests.")
+    entry = get_form(catalog, form_id)
+    count = 0
+    with open_session(catalog, entry, settings, max_requests=max_requests) as session:
+        surfacer = Surfacer(session, fixed)
+        for record in surfacer.records():
+            count += 1
+            yield SourcedRecord(entry.id, entry.site, record)
+    yield SurfacingSummary(count, surfacer.queries, session.requests, surfacer.exhausted)

@@ -7,6 +7,7 @@ from decimal import Decimal
 from crawler.attributes.words import fold, stems
 from crawler.errors import InputError
 from crawler.forms.model import Option
+from crawler.text import some
 
 _LISTED = 40
 _COUNT = re.compile(r"\s*\(\d[\d,.]*\)$")  # of the records that have it
@@ -17,8 +18,7 @@ _NO = frozenset({"no", "n", "false", "off", "0"})
 
 def listed(options: Sequence[Option]) -> str:
     names = list(dict.fromkeys(filter(None, (each.text or each.value for each in options))))
-    rest = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
-    return ", ".join(names[:_LISTED]) + rest
+    return some(names, _LISTED)
 
 
 def choose(name: str, wanted: str, options: Sequence[Option]) -> Option:

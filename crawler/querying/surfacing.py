@@ -6,7 +6,8 @@ another binding of an informative template, or another keyword.
 
 import math
 import random
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
@@ -16,7 +17,6 @@ from crawler.net.messages import FetchError
 from crawler.querying.choices import amount_in
 from crawler.querying.criteria import field_key, fields_of
 from crawler.querying.filling import FilledForm
-from crawler.querying.keywords import KeywordPicker
 from crawler.querying.model import Criteria
 from crawler.querying.samples import (
     likely_words,
@@ -24,6 +24,7 @@ from crawler.querying.samples import (
     real_options,
     required_criteria,
     selecting_fields,
+    words_of,
 )
 from crawler.querying.session import FormSession, OutOfRequestsError
 from crawler.records.model import Record, ReplyError, ResultPage
@@ -36,6 +37,8 @@ _MOST_BINDINGS = 10_000
 _MAX_FRUITLESS = 40  # queries in a row that bring nothing new
 _MAX_FAILURES = 8  # in a row
 _MEMORY = 0.6  # the weight of earlier yields in the moving average
+_WORD_MEMORY = 0.7  # of a band's earlier yield
+_EXPLORATION = 0.001  # of the best yield, for each draw that a band has waited
 
 
 @dataclass(eq=False)
@@ -191,3 +194,48 @@ def _largest_page(session: FormSession) -> dict[str, list[str]]:
         for each, _ in fields_of(reading.form, attribute)
         if each.name and each.options
     }
+
+
+class KeywordPicker:
+    def __init__(self, seeds: Iterable[str]) -> None:
+        self._seeds = iter(seeds)
+        self._counts: Counter[str] = Counter()
+        self._bands: defaultdict[int, dict[str, None]] = defaultdict(dict)  # ordered sets
+        self._used: set[str] = set()
+        self._yields: dict[int, float] = {}
+        self._last_drawn: dict[int, int] = {}
+        self._band: int | None = None  # of the word last drawn
+
+    def learn(self, record: Record) -> None:
+        for word in sorted(words_of(record.text) - self._used):
+            self._bands[_band_of(self._counts[word])].pop(word, None)
+            self._counts[word] += 1
+            self._bands[_band_of(self._counts[word])][word] = None
+
+    def draw(self) -> str | None:
+        stocked = [band for band, words in self._bands.items() if words]
+        self._band = max(stocked, key=self._priority, default=None)
+        if self._band is None:
+            word = next((seed for seed in self._seeds if seed not in self._used), None)
+        else:
+            word = self._bands[self._band].popitem()[0]
+            self._last_drawn[self._band] = len(self._used)
+        if word is not None:
+            self._used.add(word)
+        return word
+
+    def brought(self, new: int) -> None:
+        """How many new records the word last drawn gave on its first page."""
+        if self._band is not None:
+            before = self._yields.get(self._band, new)
+            self._yields[self._band] = _WORD_MEMORY * before + (1 - _WORD_MEMORY) * new
+
+    def _priority(self, band: int) -> tuple[float, int]:
+        if band not in self._yields:
+            return float("inf"), band
+        waited = len(self._used) - self._last_drawn[band]
+        return self._yields[band] + _EXPLORATION * waited * max(1, *self._yields.values()), band
+
+
+def _band_of(count: int) -> int:
+    return (count * count).bit_length()  # two bands for each doubling

@@ -5,15 +5,10 @@ import re
 from crawler.pages.links import Link
 from crawler.ranking.model import Lead, Mention, Source
 from crawler.ranking.traps import is_trap
+from crawler.resources import word_lists
 
 _TEXT = 100
-_NOT_PAGES = frozenset(
-    """jpg jpeg png gif svg webp avif ico bmp tif tiff psd eps pdf ps doc docx xls xlsx ppt pptx
-    pps odt ods odp rtf epub mobi zip gz tgz bz2 xz zst tar rar 7z exe msi dmg iso deb rpm apk jar
-    bin torrent mp3 mp4 m4a m4v mpg mpeg avi mov mkv wmv wma wav ogg ogv webm flac flv swf mid ram
-    css js json xml rss atom rdf txt csv tsv ics vcf vcs kml kmz gpx bib ris patch diff asc sig
-    woff woff2 ttf otf""".split()
-)
+_NOT_PAGES = frozenset(word_lists("links")["files"]["extensions"].split())
 # A GET of these changes something, or gives no page. Each starts at a separator, which lets the
 # search skip from one separator to the next.
 _ACTION_URL = re.compile(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from math import log1p
 from typing import Any
 from urllib.parse import unquote
@@ -15,7 +14,7 @@ from crawler.ranking.model import Mention, SiteRank
 from crawler.ranking.site_similarity import DeepSiteProfile, term_vector
 from crawler.ranking.topic_words import quoted, strength, strongest, topic_words
 from crawler.ranking.word_vectors import word_vectors
-from crawler.resources import SEEDS
+from crawler.resources import word_set
 
 _MENTIONS_READ = 8  # for their words; all count toward the frequency
 _NAME, _ANCHOR, _PATH, _AROUND = 1.0, 1.0, 0.6, 0.5
@@ -129,15 +128,9 @@ def _name_of(site: str) -> str:
 def _is_platform(site: str) -> bool:
     """A short subdomain such as `en` or `m` is the platform's; a longer one is another site."""
     domain = registered_domain(site)
-    listed = not _platforms().isdisjoint((domain, domain.partition(".")[0]))
+    listed = not word_set("platforms").isdisjoint((domain, domain.partition(".")[0]))
     return listed and len(site) - len(domain) <= len("maps.")
 
 
 def _path_of(url: str) -> str:
     return unquote("".join(url.split("/", 3)[3:])[:150])
-
-
-@cache
-def _platforms() -> frozenset[str]:
-    lines = (SEEDS / "words" / "platforms.txt").read_text(encoding="utf-8").splitlines()
-    return frozenset(line for line in lines if not line.startswith("#"))

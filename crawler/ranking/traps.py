@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from crawler.pages.page import Page
+from crawler.resources import word_lists
 
 MAX_SEGMENTS = 16
 MAX_PARAMETERS = 10
@@ -31,11 +32,7 @@ _DATE = re.compile(
 )
 _YEAR = re.compile(r"2[01]\d\d")  # far cheaper to look for than a date
 _CALENDAR = re.compile(r"[ck]alend|agenda|event|month|week|\bday|date|/cal\b|termin", re.I)
-_NOT_FOUND = re.compile(
-    r"\b404\b|not (?:be )?found|no longer (?:exists|available)|nicht gefunden|introuvable"
-    r"|non trouv|no encontrad|non trovat|não encontrad|niet gevonden|nie znaleziono|не найдена"
-    r"|見つかりません|未找到|不存在"
-)
+_NOT_FOUND = re.compile("|".join(word_lists("links")["not_found"]["titles"]))
 _TOKENS = re.compile(rb"(?:SESSID|sessionid|sid)=\w{16,}")
 _LITTLE_TEXT = 1500
 

@@ -1,14 +1,13 @@
 """The word lists of `seeds/words/results.toml`."""
 
 import re
-import tomllib
 from functools import lru_cache
 
 from crawler.attributes.words import fold, split_identifier, split_words
 from crawler.pages.text import Element
-from crawler.resources import SEEDS
+from crawler.resources import word_lists
 
-_LISTS = tomllib.loads((SEEDS / "words" / "results.toml").read_text("utf-8"))
+_LISTS = word_lists("results")
 
 
 def _words(table: str, key: str) -> frozenset[str]:

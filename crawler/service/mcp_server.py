@@ -20,7 +20,7 @@ from crawler.exports.rows import describe_obstacle
 from crawler.operations import catalog as lookup
 from crawler.operations import query, query_topic
 from crawler.querying.criteria import open_fields
-from crawler.querying.rows import answer_row
+from crawler.querying.model import answer_row
 from crawler.service.waiting import TooManyWaitingError, wait_on
 from crawler.settings import Settings
 

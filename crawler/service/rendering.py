@@ -22,11 +22,11 @@ from starlette.exceptions import HTTPException
 from crawler.addon_loader import addons_with
 from crawler.catalog.failures import CatalogError
 from crawler.errors import FormscoutError, InputError, NotFoundError
-from crawler.logs import CONTROLS
 from crawler.net.messages import FetchError, RefusedError
 from crawler.net.urls import resolve
 from crawler.service.access import is_operator, public_origin
 from crawler.service.feature import Section, Service, Subject, service_of
+from crawler.text import CONTROLS, clip, plural
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 # The first match wins. Any other error, such as a crawl that already runs, is a conflict.
@@ -99,15 +99,6 @@ def own_origin(request: Request) -> str:
     return public_origin(service_of(request).settings) or str(request.base_url).rstrip("/")
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def _shortened(text: str, length: int) -> str:
-    """Jinja's `truncate` cuts at a space, and so leaves little of an address or of Chinese."""
-    return text if len(text) <= length else f"{text[: length - 1].rstrip()}…"
-
-
 def _sentence(message: object) -> Markup:
     """Our messages put commands between backticks."""
     escaped = str(escape(_inert(str(message))))
@@ -120,7 +111,7 @@ def _ago(moment: datetime) -> str:
         return f"{moment.day} {moment:%b %Y}"
     for unit, length in _UNITS:
         if abs(seconds) >= length:
-            span = counted(round(abs(seconds) / length), unit)
+            span = plural(round(abs(seconds) / length), unit)
             return f"{span} ago" if seconds > 0 else f"in {span}"
     return "just now" if seconds > -1 else "in under a minute"
 
@@ -186,6 +177,6 @@ templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters |= {"ago": _ago, "counted": counted, "number": "{:,}".format, "web_url": resolve}
-templates.filters |= {"sentence": _sentence, "shortened": _shortened}
+templates.filters |= {"ago": _ago, "counted": plural, "number": "{:,}".format, "web_url": resolve}
+templates.filters |= {"sentence": _sentence, "shortened": clip}
 templates.globals["changed_url"] = changed_url

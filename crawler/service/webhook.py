@@ -8,7 +8,7 @@ import logging
 import time
 from datetime import datetime, timedelta
 
-from crawler.catalog import cursors
+from crawler.catalog import history
 from crawler.catalog.model import Change
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
@@ -50,19 +50,19 @@ class Webhook:
     def deliver(self, moment: datetime) -> int:
         """Post the next batch, if one is due. Returns how many changes the receiver took."""
         with self._catalog.reading() as connection:
-            if not cursors.is_behind(connection, _CURSOR, moment):
+            if not history.is_behind(connection, _CURSOR, moment):
                 return 0
         with self._catalog.writing() as connection:
-            batch = cursors.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
+            batch = history.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
         if batch is None:
             return 0
         failure = self._post(batch.changes)
         with self._catalog.writing() as connection:
             if not failure:
-                cursors.note_delivery(connection, _CURSOR, batch, moment)
+                history.note_delivery(connection, _CURSOR, batch, moment)
                 return len(batch.changes)
             wait = min(FIRST_RETRY * 2 ** min(batch.failures, 20), LONGEST_RETRY)
-            cursors.note_failure(connection, _CURSOR, batch, moment + wait)
+            history.note_failure(connection, _CURSOR, batch, moment + wait)
         log.warning("The webhook failed (%s). It is tried again in %d s.", failure, wait.seconds)
         return 0
 

@@ -50,7 +50,7 @@ class Candidates:
             self._unsaved[site] = (mention, page_url)
         return new and not mention.nofollow
 
-    def vouch_for(self, mention: Mention, page_url: str) -> None:
+    def endorse(self, mention: Mention, page_url: str) -> None:
         """Count a link as a deep site's, though this site may have no form."""
         if site_of(mention.url) != self._site.site and not mention.nofollow:
             self._nofollow.pop(site_of(mention.url), None)

@@ -3,18 +3,16 @@
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from crawler.attributes.topics import Topic
 from crawler.catalog.crawls import ErrorCount
 from crawler.catalog.store import Catalog
+from crawler.net.browser import Browser
 from crawler.net.client import Network
 from crawler.net.messages import FetchError
 from crawler.settings import Settings
 from crawler.spiders.learning import Learning
-
-if TYPE_CHECKING:
-    from crawler.net.browser import Browser
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +36,7 @@ class CrawlContext:
     learning: Learning
     engine: CrawlEngine
     pages: int  # fetched by the whole crawl, as far as this process knows
-    browser: "Browser | None" = None
+    browser: Browser | None = None
     last_reply_at: float = 0.0  # when a site last answered, by the monotonic clock
     unsaved_pages: int = 0
     unsaved_errors: dict[str, ErrorCount] = field(default_factory=dict)

@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 
 from crawler.catalog import crawls, sites
 from crawler.catalog.crawl_locks import check_held
+from crawler.catalog.failures import CatalogError
 from crawler.catalog.sites import Site
-from crawler.catalog.store import CatalogError
 from crawler.spiders.budget import claim_sites
 from crawler.spiders.lifecycle import conclude, halt
 from crawler.spiders.replenish import replenish

@@ -21,12 +21,12 @@ class VisitContext:
     crawl: CrawlContext
     site: Site
     fetch: Callable[[str], Awaitable[Reply | None]]  # one page of the site, if the budget has it
-    vouch_for: Callable[[Mention, str], None]  # rank a link on that page as if from a form's site
+    endorse: Callable[[Mention, str], None]  # rank a link on that page as if from a form's site
 
 
 class PageHook(Protocol):
     async def read(self, page: Page) -> None:
-        """Called for each page of a site that was let in, but for noindex pages."""
+        """Called for each page of a site that was admitted, but for noindex pages."""
 
     async def finish(self) -> None:
         """Called when the visit has stopped looking for forms."""

@@ -1,8 +1,10 @@
-"""How a crawl begins, goes on after a stop, and ends."""
+"""What a crawl is asked to do, and how it begins, goes on after a stop, and ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from pathlib import Path
 
 from sqlalchemy import Connection
 
@@ -11,20 +13,46 @@ from crawler.catalog import crawls, sites
 from crawler.catalog.crawl_locks import is_running
 from crawler.catalog.crawls import ACTIVE, UNFINISHED, Crawl
 from crawler.catalog.jobs import prepare_queue
+from crawler.catalog.model import Admission
 from crawler.catalog.recrawl import known_sites
 from crawler.catalog.schema import now
 from crawler.catalog.sites import Site
 from crawler.catalog.store import Catalog, lock
+from crawler.catalog.topics import read_topic
 from crawler.errors import FormscoutError, InputError
+from crawler.net.browser import find_chromium
+from crawler.net.guard import check_url, proxy_for
+from crawler.net.messages import RefusedError
 from crawler.net.urls import site_of
 from crawler.seeding.discovery import has_engines
-from crawler.seeding.seed_lists import Seed, parse_seed
+from crawler.seeding.seed_lists import Seed, parse_seed, read_seed_file
 from crawler.settings import TABLE, Settings
-from crawler.spiders.spec import CrawlSpec
 
 SEED_SCORE = 2.0  # above any score that site ranking gives
 KNOWN_SCORE = 3.0  # until the site's known forms have been checked
 _START_UP = timedelta(seconds=30)  # for a child process to take the crawl's lock
+
+
+@dataclass(frozen=True)
+class CrawlSpec:
+    topic: Topic
+    seeds: tuple[Seed, ...]  # none: the topic's own
+    settings: Settings
+
+
+def read_spec(
+    topic: str | Path, seeds: Iterable[str], seed_file: str | Path | None, settings: Settings
+) -> CrawlSpec:
+    """`topic` is a name or a file, so it must come from the operator."""
+    found = read_topic(topic, settings.db)
+    for url in ("http://example.org/", "https://example.org/"):
+        with suppress(RefusedError):  # a malformed proxy or host list raises InputError here
+            proxy_for(url)
+            check_url(url, settings)
+    if settings.browser:
+        find_chromium(settings)
+    listed = read_seed_file(seed_file) if seed_file else []
+    return CrawlSpec(found, (*map(parse_seed, seeds), *listed), settings)
 
 
 class AlreadyRunningError(FormscoutError):
@@ -176,7 +204,8 @@ def _known_sites(connection: Connection, spec: CrawlSpec, seeded: dict[str, Site
         if name in seeded or not spec.settings.seed_sites_only:
             site = seeded.get(name) or Site(name, "known", [page_url])
             site = replace(site, score=KNOWN_SCORE, why="the catalog holds its forms")
-            known.append(replace(site, admission="provisional", on_topic=verdicts.get(name, False)))
+            site.admission, site.on_topic = Admission.PROVISIONAL, verdicts.get(name, False)
+            known.append(site)
     return known
 
 

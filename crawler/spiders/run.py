@@ -16,6 +16,7 @@ from crawler.catalog.model import KeptForm
 from crawler.catalog.sites import Site
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
+from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.settings import Settings
 from crawler.spiders.budget import grant, settle
@@ -56,8 +57,6 @@ class CrawlRun:
         self._failure: Exception | None = None
         self._cleanup = ExitStack()
         if settings.browser:
-            from crawler.net.browser import Browser
-
             browser = Browser(settings, Client(settings, engine.network))
             self.context.browser = self._cleanup.enter_context(browser)
 

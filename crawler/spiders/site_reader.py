@@ -2,17 +2,17 @@
 
 import asyncio
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
-from crawler.catalog.model import KeptForm
+from crawler.catalog.model import Admission, KeptForm
 from crawler.catalog.sites import Site
 from crawler.forms.model import Form
 from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.scripted import looks_script_built
+from crawler.net.browser import Browser
 from crawler.net.messages import FetchError, Reply
-from crawler.net.urls import resolve, site_of
+from crawler.net.urls import origin_of, resolve, site_of
 from crawler.pages.links import LinkMemo, read_links
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
@@ -21,6 +21,7 @@ from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.site_classifier import judge_site
 from crawler.ranking.site_similarity import site_terms
 from crawler.ranking.traps import page_signature
+from crawler.seeding.sitemaps import read_sitemap
 from crawler.spiders.candidates import Candidates
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.hooks import PageHook
@@ -29,11 +30,9 @@ from crawler.spiders.site_forms import SiteForms
 from crawler.spiders.site_frontier import SiteFrontier
 from crawler.spiders.threads import on_loop
 
-if TYPE_CHECKING:
-    from crawler.net.browser import Browser
-
 _USELESS_RENDERS = 5  # in a row: one widget can make every page of a site look script-built
 _DESCRIPTIONS = 3  # a site has one or two, though some name theirs anew on each page
+_FILES = 3
 
 
 class SiteReader:
@@ -63,7 +62,7 @@ class SiteReader:
         if lead.source not in ("home", "known") and self._frontier.is_copy(signature):
             self._frontier.record(lead, Outcome(failed=True), reply.status)
             return
-        if lead.source == "home" and self._site.admission != "admitted":
+        if lead.source == "home" and self._site.admission != Admission.ADMITTED:
             self._classify(page)
         elif lead.source == "frame" and lead.depth == 1 and self._site.on_topic is False:
             self._classify_frame(page)
@@ -88,7 +87,7 @@ class SiteReader:
             hook.save(connection)
         return self.forms.save(connection)
 
-    async def _rendered(self, browser: "Browser", page: Page, reply: Reply) -> Page:
+    async def _rendered(self, browser: Browser, page: Page, reply: Reply) -> Page:
         try:
             built = await on_loop(asyncio.to_thread, browser.render, reply.url, reply)
         except FetchError as error:
@@ -114,12 +113,12 @@ class SiteReader:
     def _classify(self, page: Page) -> None:
         """The first page that answers decides. A later one can only admit a refused site."""
         site, verdict = self._site, judge_site(page, self._crawl.topic)
-        if site.admission != "refused":
+        if site.admission != Admission.REFUSED:
             site.terms = {} if page.noindex else site_terms(page)
             if verdict.worth_visiting or site.origin == "seed" or site.is_admitted:
                 site.admit(verdict.on_topic, verdict.reason)
             else:
-                site.admission, site.note = "refused", verdict.reason
+                site.admission, site.note = Admission.REFUSED, verdict.reason
         elif verdict.on_topic:
             site.admit(False, f"The linked page is on topic: {verdict.reason}")
 
@@ -168,3 +167,30 @@ class SiteReader:
         urls = (resolve(form.action.partition("?")[0]) for form in plain)
         own = (url for url in urls if url and site_of(url) == self._site.site)
         return [Lead(url, "action", lead.url, lead.depth + 1) for url in own if worth_fetching(url)]
+
+
+async def read_sitemaps(
+    crawl: CrawlContext, site: Site, fetcher: SiteFetcher, frontier: SiteFrontier
+) -> None:
+    """Those that robots.txt names, or else `/sitemap.xml`."""
+    home = f"{fetcher.origin or origin_of(site.urls[0])}/"
+    named = (resolve(url, home) for url in fetcher.sitemaps or ["sitemap.xml"])
+    wanted = [url for url in named if url and site_of(url) == site.site]
+    for _ in range(_FILES):
+        if not wanted or frontier.is_taken(url := wanted.pop(0)):
+            continue
+        try:
+            reply = await fetcher.get(url)
+            body = reply.body if reply.status == 200 else b""
+            sitemap = read_sitemap(body, reply.url, crawl.settings)
+        except MovedError:
+            continue
+        except FetchError as error:
+            if error.kind != "robots":  # we may have guessed at this URL ourselves
+                crawl.count_error(url, error)
+            continue
+        frontier.skip(url)
+        wanted += [inner for inner in sitemap.sitemaps if site_of(inner) == site.site]
+        own = (page for page in sitemap.pages if site_of(page) == site.site)
+        found = (Lead(page, "sitemap", url, 1) for page in own if worth_fetching(page))
+        frontier.offer(frontier.fresh(found))

@@ -9,9 +9,8 @@ from crawler.settings import Settings
 from crawler.spiders.context import CrawlEngine
 from crawler.spiders.dispatch import dispatch
 from crawler.spiders.engine import WorkSpider
-from crawler.spiders.lifecycle import begin
+from crawler.spiders.lifecycle import begin, read_spec
 from crawler.spiders.run import CrawlRun
-from crawler.spiders.spec import read_spec
 
 
 class TopicSpider(WorkSpider):

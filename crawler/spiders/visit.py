@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from sqlalchemy import Connection
 
 from crawler.catalog import leads, sites
-from crawler.catalog.model import KeptForm
+from crawler.catalog.failures import CatalogError
+from crawler.catalog.model import Admission, KeptForm
 from crawler.catalog.sites import Site, SiteState
-from crawler.catalog.store import CatalogError
 from crawler.net.messages import FetchError, Reply, status_error
 from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
@@ -18,8 +18,7 @@ from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
 from crawler.spiders.outage import check_network
 from crawler.spiders.site_fetcher import MovedError, SiteClosedError, SiteFetcher
 from crawler.spiders.site_frontier import SiteFrontier, key_of
-from crawler.spiders.site_maps import read_sitemaps
-from crawler.spiders.site_reader import SiteReader
+from crawler.spiders.site_reader import SiteReader, read_sitemaps
 
 _SITEMAPS_AFTER = 25  # pages: most forms lie nearer than that, and a sitemap is a fetch too
 _LONG_WAIT = 5.0  # seconds: a shorter one is over before another process could take the site
@@ -51,7 +50,7 @@ class Visit:
         self._last_error = "It has no page to read."
         self._mark_missing = False
         self._saved = dict(vars(site))
-        context = VisitContext(crawl, site, self._fetch_for_hook, self._reader.candidates.vouch_for)
+        context = VisitContext(crawl, site, self._fetch_for_hook, self._reader.candidates.endorse)
         self._reader.hooks = hooks_of(context)
 
     async def run(self) -> None:
@@ -121,9 +120,9 @@ class Visit:
         for url in (*home, *site.urls):
             if not self._frontier.is_taken(url):
                 await self._fetch(Lead(url, "home"))
-        if site.admission == "refused":
+        if site.admission == Admission.REFUSED:
             raise _VisitEndedError("off-topic")
-        if site.admission == "unjudged":
+        if site.admission == Admission.UNJUDGED:
             raise _VisitEndedError("failed", self._last_error)
 
     async def _explore(self) -> None:

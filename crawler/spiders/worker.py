@@ -15,8 +15,9 @@ from sqlalchemy import Connection
 
 from crawler.catalog import crawls, jobs, sites
 from crawler.catalog.crawls import Crawl
+from crawler.catalog.failures import CatalogError
 from crawler.catalog.model import KeptForm
-from crawler.catalog.store import Catalog, CatalogError
+from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
 from crawler.settings import Settings
 from crawler.spiders.budget import claim_sites

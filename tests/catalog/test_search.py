@@ -155,8 +155,8 @@ def test_a_stream_may_be_dropped_half_way(stocked, monkeypatch):
 def test_the_matrix_sets_sources_against_attributes(stocked):
     matrix = topic_matrix(stocked, "books", columns=2)
     assert matrix.attributes == {"author": 2, "title": 2}
-    assert {source.entry.id: source.asks for source in matrix.sources} == {
-        1: (True, True),
-        2: (False, True),
-        5: (True, False),
+    assert {entry.id: matrix.asks(entry) for entry in matrix.found.entries} == {
+        1: ["author", "title"],
+        2: ["title"],
+        5: ["author"],
     }

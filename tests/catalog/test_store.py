@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 from sqlalchemy import make_url, text
 
+from crawler.catalog.failures import CatalogError
 from crawler.catalog.forms import store_form
 from crawler.catalog.model import Query
-from crawler.catalog.store import CatalogError, open_catalog
+from crawler.catalog.store import open_catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.operations.catalog import list_changes, search_forms
 from tests.support.sightings import sighting, store

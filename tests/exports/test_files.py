@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from crawler.errors import FormscoutError, InputError
-from crawler.exports.files import save
+from crawler.operations.export import save
 
 
 @pytest.mark.parametrize(

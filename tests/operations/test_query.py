@@ -5,7 +5,6 @@ import pytest
 
 from crawler.catalog.model import Sighting
 from crawler.catalog.result_paths import get_paths, store_paths
-from crawler.net.hosts import forget_hosts
 from crawler.net.messages import RefusedError
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
@@ -16,7 +15,7 @@ from tests.support.querying import local, reading_of
 from tests.support.replies import TITLES
 from tests.support.shops import AUTHOR, FORMAT, asked_in, results, search_form
 from tests.support.sightings import sighting, store
-from tests.support.web import Answer
+from tests.support.web import Answer, forget_hosts
 
 AUSTEN, ELIOT = {"author": "Austen"}, {"author": "Eliot"}
 

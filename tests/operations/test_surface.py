@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from crawler.operations.surface import surface_form
+from crawler.operations.query import surface_form
 from crawler.records.model import ReplyError
 from tests.support.querying import local
 from tests.support.shops import results

@@ -10,7 +10,7 @@ from crawler.attributes.builder import AttributeBuilder
 from crawler.catalog.model import Query, Sighting
 from crawler.forms.reader import read_forms
 from crawler.operations.catalog import iter_forms
-from crawler.operations.surface import surface_form
+from crawler.operations.query import surface_form
 from crawler.pages.parse import parse_page
 from crawler.records.model import ReplyError
 from tests.support.querying import local

@@ -12,10 +12,9 @@ import pytest
 from crawler.attributes.topics import load_topic
 from crawler.catalog.store import open_catalog
 from crawler.errors import InputError
-from crawler.net.hosts import forget_hosts
 from crawler.operations.saved_topics import save_topic
 from tests.support.sites import at, bookshop, chain
-from tests.support.web import Answer
+from tests.support.web import Answer, forget_hosts
 
 SHOP = "http://shop.test/"
 

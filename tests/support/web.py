@@ -8,6 +8,14 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from crawler.net import hosts
+
+
+def forget_hosts():
+    """Drop each host's pace and robots.txt, as a new process would start without them."""
+    hosts.host_state.cache_clear()
+    hosts._in_use.clear()
+
 
 @dataclass
 class Answer:
@@ -98,6 +106,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture(autouse=True)
+def _unknown_hosts():
+    """Tests reuse host names and ports."""
+    forget_hosts()
 
 
 @pytest.fixture

@@ -77,11 +77,11 @@ def list_links(
     as_json: Json = False,
 ) -> None:
     """Find links in the shared linkbase, by context or keywords."""
-    from crawler.addons.contexts.operations import link_row, search_links
+    from crawler.addons.contexts.operations import search_links
 
     found = search_links(catalog, " ".join(words or ()), context, phrase, limit)
     if as_json:
-        show_json(map(link_row, found))
+        show_json(link.row() for link in found)
     elif found:
         rows = ((f.context, f.phrase, "strong" if f.strong else "weak", f.url) for f in found)
         show_table(("Context", "Phrase", "Strength", "Leads to"), rows)

@@ -40,6 +40,3 @@ def search_links(
 
 def context_row(context: Context) -> dict[str, Any]:
     return ContextRow.of(context).row()
-
-
-link_row = FiledLink.row

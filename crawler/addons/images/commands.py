@@ -7,8 +7,9 @@ import typer
 
 from crawler.cli.listing import add_listing_commands
 from crawler.cli.options import FETCHING, BaseUrl, Json, PageSources, with_settings
-from crawler.cli.output import for_each, plural, say, show, show_json
+from crawler.cli.output import for_each, say, show, show_json
 from crawler.settings import Settings
+from crawler.text import plural
 
 images = typer.Typer(name="images", help="Index images by the text around them.")
 GROUPS = (images,)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from crawler.addons.images.extract.pictures import BOX
 from crawler.net.messages import Reply
 from crawler.operations.page_loader import PageLoader
 from crawler.settings import Settings
@@ -17,4 +18,4 @@ class MeasuringLoader(PageLoader):
     def fetch(self, url: str) -> Reply:
         reply = super().fetch(url)
         is_page = "html" in reply.headers.get("content-type", "html").lower()
-        return self._browser.measure(url, reply) if self._draws and is_page else reply
+        return self._browser.measure(url, reply, BOX) if self._draws and is_page else reply

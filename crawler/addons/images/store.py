@@ -11,10 +11,9 @@ from pydantic import Field
 from crawler.addons.images.extract.model import Image, ImageContext
 from crawler.addons.images.extract.reader import best_of_each, may_be_indexed
 from crawler.addons.images.tables import IMAGE_WORDS, images
-from crawler.catalog.listing import JsonRow, Listing
+from crawler.catalog.listing import JsonRow, Listing, TextIndex
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, lock
-from crawler.catalog.text_search import TextIndex
 from crawler.errors import InputError
 from crawler.net.messages import RefusedError
 from crawler.net.urls import site_of

@@ -7,9 +7,10 @@ import typer
 
 from crawler.cli.listing import Site, add_listing_commands
 from crawler.cli.options import FETCHING, Json, OpenCatalog, with_settings
-from crawler.cli.output import plural, say, show, show_json, show_table
+from crawler.cli.output import say, show, show_json, show_table
 from crawler.errors import FormscoutError, InputError
 from crawler.settings import Settings
+from crawler.text import plural
 
 if TYPE_CHECKING:
     from crawler.addons.posts.reading import BlogReading
@@ -75,9 +76,9 @@ def extract_posts(
 @with_settings("db")
 def show_rules(catalog: OpenCatalog, site: Site = "", as_json: Json = False) -> None:
     """Show each blog's stored rules, with their scores."""
-    from crawler.addons.posts.store import blog_row, list_blogs
+    from crawler.addons.posts.store import list_blogs
 
-    blogs = list(map(blog_row, list_blogs(catalog, site)))
+    blogs = [blog.row() for blog in list_blogs(catalog, site)]
     if not blogs:
         say(f"No blog matches. {_HOW_TO_FILL}")
     if as_json:

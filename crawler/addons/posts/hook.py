@@ -84,7 +84,7 @@ class PostsHook:
         self._unsaved.append(post)
         if not (page.nofollow or page.noindex) and self._is_on_topic(post):
             for link in links_in(post, page, self._blog.rules):
-                self._visit.vouch_for(mention_from(link), page.url)
+                self._visit.endorse(mention_from(link), page.url)
 
     def _is_on_topic(self, post: Post) -> bool:
         """Judged by the post's own words: neither its blog's name nor its sidebar counts."""

@@ -14,10 +14,9 @@ from crawler.addons.posts.extract.model import GOOD_SCORE, Kind, Post, Property,
 from crawler.addons.posts.extract.rules import OWN_TEXT
 from crawler.addons.posts.tables import POST_WORDS, blogs, posts
 from crawler.catalog.conditions import site_named
-from crawler.catalog.listing import JsonRow, Listing, row_by_id
+from crawler.catalog.listing import JsonRow, Listing, TextIndex, row_by_id
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, insert, lock
-from crawler.catalog.text_search import TextIndex
 from crawler.net.urls import site_of
 from crawler.rows import Row, Time
 
@@ -59,9 +58,6 @@ class BlogRow(Row):
     learned_at: Time | None
     checked_at: Time
     posts: int
-
-
-blog_row = BlogRow.row
 
 
 def _post_row(row: Any) -> JsonRow:

@@ -1,8 +1,12 @@
 """Crawls, their frontier, and users' topics."""
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, ForeignKey, Index, Integer, Table
+from sqlalchemy.types import Enum
 
+from crawler.catalog.model import Admission
 from crawler.catalog.schema import Id, Moment, Text, metadata
+
+_ADMISSION = Enum(Admission, native_enum=False, length=16)
 
 crawls = Table(
     "crawls",
@@ -46,7 +50,7 @@ crawl_sites = Table(
     Column("state", Text, nullable=False),
     Column("score", Float, nullable=False),
     Column("why", Text, nullable=False),  # the score, in words
-    Column("admission", Text, nullable=False, server_default="unjudged"),
+    Column("admission", _ADMISSION, nullable=False, server_default="UNJUDGED"),
     Column("on_topic", Boolean),
     Column("note", Text, nullable=False),  # the classifier's verdict, or why the visit ended
     Column("terms", JSON, nullable=False),

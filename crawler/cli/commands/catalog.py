@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 import typer
 
 from crawler.cli.options import Json, OpenCatalog, with_settings
-from crawler.cli.output import Output, plural, print_export, say, show_json
+from crawler.cli.output import Output, print_export, say, show_json
 from crawler.exports.formats import FORMATS, format_for_name
+from crawler.text import plural
 
 app = typer.Typer()
 

@@ -106,7 +106,7 @@ def surface(
     """List the records behind a form. Any criteria go with every query."""
     from crawler.catalog.store import open_catalog
     from crawler.cli.query_view import show_record, show_surfaced
-    from crawler.operations.surface import SurfacingSummary, surface_form
+    from crawler.operations.query import SurfacingSummary, surface_form
     from crawler.querying.criteria import parse_criteria
 
     fixed = parse_criteria(criteria or ())

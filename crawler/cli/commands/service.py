@@ -1,5 +1,6 @@
 """`serve`, `worker` and `mcp`."""
 
+import logging
 from contextlib import suppress
 from typing import Annotated
 
@@ -33,8 +34,6 @@ def serve(
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log each request.")] = False,
 ) -> None:
     """Serve the web pages and the API, and start scheduled crawls."""
-    import logging
-
     from crawler.catalog.store import open_catalog
     from crawler.service.server import address_of, listen, make_server
 

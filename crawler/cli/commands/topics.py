@@ -3,6 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 import typer
@@ -87,8 +88,6 @@ def new_topic(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
     """Write an editable topic file from a few words, a few example sites, or both."""
-    from shlex import quote
-
     from crawler.attributes.topics import topic_name
     from crawler.cli.topic_view import describe_topic
     from crawler.operations.page_loader import address_of

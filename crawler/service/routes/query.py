@@ -21,8 +21,7 @@ from crawler.operations.probe import probe_form
 from crawler.operations.query import Events, collect, query_form
 from crawler.operations.query_topic import TopicField, query_topic, summarise_topic
 from crawler.querying.criteria import fields_of
-from crawler.querying.model import SourceReport
-from crawler.querying.rows import QueryAnswer, answer_row, record_row, report_row
+from crawler.querying.model import QueryAnswer, SourceReport, answer_row, record_row, report_row
 from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service.feature import Feature, Section, Service, TheService
 from crawler.service.rendering import go_to, render, templates

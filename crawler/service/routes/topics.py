@@ -134,20 +134,20 @@ def show_matrix(service: TheService, name: str, paging: Paging) -> MatrixPage:
     matrix = topic_matrix(service.catalog, topic.name, paging.limit, paging.offset)
     items = [
         TopicSourceRow(
-            form=source.entry.id,
-            site=source.entry.site,
-            title=source.entry.title,
-            page_url=source.entry.reading.form.page_url,
-            asks=[each for each, yes in zip(matrix.attributes, source.asks, strict=True) if yes],
+            form=entry.id,
+            site=entry.site,
+            title=entry.title,
+            page_url=entry.reading.form.page_url,
+            asks=matrix.asks(entry),
         )
-        for source in matrix.sources
+        for entry in matrix.found.entries
     ]
     return MatrixPage(
         items=items,
-        next=paging.next(matrix.more),
+        next=paging.next(matrix.found.more),
         attributes=matrix.attributes,
-        total=matrix.total,
-        exact=matrix.exact,
+        total=matrix.found.total,
+        exact=matrix.found.exact,
     )
 
 

@@ -1,6 +1,5 @@
 """A linkbase's links: storing them, finding them, and keeping those that are used."""
 
-from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,6 +7,7 @@ from itertools import islice
 from threading import Lock
 
 import sqlalchemy as sa
+from cachetools import LRUCache, cached
 
 from crawler.addons.contexts.analysis.mining import MinedLink
 from crawler.addons.contexts.analysis.terms import key_of, vocabulary
@@ -24,9 +24,6 @@ STRONG_LIFE = timedelta(days=90)
 WEAK_LIFE = timedelta(days=30)
 _TRIES_KEPT = 32
 _SEARCHED_WORDS = 20
-
-_tries: OrderedDict[str, PhraseTrie] = OrderedDict()  # by stamp
-_tries_lock = Lock()
 
 
 @dataclass(frozen=True)
@@ -111,16 +108,11 @@ def use_links(connection: sa.Connection, query: LinkQuery) -> None:
         connection.execute(links.update().where(links.c.id == link.id), renewed)
 
 
+@cached(LRUCache(_TRIES_KEPT), key=lambda _, context: context.stamp, lock=Lock())
 def trie_of(connection: sa.Connection, context: Context) -> PhraseTrie:
     """Built once, and again only when the context's links have changed."""
-    with _tries_lock:
-        if (trie := _tries.pop(context.stamp, None)) is None:
-            own = sa.select(links.c.phrase_key, links.c.url).join(pages)
-            trie = PhraseTrie(connection.execute(own.where(pages.c.group_id == context.id)).all())
-        _tries[context.stamp] = trie
-        if len(_tries) > _TRIES_KEPT:
-            _tries.popitem(last=False)
-        return trie
+    own = sa.select(links.c.phrase_key, links.c.url).join(pages)
+    return PhraseTrie(connection.execute(own.where(pages.c.group_id == context.id)).all())
 
 
 def _conditions(query: LinkQuery) -> Iterator[sa.ColumnElement[bool]]:

@@ -1,9 +1,9 @@
 """Fetching pages for readers, under the same rules as a crawl."""
 
-import time
-from collections import OrderedDict
 from dataclasses import replace
 from threading import Lock
+
+from cachetools import TTLCache
 
 from crawler.addons.contexts.analysis.mining import MAX_URL, Content, read_content
 from crawler.catalog.store import Catalog
@@ -32,23 +32,18 @@ class ReaderFetcher:
         self.catalog = catalog
         self._settings = replace(settings, browser=False)
         # Cached per reader, or a quick answer would tell one what another has been reading.
-        self._kept: OrderedDict[tuple[int, str], tuple[float, Content]] = OrderedDict()
+        self._kept: TTLCache[tuple[int, str], Content] = TTLCache(_KEPT_PAGES, _KEPT_SECONDS)
         self._lock = Lock()
 
     def page(self, reader_id: int, address: str) -> Content:
         """Cached for some minutes, so that rating or bookmarking it fetches nothing."""
         url = web_address(address)
         with self._lock:
-            expiry, content = self._kept.get((reader_id, url), (0.0, None))
-        if content and expiry > time.monotonic():
-            return content
+            if content := self._kept.get((reader_id, url)):
+                return content
         content = self.fetch(Seed(url, parse_seed(address).fallback_url))
         with self._lock:
-            for key in ((reader_id, url), (reader_id, content.page.url)):
-                self._kept[key] = time.monotonic() + _KEPT_SECONDS, content
-                self._kept.move_to_end(key)
-            while len(self._kept) > _KEPT_PAGES:
-                self._kept.popitem(last=False)
+            self._kept[reader_id, url] = self._kept[reader_id, content.page.url] = content
         return content
 
     def fetch(self, seed: Seed) -> Content:

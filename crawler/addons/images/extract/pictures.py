@@ -11,10 +11,11 @@ from math import hypot
 
 from crawler.addons.images.extract.vocabulary import vocabulary
 from crawler.attributes.words import split_words
-from crawler.net.measuring import BOX
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
+
+BOX = "data-formscout-box"  # where a browser drew an element
 
 RADIUS = 0.3  # of the page's height, from the image's centre
 _FOUR_NUMBERS = re.compile(r"(-?\d{1,9}) (-?\d{1,9}) (\d{1,9}) (\d{1,9})")

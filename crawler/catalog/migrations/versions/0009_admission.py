@@ -8,10 +8,10 @@ down_revision = "0008"
 
 
 def upgrade() -> None:
-    column = sa.Column("admission", sa.Text, nullable=False, server_default="unjudged")
+    column = sa.Column("admission", sa.String(16), nullable=False, server_default="UNJUDGED")
     op.add_column("crawl_sites", column)
     op.execute(
-        "UPDATE crawl_sites SET admission = CASE WHEN on_topic IS NULL THEN 'refused'"
-        " WHEN note = '' THEN 'provisional' ELSE 'admitted' END"
+        "UPDATE crawl_sites SET admission = CASE WHEN on_topic IS NULL THEN 'REFUSED'"
+        " WHEN note = '' THEN 'PROVISIONAL' ELSE 'ADMITTED' END"
         " WHERE on_topic IS NOT NULL OR note <> ''"
     )
