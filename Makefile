@@ -11,7 +11,7 @@ demo: install
 install: .venv/.installed
 
 test: .venv/.dev-installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -24,12 +24,6 @@ def grant(connection: Connection, crawl_id: int, site: Site, settings: Settings)
         crawls.update_crawl(connection, crawl_id, granted=crawl.granted + pages)
 
 
-def settle(site: Site) -> int:
-    """Take back the pages that an ended visit did not use."""
-    unused, site.granted = site.granted - site.pages, site.pages
-    return unused
-
-
 def claim_sites(
     connection: Connection, crawl_id: int, settings: Settings, *, free: int, busy: int
 ) -> list[Site]:

@@ -19,7 +19,7 @@ from crawler.errors import FormscoutError
 from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.settings import Settings
-from crawler.spiders.budget import grant, settle
+from crawler.spiders.budget import grant
 from crawler.spiders.context import CrawlContext, CrawlEngine
 from crawler.spiders.learning import Learning
 from crawler.spiders.threads import cancel, own_task
@@ -123,7 +123,9 @@ class CrawlRun:
         if crawl.state not in crawls.UNFINISHED:
             return []
         visits = self._own_visits(connection)
-        returned = sum(settle(v.site) for v in visits if v.site.state != "visiting")
+        returned = 0  # granted pages that ended visits did not use
+        for site in (visit.site for visit in visits if visit.site.state != "visiting"):
+            returned, site.granted = returned + site.granted - site.pages, site.pages
         kept = [form for visit in visits for form in visit.save(connection)]
         context.pages = crawl.pages + context.unsaved_pages
         crawls.update_crawl(

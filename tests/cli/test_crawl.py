@@ -1,7 +1,7 @@
 import json
-import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -59,13 +59,15 @@ def test_the_demo_shows_book_searches_and_goes_through_no_proxy(internet, formsc
     assert internet.hits == []
 
 
-def test_scrapy_crawl_stores_the_forms_and_feeds_them(internet, formscout, tmp_path):
+def test_scrapy_crawl_stores_the_forms_and_feeds_them(internet, formscout, start, tmp_path):
     internet.pages |= at("shop.test", bookshop())
     arguments = ["topic=books", "seed=http://shop.test/", "delay=0", f"db={tmp_path}/formscout.db"]
-    command = [sys.executable, "-m", "scrapy", "crawl", "topic", "-O", tmp_path / "forms.jsonl"]
+    command = ["crawl", "topic", "-O", tmp_path / "forms.jsonl"]
     command += [word for argument in arguments for word in ("-a", argument)]
-    done = subprocess.run(command, cwd=ROOT, env=os.environ, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    with chdir(ROOT):  # where scrapy.cfg is
+        process = start(*command, module="scrapy")
+    log = process.communicate()[1]
+    assert process.returncode == 0, log
     fed = map(json.loads, (tmp_path / "forms.jsonl").read_text().splitlines())
     assert sorted(row["id"] for row in fed) == [1, 2]
     assert len(formscout("export").rows) == 2
