@@ -1,6 +1,5 @@
 import json
 import signal
-import subprocess
 from pathlib import Path
 
 import httpx
@@ -10,7 +9,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from crawler.errors import FormscoutError, InputError
 from crawler.service.server import listen
 from crawler.settings import Settings
-from tests.support.command import FORMSCOUT
 from tests.support.sightings import sighting, store
 
 
@@ -19,17 +17,14 @@ def samples(service):
     return {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
 
 
-def test_serve_listens_on_loopback_logs_json_and_stops_on_a_signal():
-    command = [*FORMSCOUT, "serve", "--port", "0", "--json-logs", "--verbose", "--delay", "2"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            url = json.loads(server.stderr.readline())["message"].rpartition(" ")[2]
-            assert url.startswith("http://127.0.0.1:")
-            assert httpx.get(f"{url}/healthz?secret", timeout=120).json() == {"status": "ok"}
-        finally:
-            server.send_signal(signal.SIGINT)
-        logged = [json.loads(line)["message"] for line in server.stderr]
-    assert server.returncode == 0
+def test_serve_listens_on_loopback_logs_json_and_stops_on_a_signal(start):
+    server = start("serve", "--port", 0, "--json-logs", "--verbose", "--delay", 2)
+    url = json.loads(server.stderr.readline())["message"].rpartition(" ")[2]
+    assert url.startswith("http://127.0.0.1:")
+    assert httpx.get(f"{url}/healthz?secret", timeout=120).json() == {"status": "ok"}
+    server.send_signal(signal.SIGINT)
+    logged = [json.loads(line)["message"] for line in server.stderr]
+    assert server.wait() == 0
     assert [line.split()[:3] for line in logged] == [["GET", "/healthz", "200"]]
 
 

@@ -52,7 +52,7 @@ def running_service(settings):
 
 
 @pytest.fixture
-def start_service(sqlite_template):
+def start_service(sqlite_template, routes_built_once):
     """`start_service(token=TOKEN, db=db_url)`. It may fetch from 127.0.0.1 alone, with no delay."""
     defaults = {"delay": 0, "allow_private": True, "allow_hosts": ("127.0.0.1",)}
 
