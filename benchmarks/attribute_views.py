@@ -18,7 +18,7 @@ from itertools import combinations
 from pathlib import Path
 from unittest.mock import patch
 
-from crawler.attributes import evidence, reconcile
+from crawler.attributes import builder, reconcile
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.topics import Topic
 from crawler.forms.model import Form
@@ -45,8 +45,8 @@ def _nothing(_: object) -> list[str]:
 
 
 Removal = tuple[object, str, Callable[..., object]]
-PROGRAMMER: list[Removal] = [(evidence, "programmer_view", _no_clues)]
-USER: list[Removal] = [(evidence, "user_view", _no_clues), (evidence, "choices", _nothing)]
+PROGRAMMER: list[Removal] = [(builder, "programmer_view", _no_clues)]
+USER: list[Removal] = [(builder, "user_view", _no_clues), (builder, "choices", _nothing)]
 WORDNET: list[Removal] = [(reconcile, "everyday_synonyms", _nothing)]
 
 LEFT_OUT = {
@@ -78,8 +78,8 @@ def match_f1(cases: list[Case], *, topic_files: bool) -> float:
     bare = {case.topic: AttributeBuilder(Topic("new", vocabulary=(case.topic,))) for case in cases}
     fields = []
     for case in cases:
-        builder = shared if topic_files else bare[case.topic]
-        reading = builder.read(case.form, case.page, on_topic=not topic_files)
+        reader = shared if topic_files else bare[case.topic]
+        reading = reader.read(case.form, case.page, on_topic=not topic_files)
         named = {field: each.name for each in reading.attributes for field in each.fields}
         fields += [(case, meaning, named.get(field)) for field, meaning in case.meanings.items()]
     pairs = [

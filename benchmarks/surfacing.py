@@ -25,9 +25,9 @@ from wordfreq import top_n_list
 
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.model import Reading
+from crawler.errors import FetchError
 from crawler.forms.reader import read_forms
 from crawler.net.client import Client
-from crawler.net.messages import FetchError
 from crawler.pages.parse import parse_page
 from crawler.querying.session import FormSession, OutOfRequestsError
 from crawler.querying.surfacing import Surfacer

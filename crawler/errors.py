@@ -11,3 +11,19 @@ class InputError(FormscoutError):
 
 class NotFoundError(InputError):
     """The user named a form, crawl or other stored thing that does not exist."""
+
+
+class FetchError(FormscoutError):
+    """A page could not be fetched. `kind` is the short name that such failures are counted by."""
+
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class TransientError(FetchError):
+    """The network or the server failed in a way that a second try may not meet."""
+
+
+class RefusedError(FetchError):
+    """One of our own rules or limits forbids the fetch."""

@@ -1,1 +1,1 @@
-"""The store: tables, migrations and queries. The only SQL."""
+"""The store: the core's tables and queries, and all migrations."""

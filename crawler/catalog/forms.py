@@ -10,13 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import (
-    WHOLE_FORMS,
-    FormRow,
-    reading_from_json,
-    reading_to_json,
-    stored_form,
-)
+from crawler.catalog import entries
 from crawler.catalog.history import record_change
 from crawler.catalog.indexing import UNPROBED, index_form, lock_site, update_form
 from crawler.catalog.likeness import field_changes, is_among, most_similar
@@ -27,7 +21,7 @@ from crawler.forms.model import Form
 from crawler.net.urls import site_of
 
 _FINGERPRINTS = [sa.bindparam(name, type_=Text) for name in ("fingerprint", "alias")]
-_ON_SITE = WHOLE_FORMS.where(forms.c.site == sa.bindparam("site"))
+_ON_SITE = entries.WHOLE_FORMS.where(forms.c.site == sa.bindparam("site"))
 _SAME_FORM = _ON_SITE.where(
     forms.c.fingerprint.in_(_FINGERPRINTS) | forms.c.alias.in_(_FINGERPRINTS)
 ).order_by(forms.c.fingerprint != _FINGERPRINTS[0], forms.c.id)
@@ -65,7 +59,9 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> KeptForm:
     return KeptForm(row.id, False, sighting)
 
 
-def _earlier_version(candidates: Iterable[FormRow], sighting: Sighting) -> FormRow | None:
+def _earlier_version(
+    candidates: Iterable[entries.FormRow], sighting: Sighting
+) -> entries.FormRow | None:
     form = sighting.reading.form
     left = (row for row in candidates if not is_among(row, sighting.beside))
     return most_similar(form, left, lambda row: row.page_url == form.page_url)
@@ -83,7 +79,7 @@ def _insert(connection: sa.Connection, values: dict[str, Any], details: dict[str
     return form_id
 
 
-def _update(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None:
+def _update(connection: sa.Connection, row: entries.FormRow, sighting: Sighting) -> None:
     form = sighting.reading.form
     same_crawl = row.crawl_id == sighting.crawl_id
     if same_crawl and row.page_url != form.page_url and not row.gone_at:
@@ -95,14 +91,14 @@ def _update(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None
         values |= UNPROBED | {"former_fingerprint": row.fingerprint}
     elif not same_crawl:
         values["former_fingerprint"] = None
-    changes = field_changes(stored_form(row), _as_stored(sighting))
+    changes = field_changes(entries.stored_form(row), _as_stored(sighting))
     if row.gone_at or changes:
         kind: ChangeKind = "back" if row.gone_at else "changed"
         record_change(connection, row.id, kind, sighting.crawl_id, changes)
     _write(connection, row.id, values, _details(sighting))
 
 
-def _undo_replacement(connection: sa.Connection, row: FormRow, sighting: Sighting) -> None:
+def _undo_replacement(connection: sa.Connection, row: entries.FormRow, sighting: Sighting) -> None:
     """A form that seemed replaced is still on the site. Its look-alike gets an ID of its own."""
     mistaken = (form_changes.c.form_id == row.id) & (form_changes.c.crawl_id == sighting.crawl_id)
     connection.execute(form_changes.delete().where(mistaken, form_changes.c.kind == "changed"))
@@ -125,8 +121,8 @@ def _write(
 
 def _as_stored(sighting: Sighting) -> Form:
     """Characters that cannot be stored must not look like a change at each crawl."""
-    text = json.dumps(reading_to_json(sighting.reading), ensure_ascii=False)
-    return reading_from_json(json.loads(storable(text))).form
+    text = json.dumps(entries.reading_to_json(sighting.reading), ensure_ascii=False)
+    return entries.reading_from_json(json.loads(storable(text))).form
 
 
 def _where_seen(sighting: Sighting) -> dict[str, Any]:
@@ -143,7 +139,7 @@ def _where_seen(sighting: Sighting) -> dict[str, Any]:
     }
 
 
-def _topics(sighting: Sighting, row: FormRow | None = None) -> dict[str, Any]:
+def _topics(sighting: Sighting, row: entries.FormRow | None = None) -> dict[str, Any]:
     best = sighting.reading.topic or (row.found_topic if row else None)
     names = [*(row.found_topics if row else ()), sighting.topic, best]
     return {"found_topic": best, "found_topics": list(dict.fromkeys(filter(None, names)))}
@@ -155,5 +151,5 @@ def _details(sighting: Sighting) -> dict[str, Any]:
         "reason": sighting.reason,
         "trail": list(sighting.trail),
         "noindex": sighting.noindex,
-        "reading": reading_to_json(sighting.reading),
+        "reading": entries.reading_to_json(sighting.reading),
     }

@@ -1,16 +1,13 @@
-"""The log of forms' changes (new, changed, gone and back), and each consumer's place in it."""
+"""Each form's history: new, changed, gone and back."""
 
-from dataclasses import asdict, dataclass
-from datetime import datetime
+from dataclasses import asdict
 from typing import Any
 
 import sqlalchemy as sa
 
 from crawler.catalog.model import ANY_TOPIC, Change, ChangeKind, FieldChanges
 from crawler.catalog.schema import now
-from crawler.catalog.store import insert, lock
 from crawler.catalog.tables.forms import form_changes, form_topics, forms
-from crawler.catalog.tables.schedules import change_cursors
 
 _CHANGES = sa.select(form_changes, forms.c.site, forms.c.page_url, forms.c.topic).join(forms)
 _RELEVANT_CHANGES = _CHANGES.where(forms.c.status != "not-relevant")
@@ -65,46 +62,3 @@ def _read(connection: sa.Connection, chosen: sa.Executable) -> list[Change]:
 def _fields(stored: dict[str, Any]) -> FieldChanges:
     added, removed, altered = (tuple(stored.get(k, ())) for k in ("added", "removed", "altered"))
     return FieldChanges(added, removed, altered, stored.get("submission", False))
-
-
-@dataclass(frozen=True)
-class Batch:
-    changes: list[Change]
-    failures: int  # in a row, before this try
-
-
-def is_behind(connection: sa.Connection, name: str, moment: datetime) -> bool:
-    """Whether there are undelivered changes, and no lease or retry delay holds them back."""
-    cursor = connection.execute(sa.select(change_cursors).filter_by(name=name)).first()
-    if cursor and cursor.not_before > moment:
-        return False
-    return last_change_id(connection) > (cursor.change_id if cursor else 0)
-
-
-def take_batch(
-    connection: sa.Connection, name: str, size: int, moment: datetime, until: datetime
-) -> Batch | None:
-    """Lease the next changes: other servers get none before `until`, or a noted result."""
-    lock(connection, f"cursor {name}")
-    if not is_behind(connection, name, moment):
-        return None
-    start = {"name": name, "change_id": 0, "failures": 0, "not_before": moment}
-    connection.execute(insert(connection, change_cursors).on_conflict_do_nothing(), start)
-    cursor = connection.execute(sa.select(change_cursors).filter_by(name=name)).one()
-    if changes := changes_after(connection, cursor.change_id, size):
-        _update(connection, name, not_before=until)
-        return Batch(changes, cursor.failures)
-    _update(connection, name, change_id=last_change_id(connection))  # the rest are not-relevant
-    return None
-
-
-def note_delivery(connection: sa.Connection, name: str, batch: Batch, moment: datetime) -> None:
-    _update(connection, name, change_id=batch.changes[-1].id, failures=0, not_before=moment)
-
-
-def note_failure(connection: sa.Connection, name: str, batch: Batch, retry_at: datetime) -> None:
-    _update(connection, name, failures=batch.failures + 1, not_before=retry_at)
-
-
-def _update(connection: sa.Connection, name: str, **values: object) -> None:
-    connection.execute(change_cursors.update().filter_by(name=name).values(values))

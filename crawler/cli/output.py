@@ -15,8 +15,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from crawler.errors import FormscoutError, InputError
-from crawler.net.messages import FetchError
+from crawler.errors import FetchError, FormscoutError, InputError
 from crawler.text import CONTROLS, json_line
 
 out = Console(markup=False, emoji=False, highlight=False)

@@ -15,7 +15,7 @@ from crawler.exports.formats import LeftOut
 from crawler.forms.model import TICK_TYPES, Field
 from crawler.forms.templates import PLACEHOLDER
 from crawler.net.urls import origin_of
-from crawler.querying.filling import best_button
+from crawler.querying.buttons import best_button
 
 Json = dict[str, Any]
 

@@ -8,17 +8,8 @@ from functools import cache
 from itertools import islice
 from operator import itemgetter
 
+from crawler.forms import layout
 from crawler.forms.captions import Captions
-from crawler.forms.layout import (
-    HEADINGS,
-    Side,
-    TextRun,
-    cell_above,
-    cell_of,
-    lineage,
-    read_side,
-    text_of,
-)
 from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field
 from crawler.forms.prompts import (
     LIKELY,
@@ -46,8 +37,8 @@ class ControlContext:
 
     control: Element
     field: Field
-    before: Side
-    after: Side
+    before: layout.Side
+    after: layout.Side
     stated: list[str]
 
 
@@ -62,15 +53,17 @@ class Labeller:
             control: ControlContext(
                 control,
                 field,
-                read_side(control, backwards=True),
-                read_side(control, backwards=False),
+                layout.read_side(control, backwards=True),
+                layout.read_side(control, backwards=False),
                 captions.labels(control),
             )
             for control, field in self._pairs
             if field.asks
         }
         # How many of these controls each element contains.
-        self._inside = Counter(a for each in self.contexts for a in lineage(each, _NEAR_LEVELS))
+        self._inside = Counter(
+            a for each in self.contexts for a in layout.lineage(each, _NEAR_LEVELS)
+        )
         self._last_ticks = {(s.field.type, s.field.name): s for s in self.contexts.values()}
         self._text_follows: dict[tuple[str, str | None], bool] = {}
         self._taken: set[tuple[str, Element]] = set()
@@ -144,7 +137,9 @@ class Labeller:
         neighbour = context.before.neighbour
         if neighbour is None or neighbour not in self.contexts or neighbour not in self._done:
             return None
-        apart = set(lineage(neighbour, levels)).isdisjoint(lineage(context.control, levels))
+        apart = set(layout.lineage(neighbour, levels)).isdisjoint(
+            layout.lineage(context.control, levels)
+        )
         return None if apart else self.contexts[neighbour]
 
     def _continued_label(self, context: ControlContext) -> str:
@@ -164,7 +159,7 @@ class Labeller:
         options = {option.text for option in context.field.options}
         # A script's replacement for a select repeats its options.
         free = [p for p in context.before.phrases if self._is_free(p) and p.text not in options]
-        cell = cell_of(context.control)
+        cell = layout.cell_of(context.control)
         above = "" if cell is None else self._column_heading(context, cell)
         if above:
             yield SURE - _length_penalty(above), above
@@ -181,23 +176,28 @@ class Labeller:
         row = cell.getparent()
         if row is None or any(_shares_row(phrase, cell) for phrase in context.before.phrases[:1]):
             return ""
-        if context.before.neighbour is not None and cell_of(context.before.neighbour) is cell:
+        if (
+            context.before.neighbour is not None
+            and layout.cell_of(context.before.neighbour) is cell
+        ):
             return ""
-        above = cell_above(cell)
+        above = layout.cell_above(cell)
         if above is None or self._inside[above] or self._inside[row] == self._inside[cell]:
             return ""
         if any(each.tag in CONTROL_TAGS for each in islice(above.iter(), 20)):
             return ""
-        return text if words_of(text := text_of(above)) else ""
+        return text if words_of(text := layout.text_of(above)) else ""
 
-    def _strength(self, phrase: TextRun, context: ControlContext, cell: Element | None) -> float:
+    def _strength(
+        self, phrase: layout.TextRun, context: ControlContext, cell: Element | None
+    ) -> float:
         classes = " ".join(map(self._class_of, phrase.holders[:2]))
         marked = phrase.within("label", "th", "dt") is not None or _LABEL_CLASS.search(classes)
         strength = PLAUSIBLE + bool(marked) + phrase.text.rstrip("* ").endswith((":", "：", "?"))
         close = self._is_own(phrase, context) or phrase.breaks <= 2 or _shares_row(phrase, cell)
         strength += 0.7 if close else -0.3 if cell is not None else -0.7
         strength -= _length_penalty(phrase.text) + 1.5 * phrase.outside
-        if phrase.within(*HEADINGS) is not None and not self._is_own(phrase, context):
+        if phrase.within(*layout.HEADINGS) is not None and not self._is_own(phrase, context):
             strength = min(strength - 0.5, PLAUSIBLE)
         if self._is_anothers(phrase, context):
             strength -= 2.5
@@ -216,28 +216,28 @@ class Labeller:
                 elif phrase.within("a") is None and not is_hint(phrase.text):
                     yield WEAK - _length_penalty(phrase.text), phrase.text
 
-    def _is_own(self, phrase: TextRun, context: ControlContext) -> bool:
+    def _is_own(self, phrase: layout.TextRun, context: ControlContext) -> bool:
         """Whether an element holds the phrase and this control, and no other control."""
-        own = (each for each in lineage(context.control, 4) if self._inside[each] == 1)
+        own = (each for each in layout.lineage(context.control, 4) if self._inside[each] == 1)
         return not set(phrase.holders).isdisjoint(own)
 
-    def _is_anothers(self, phrase: TextRun, context: ControlContext) -> bool:
+    def _is_anothers(self, phrase: layout.TextRun, context: ControlContext) -> bool:
         """Whether a block holds the phrase and the control before, but not this one."""
-        mine = lineage(context.control, _NEAR_LEVELS)
+        mine = layout.lineage(context.control, _NEAR_LEVELS)
         blocks = (
             each for each in phrase.holders[:2] if each.tag != "td" and each.tag not in INLINE
         )
         return any(self._inside[each] and each not in mine for each in blocks)
 
-    def _is_free(self, phrase: TextRun) -> bool:
+    def _is_free(self, phrase: layout.TextRun) -> bool:
         label = phrase.within("label")
         taken = label is not None and self._captions.is_taken(label)
         return not taken and (phrase.text, phrase.holders[0]) not in self._taken
 
 
-def _shares_row(phrase: TextRun, cell: Element | None) -> bool:
-    beside = None if cell is None else cell_of(phrase.holders[0])
-    return beside is not None and cell is not None and beside.getparent() in lineage(cell, 1)
+def _shares_row(phrase: layout.TextRun, cell: Element | None) -> bool:
+    beside = None if cell is None else layout.cell_of(phrase.holders[0])
+    return beside is not None and cell is not None and beside.getparent() in layout.lineage(cell, 1)
 
 
 def _length_penalty(text: str) -> float:

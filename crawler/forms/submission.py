@@ -5,14 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from crawler.errors import InputError
-from crawler.forms.encoding import (
-    URLENCODED,
-    FormEntry,
-    choose_charset,
-    encode_request,
-    percent_encode,
-    standard_name,
-)
+from crawler.forms import encoding
 from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES, Field, Form, Option
 from crawler.forms.templates import expand
 from crawler.net.messages import Request
@@ -51,7 +44,7 @@ def read_target(form: Element, button: Element | None, page: Page) -> Target:
         method="POST" if method == "POST" else "GET",
         action=action or page.url.partition("#")[0],
         enctype=stated("enctype").lower(),
-        charset=choose_charset(accepted, page.encoding),
+        charset=encoding.choose_charset(accepted, page.encoding),
         scripted=method == "DIALOG" or _is_left_to_script(form, reference),
     )
 
@@ -68,8 +61,8 @@ def _with_encoded_query(reference: str, page: Page) -> str:
     path, mark, query = reference.partition("?")
     if query.isascii():
         return reference
-    charset = choose_charset([], page.encoding)
-    return path + mark + _NOT_ASCII.sub(lambda run: percent_encode(run[0], charset), query)
+    charset = encoding.choose_charset([], page.encoding)
+    return path + mark + _NOT_ASCII.sub(lambda run: encoding.percent_encode(run[0], charset), query)
 
 
 def submit(target: Target, fields: Sequence[Field], button: Field | None) -> Request:
@@ -80,23 +73,27 @@ def submit(target: Target, fields: Sequence[Field], button: Field | None) -> Req
         if not field.disabled and (field is button or field.type not in BUTTON_TYPES)
         for entry in _entries(field, target.charset)
     ]
-    return encode_request(target.method, target.action, target.enctype, entries, target.charset)
+    return encoding.encode_request(
+        target.method, target.action, target.enctype, entries, target.charset
+    )
 
 
-def _entries(field: Field, charset: str) -> Iterator[FormEntry]:
+def _entries(field: Field, charset: str) -> Iterator[encoding.FormEntry]:
     name = field.name
     if field.type == "image":
-        yield from (FormEntry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
+        yield from (encoding.FormEntry(f"{name}.{axis}" if name else axis, "0") for axis in "xy")
     elif name is None:
         return
     elif field.type == "select" or field.type in TICK_TYPES:
-        yield from (FormEntry(name, option.value) for option in field.options if option.selected)
+        yield from (
+            encoding.FormEntry(name, option.value) for option in field.options if option.selected
+        )
     elif field.type == "hidden" and name.lower() == "_charset_":
-        yield FormEntry(name, standard_name(charset))
+        yield encoding.FormEntry(name, encoding.standard_name(charset))
     else:
-        yield FormEntry(name, field.value, is_file=field.type == "file")
+        yield encoding.FormEntry(name, field.value, is_file=field.type == "file")
         if field.dirname:
-            yield FormEntry(field.dirname, "ltr")
+            yield encoding.FormEntry(field.dirname, "ltr")
 
 
 def search_button(fields: Sequence[Field]) -> Field | None:
@@ -119,7 +116,7 @@ def build_request(form: Form, values: Values) -> Request:
     fields = _filled(form.fields, values)
     if form.kind != "form":
         return expand(form.action, fields, form.charset)
-    enctype = (form.request.content_type or URLENCODED).partition(";")[0]
+    enctype = (form.request.content_type or encoding.URLENCODED).partition(";")[0]
     target = Target(form.request.method, form.action, enctype, form.charset)
     return submit(target, fields, None if form.postback else search_button(fields))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import brotli
 
-from crawler.net.messages import FetchError, RefusedError
+from crawler.errors import FetchError, RefusedError
 from crawler.settings import Settings, variable
 
 ACCEPT_ENCODING = "gzip, deflate, br"

@@ -15,9 +15,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from crawler.errors import FormscoutError
+from crawler.errors import FetchError, FormscoutError
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, Reply
+from crawler.net.messages import Reply
 from crawler.net.page_requests import PageRequests, script_cache
 from crawler.net.urls import resolve
 from crawler.settings import Settings, variable

@@ -1,6 +1,7 @@
 """A blocking front on the `Fetcher`, for code that has no event loop."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import Future
@@ -30,7 +31,7 @@ class Client:
 
     def __init__(self, settings: Settings, network: Network | None = None, **options: bool) -> None:
         with _starting:
-            self._loop, download = network or _background_network()
+            self._loop, download = network or _background_network(os.getpid())
         self.settings = settings
         self._fetcher = Fetcher(settings, download, **options)
 
@@ -58,7 +59,8 @@ class Client:
 
 
 @cache
-def _background_network() -> Network:
+def _background_network(_process: int) -> Network:
+    """One for each process, since a fork does not copy the thread."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="network", daemon=True).start()
     return Network(loop, Transport().download)

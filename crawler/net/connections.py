@@ -6,7 +6,6 @@ import socket
 import ssl
 from base64 import b64encode
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any, Self
 from urllib.parse import unquote_to_bytes
@@ -16,8 +15,10 @@ import h11
 from ada_url import URL
 from aiohappyeyeballs import start_connection
 
+from crawler.errors import FetchError, TransientError
 from crawler.net.guard import check_address
-from crawler.net.messages import HEADER_ENCODING, FetchError, TransientError
+from crawler.net.messages import HEADER_ENCODING
+from crawler.net.threads import in_thread
 from crawler.net.urls import origin_of
 from crawler.settings import Settings
 
@@ -27,8 +28,6 @@ _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _SPACE_AFTER_NAME = re.compile(rb"(?m)^([-\w]+)[ \t]+:")
 # The status line, a header, or the continuation of one.
 _GOOD_LINE = re.compile(rb"(?m)(?:\A|^[-!#$%&'*+.^`|~\w]+:|^[ \t])[^\x00\n\x0b\x0c\r]*\r?\n")
-
-_lookups = ThreadPoolExecutor(64, "dns")  # apart from the loop's own few threads
 
 
 class HttpConnection:
@@ -41,17 +40,18 @@ class HttpConnection:
         self._proxy_login: dict[str, str] | None = None  # None unless a proxy forwards for us
 
     @classmethod
-    async def open(cls, url: str, proxy: str | None, settings: Settings) -> Self:
+    async def open(cls, url: str, proxy: str | None, login: str, settings: Settings) -> Self:
+        """`login` is a Proxy-Authorization, in place of one from the proxy's URL."""
         site, peer = URL(url), URL(proxy or url)
         connected = await _connect(peer, settings, is_proxy=bool(proxy))
         connection = cls(*await asyncio.open_connection(sock=connected))
         try:
             await connection._start_tls(peer)
             if proxy and site.protocol == "https:":
-                await connection._tunnel(f"{site.hostname}:{_port(site)}", _login(peer))
+                await connection._tunnel(f"{site.hostname}:{_port(site)}", _login(peer, login))
                 await connection._start_tls(site)
             elif proxy:
-                connection._proxy_login = _login(peer)
+                connection._proxy_login = _login(peer, login)
         except BaseException:
             connection.close()
             raise
@@ -61,7 +61,9 @@ class HttpConnection:
     def is_reusable(self) -> bool:
         done = self._protocol.our_state is self._protocol.their_state is h11.DONE
         closed = self._reader.at_eof() or self._writer.is_closing()
-        return done and not closed and not self._protocol.trailing_data[0]
+        # What came unasked would be taken for the next reply. A StreamReader has no public peek.
+        unasked = self._protocol.trailing_data[0] or self._unread or vars(self._reader)["_buffer"]
+        return done and not closed and not unasked
 
     def close(self) -> None:
         self._writer.transport.abort()
@@ -146,17 +148,16 @@ async def _look_up(host: str, port: int) -> list[Any]:
     try:
         return socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM, 0, socket.AI_NUMERICHOST)
     except socket.gaierror:  # a name, which takes a thread
-        lookup = _lookups.submit(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
-        return await asyncio.wrap_future(lookup)
+        return await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
 
 
 def _port(peer: URL) -> int:
     return int(peer.port or (443 if peer.protocol == "https:" else 80))
 
 
-def _login(proxy: URL) -> dict[str, str]:
+def _login(proxy: URL, given: str) -> dict[str, str]:
     secret = b64encode(unquote_to_bytes(f"{proxy.username}:{proxy.password}")).decode()
-    return {"proxy-authorization": f"Basic {secret}"} if proxy.username else {}
+    return {"proxy-authorization": given or f"Basic {secret}"} if given or proxy.username else {}
 
 
 @cache

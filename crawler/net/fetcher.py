@@ -8,21 +8,14 @@ from itertools import count
 from string import printable
 from urllib.parse import quote
 
+from crawler.errors import FetchError, RefusedError, TransientError
 from crawler.net.cookies import Cookies
 from crawler.net.guard import check_url
 from crawler.net.hosts import HostState, host_state
-from crawler.net.messages import (
-    HEADER_ENCODING,
-    Download,
-    FetchError,
-    RefusedError,
-    Reply,
-    Request,
-    RequestLimits,
-    TransientError,
-)
+from crawler.net.messages import HEADER_ENCODING, Download, Reply, Request, RequestLimits
 from crawler.net.politeness import LONGEST_BACK_OFF, RETRY_STATUSES, retry_after, user_agent
 from crawler.net.robots import MAX_ROBOTS_BYTES, ROBOTS_LIFETIME, Robots
+from crawler.net.threads import in_thread
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.settings import Settings, variable
 
@@ -113,7 +106,7 @@ class Fetcher:
             raise FetchError("robots-unreachable", message)
         if not 200 <= reply.status < 300:
             return Robots()
-        return await asyncio.to_thread(Robots.parse, reply.body)
+        return await in_thread(Robots.parse, reply.body)
 
     async def _with_retries(
         self, request: Request, headers: Mapping[str, str], limits: RequestLimits, retry: bool

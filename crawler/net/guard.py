@@ -8,8 +8,7 @@ from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined
 
 from ada_url import URL
 
-from crawler.errors import InputError
-from crawler.net.messages import RefusedError
+from crawler.errors import InputError, RefusedError
 from crawler.net.urls import origin_of, resolve
 from crawler.settings import Settings, variable
 

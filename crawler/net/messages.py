@@ -1,9 +1,9 @@
-"""A request, a reply, and the ways in which a fetch can fail."""
+"""A request, its limits and its reply."""
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from crawler.errors import FormscoutError
+from crawler.errors import FetchError
 from crawler.settings import Settings
 
 # Values hold one character for each byte sent, so that a cookie or an ETag goes back unchanged.
@@ -40,22 +40,6 @@ class RequestLimits:
 
 # One request and its reply, with no redirect, retry or delay.
 Download = Callable[[Request, Mapping[str, str], RequestLimits], Awaitable[Reply]]
-
-
-class FetchError(FormscoutError):
-    """A page could not be fetched. `kind` is the short name that such failures are counted by."""
-
-    def __init__(self, kind: str, message: str) -> None:
-        super().__init__(message)
-        self.kind = kind
-
-
-class TransientError(FetchError):
-    """The network or the server failed in a way that a second try may not meet."""
-
-
-class RefusedError(FetchError):
-    """One of our own rules or limits forbids the fetch."""
 
 
 def status_error(reply: Reply) -> FetchError:

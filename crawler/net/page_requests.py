@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from cachetools import TTLCache
 
-from crawler.errors import FormscoutError
+from crawler.errors import FormscoutError, RefusedError
 from crawler.net.client import Client
-from crawler.net.messages import HEADER_ENCODING, RefusedError, Reply, Request
+from crawler.net.messages import HEADER_ENCODING, Reply, Request
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.settings import MEBIBYTE
 

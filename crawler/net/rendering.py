@@ -11,8 +11,9 @@ from urllib.parse import unquote_plus
 from playwright.async_api import Browser, BrowserContext, Error, Locator, Route
 from w3lib.encoding import resolve_encoding
 
+from crawler.errors import FetchError
 from crawler.net.bodies import check_size
-from crawler.net.messages import FetchError, Reply
+from crawler.net.messages import Reply
 from crawler.net.page_requests import PageRequests, post_refusal
 from crawler.net.politeness import user_agent
 from crawler.net.urls import resolve

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from protego import Protego
 
-from crawler.net.messages import RefusedError
+from crawler.errors import RefusedError
 from crawler.net.politeness import PRODUCT
 
 MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks that at least 500 KiB be read

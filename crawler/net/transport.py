@@ -6,18 +6,11 @@ from collections.abc import Mapping
 
 import h11
 
+from crawler.errors import FetchError, RefusedError, TransientError
 from crawler.net.bodies import ACCEPT_ENCODING, check_size, decompress
 from crawler.net.connections import HttpConnection
 from crawler.net.guard import proxy_for
-from crawler.net.messages import (
-    FetchError,
-    RefusedError,
-    Reply,
-    Request,
-    RequestLimits,
-    TransientError,
-    merge_headers,
-)
+from crawler.net.messages import Reply, Request, RequestLimits, merge_headers
 from crawler.net.urls import origin_of, site_of
 from crawler.settings import Settings, variable
 
@@ -39,12 +32,13 @@ class Transport:
         proxy: str | None = None,
     ) -> Reply:
         url, settings = request.url, limits.settings
-        proxy = proxy or proxy_for(url)
-        route = origin_of(url), proxy, settings.allow_private  # no unchecked connection is reused
+        proxy, headers = proxy or proxy_for(url), {**headers, "accept-encoding": ACCEPT_ENCODING}
+        login = headers.pop("proxy-authorization", "")  # never for the site
+        route = origin_of(url), proxy, login, settings.allow_private  # reuse no unchecked one
         connection = self._take(route)
         try:
             async with asyncio.timeout(settings.download_timeout):
-                connection = connection or await HttpConnection.open(url, proxy, settings)
+                connection = connection or await HttpConnection.open(url, proxy, login, settings)
                 return await _exchange(connection, request, headers, limits)
         except (OSError, h11.ProtocolError, UnicodeError) as error:
             raise _explain(error, url, settings) from None
@@ -79,7 +73,6 @@ async def _exchange(
 ) -> Reply:
     url, most = request.url, limits.cut_at or limits.settings.max_body_bytes
     sent = None if request.method == "GET" else (request.body or "").encode()
-    headers = {**headers, "accept-encoding": ACCEPT_ENCODING}
     head = await connection.request(request.method, url, headers, sent)
     status, received = head.status_code, merge_headers(head.headers.raw_items())
     media_type = (received.get("content-type") or "text/html").lower()

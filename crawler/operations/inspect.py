@@ -6,11 +6,11 @@ from pathlib import Path
 
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.model import Reading
+from crawler.errors import FetchError
 from crawler.forms.model import Form
 from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.reader import read_forms
 from crawler.forms.scripted import looks_script_built
-from crawler.net.messages import FetchError
 from crawler.net.urls import resolve
 from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.page import Page

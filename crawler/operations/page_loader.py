@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from crawler.attributes.words import split_words
-from crawler.errors import InputError
+from crawler.errors import FetchError, InputError, RefusedError
 from crawler.forms.scripted import looks_script_built
 from crawler.net.browser import Browser
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, RefusedError, Reply, status_error
+from crawler.net.messages import Reply, status_error
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawler.attributes.topics import builtin_topics
 from crawler.catalog.model import Entry
 from crawler.catalog.store import Catalog
-from crawler.net.messages import FetchError, RefusedError
+from crawler.errors import FetchError, RefusedError
 from crawler.operations.catalog import get_form, record_probe
 from crawler.operations.query import open_session
 from crawler.querying.criteria import field_key

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from crawler.catalog.model import Entry
 from crawler.catalog.result_paths import store_paths
 from crawler.catalog.store import Catalog
-from crawler.errors import FormscoutError, InputError
-from crawler.net.messages import FetchError, RefusedError, Request
+from crawler.errors import FetchError, FormscoutError, InputError, RefusedError
+from crawler.net.messages import Request
 from crawler.operations.catalog import get_form, record_probe, record_robots, result_paths
-from crawler.querying.filling import fill, search_request
+from crawler.querying.buttons import search_request
+from crawler.querying.filling import fill
 from crawler.querying.model import Criteria, Outcome, QueryResult, SourcedRecord, SourceReport
 from crawler.querying.safety import check_search
 from crawler.querying.session import FormSession

@@ -5,12 +5,7 @@ from contextlib import suppress
 from crawler.attributes.topics import ANY, Topic, builtin_topics, topic_to_text
 from crawler.catalog import schedules, topics
 from crawler.catalog.store import Catalog, lock
-from crawler.errors import FormscoutError, NotFoundError
-from crawler.net.messages import RefusedError
-
-
-class TopicInUseError(FormscoutError):
-    """The name is taken, or something else needs the topic."""
+from crawler.errors import FormscoutError, NotFoundError, RefusedError
 
 
 def is_built_in(name: str) -> bool:
@@ -35,7 +30,7 @@ def find_topic(catalog: Catalog, name: str) -> Topic:
 
 def check_name_is_free(catalog: Catalog, name: str) -> None:
     with suppress(NotFoundError):
-        raise TopicInUseError(f"There is a topic named {find_topic(catalog, name).name} already.")
+        raise FormscoutError(f"There is a topic named {find_topic(catalog, name).name} already.")
 
 
 def save_topic(
@@ -50,7 +45,7 @@ def save_topic(
         lock(connection, "topics")
         if old := topics.get_topic(connection, topic.name):
             if not replace:
-                raise TopicInUseError(f"There is a topic named {topic.name} already.")
+                raise FormscoutError(f"There is a topic named {topic.name} already.")
             for schedule in schedules.all_schedules(connection):
                 if schedule.topic_text == topic_to_text(old):
                     if topic != old and not allow_private:
@@ -67,7 +62,7 @@ def remove_topic(catalog: Catalog, name: str) -> None:
     with catalog.writing() as connection:
         for schedule in schedules.all_schedules(connection):
             if schedule.topic == name:
-                raise TopicInUseError(f"Schedule {schedule.id} crawls {name}. Remove that first.")
+                raise FormscoutError(f"Schedule {schedule.id} crawls {name}. Remove that first.")
         topics.delete_topic(connection, name)
 
 
@@ -77,7 +72,7 @@ def _built_in() -> dict[str, Topic]:
 
 def _refuse_built_in(name: str) -> None:
     if is_built_in(name):
-        raise TopicInUseError(f"The topic {name} is built in. Give yours another name.")
+        raise FormscoutError(f"The topic {name} is built in. Give yours another name.")
 
 
 def _refuse_private(schedule: schedules.Schedule) -> None:

@@ -13,10 +13,9 @@ from crawler.attributes.topics import (
     topic_name,
     topic_to_text,
 )
-from crawler.errors import FormscoutError, InputError
+from crawler.errors import FetchError, FormscoutError, InputError
 from crawler.forms.model import Form
 from crawler.forms.reader import read_forms
-from crawler.net.messages import FetchError
 from crawler.net.urls import site_of
 from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.links import read_links

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from crawler.net.messages import RefusedError
+from crawler.errors import RefusedError
 from crawler.pages.text import CONTROL_TAGS, Element
 from crawler.settings import Settings, flag
 

@@ -1,17 +1,15 @@
 """From a user's criteria to the values of a form's fields. No I/O."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qsl
 
 from crawler.attributes.model import Attribute, Reading
 from crawler.attributes.words import split_words
 from crawler.errors import InputError
-from crawler.forms.model import SUBMIT_TYPES, Field, Form
-from crawler.forms.submission import build_request
+from crawler.forms.model import Field, Form
 from crawler.forms.vocabulary import cues_in
-from crawler.net.messages import Request
 from crawler.querying.choices import amount_in, choose, choose_bound, yes_or_no
 from crawler.querying.criteria import (
     SearchScope,
@@ -26,7 +24,6 @@ from crawler.querying.criteria import (
 )
 from crawler.querying.dates import is_pattern, read_date, spell_date
 from crawler.querying.model import Criteria
-from crawler.records.words import ALTERS, APPLIES
 
 _NUMBER_RANGE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:-|–|to)\s*(\d+(?:\.\d+)?)\s*")
 
@@ -219,26 +216,3 @@ def _backwards(low: str, high: str, *, is_date: bool) -> bool:
         return first is not None and last is not None and first > last
     least, most = amount_in(low), amount_in(high)
     return least is not None and most is not None and least > most and "-" not in low
-
-
-def search_request(form: Form, values: Mapping[str, Sequence[str]]) -> Request:
-    best = best_button(form)
-    fields = tuple(
-        replace(field, searches=field is best) if field.type in SUBMIT_TYPES else field
-        for field in form.fields
-    )
-    return build_request(replace(form, fields=fields), values)
-
-
-def best_button(form: Form) -> Field | None:
-    buttons = (f for f in form.fields if f.type in SUBMIT_TYPES and f.searches and not f.disabled)
-    return max(buttons, key=merit, default=None)
-
-
-def merit(button: Field) -> int:
-    caption = button.label or button.value
-    words = split_words(caption)
-    if not ALTERS.isdisjoint(words) or caption.strip() in ("+", "-", "–", "×"):
-        return -1
-    # One with no caption is an icon, or is there for the Enter key.
-    return not words or "search" in cues_in(caption) or not APPLIES.isdisjoint(words)

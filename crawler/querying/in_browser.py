@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field, Form
 from crawler.net.browser import Tab
 from crawler.net.messages import Reply
+from crawler.querying.buttons import merit
 from crawler.querying.criteria import field_key, is_box, open_fields
-from crawler.querying.filling import merit
 
 
 def submit_in(tab: Tab, form: Form, values: Mapping[str, Sequence[str]], allow_post: bool) -> Reply:

@@ -7,16 +7,17 @@ from dataclasses import replace
 from typing import Self
 
 from crawler.attributes.model import Reading
-from crawler.errors import FormscoutError, InputError
+from crawler.errors import FetchError, FormscoutError, InputError, RefusedError
 from crawler.forms.model import Form
 from crawler.net.browser import Browser
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, RefusedError, Reply, Request
+from crawler.net.messages import Reply, Request
 from crawler.net.urls import origin_of
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
+from crawler.querying.buttons import search_request
 from crawler.querying.criteria import field_key, keyword_box
-from crawler.querying.filling import FilledForm, fill, search_request
+from crawler.querying.filling import FilledForm, fill
 from crawler.querying.in_browser import submit_in
 from crawler.querying.model import Criteria
 from crawler.querying.refresh import find_again, has_token

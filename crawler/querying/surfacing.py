@@ -11,21 +11,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 
-from crawler.errors import FormscoutError
+from crawler.errors import FetchError, FormscoutError
 from crawler.forms.model import Field
-from crawler.net.messages import FetchError
+from crawler.querying import samples
 from crawler.querying.choices import amount_in
 from crawler.querying.criteria import field_key, fields_of
 from crawler.querying.filling import FilledForm
 from crawler.querying.model import Criteria
-from crawler.querying.samples import (
-    likely_words,
-    main_box,
-    real_options,
-    required_criteria,
-    selecting_fields,
-    words_of,
-)
 from crawler.querying.session import FormSession, OutOfRequestsError
 from crawler.records.model import Record, ReplyError, ResultPage
 
@@ -78,14 +70,14 @@ class Surfacer:
         self.queries = 0
         self.exhausted = False  # it ran out of things to try, and not out of requests
         self._session = session
-        self._base = session.fill({**required_criteria(session.reading), **fixed})
+        self._base = session.fill({**samples.required_criteria(session.reading), **fixed})
         reading = session.reading
         self._base.values.update(_largest_page(session))
         given = self._base.set_by
-        box = main_box(reading)
+        box = samples.main_box(reading)
         self._box = key if box and (key := field_key(reading.form, box)) not in given else None
-        self._lists = [f for f in selecting_fields(reading) if f.name not in given]
-        self._keywords = KeywordPicker(likely_words([session.page_text]))
+        self._lists = [f for f in samples.selecting_fields(reading) if f.name not in given]
+        self._keywords = KeywordPicker(samples.likely_words([session.page_text]))
         self._by_keyword = _Strategy()
         self._strategies: list[_Strategy] = [self._template(())]
         self._strategies += [self._by_keyword] if self._box else []
@@ -176,7 +168,7 @@ class Surfacer:
 
     @staticmethod
     def _template(inputs: tuple[Field, ...]) -> _Template:
-        combinations = islice(product(*map(real_options, inputs)), _MOST_BINDINGS)
+        combinations = islice(product(*map(samples.real_options, inputs)), _MOST_BINDINGS)
         bindings = [
             {each.name or "": [option.value] for each, option in zip(inputs, options, strict=True)}
             for options in combinations
@@ -207,7 +199,7 @@ class KeywordPicker:
         self._band: int | None = None  # of the word last drawn
 
     def learn(self, record: Record) -> None:
-        for word in sorted(words_of(record.text) - self._used):
+        for word in sorted(samples.words_of(record.text) - self._used):
             self._bands[_band_of(self._counts[word])].pop(word, None)
             self._counts[word] += 1
             self._bands[_band_of(self._counts[word])][word] = None

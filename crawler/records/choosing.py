@@ -221,7 +221,7 @@ def _is_odd(block: Block, usual: Block, shape: frozenset[str]) -> bool:
     if _is_refinement(block) and not _is_refinement(usual):
         return True
     if block.head.tag == "tr" and len(block.head) == len(usual.head):
-        return False  # `tables` knows a heading row
+        return False  # a table's heading row is found later, by tables.py
     if usual.size.links and not block.size.links and kind_of(block.head) != kind_of(usual.head):
         return True
     return likeness(block.shape, shape) < (

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from crawler.attributes.topics import Topic
+from crawler.errors import RefusedError
 from crawler.net.client import Client
 from crawler.net.guard import check_url
-from crawler.net.messages import RefusedError
 from crawler.net.urls import resolve, site_of
 from crawler.pages.text import squeeze
 from crawler.seeding.engines.base import Engine, EngineError, OutOfRequests, SearchHit

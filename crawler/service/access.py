@@ -11,8 +11,8 @@ from itsdangerous import BadData, TimestampSigner
 from starlette.requests import Request
 from starlette.responses import Response
 
+from crawler.errors import RefusedError
 from crawler.net.guard import check_url
-from crawler.net.messages import RefusedError
 from crawler.net.urls import origin_of, resolve
 from crawler.settings import Settings
 

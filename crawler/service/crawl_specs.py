@@ -7,9 +7,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from crawler.catalog import crawls
-from crawler.errors import InputError, NotFoundError
+from crawler.errors import InputError, NotFoundError, RefusedError
 from crawler.net.guard import check_url
-from crawler.net.messages import RefusedError
 from crawler.operations.crawl import CrawlSpec, resume
 from crawler.operations.saved_topics import all_topics, find_topic
 from crawler.seeding.seed_lists import Seed, parse_seed

@@ -11,9 +11,10 @@ from pydantic import BaseModel
 from crawler.catalog.listing import JsonRow, Listing
 from crawler.errors import FormscoutError
 from crawler.exports.tabular import ROW_FORMATS, render_rows, row_format
+from crawler.service.downloads import Download, download_responses
 from crawler.service.feature import TheService, service_of
 from crawler.service.rendering import render
-from crawler.service.rest import Download, Offset, Paged, Paging, download_responses, one_page
+from crawler.service.rest import Offset, Paged, Paging, one_page
 
 Site = Annotated[str, Query(description="Only on this site.")]
 

@@ -21,8 +21,7 @@ from starlette.exceptions import HTTPException
 
 from crawler.addon_loader import addons_with
 from crawler.catalog.failures import CatalogError
-from crawler.errors import FormscoutError, InputError, NotFoundError
-from crawler.net.messages import FetchError, RefusedError
+from crawler.errors import FetchError, FormscoutError, InputError, NotFoundError, RefusedError
 from crawler.net.urls import resolve
 from crawler.service.access import is_operator, public_origin
 from crawler.service.feature import Section, Service, Subject, service_of

@@ -1,20 +1,16 @@
-"""What routes share: their routers, paging, filters, request bodies and downloads."""
+"""Routers, and reading a route's input: its body or form, its filters and its paging."""
 
 import re
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, Literal, TypeVar, get_origin
 
 from fastapi import APIRouter, Depends, Query, Request
-from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from starlette.types import Receive, Scope, Send
 
 from crawler.catalog import model
 from crawler.catalog.conditions import MAX_ATTRIBUTES, MAX_QUERY_LENGTH
 from crawler.errors import InputError
-from crawler.exports.formats import FORMATS, Format
 from crawler.operations.catalog import MAX_OFFSET, MAX_PAGE_SIZE
 from crawler.service.rendering import changed_url
 
@@ -22,7 +18,6 @@ Item = TypeVar("Item")
 
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
 Find = Callable[[int, int], Sequence[Any]]  # takes a limit and an offset
-_CHUNK = 64 * 1024  # each chunk costs a hop between threads
 
 
 class Failure(BaseModel):
@@ -89,8 +84,6 @@ async def _typed(request: Request) -> dict[str, str]:
 
 
 Typed = Annotated[Mapping[str, str], Depends(_typed)]
-
-
 Kind = TypeVar("Kind", bound=Body)
 
 
@@ -110,38 +103,6 @@ def read_typed(kind: type[Kind], typed: Mapping[str, str], **given: object) -> K
         problem = error.errors()[0]
         label = str(problem["loc"][0]).replace("_", " ").capitalize()
         raise InputError(f"{label}: {problem['msg']}.") from None
-
-
-class Download(StreamingResponse):
-    """An export, made while it is sent. The format adds a suffix to `name`, and its file mark."""
-
-    def __init__(self, name: str, chosen: Format, pieces: Iterable[str]) -> None:
-        self._chunks = _chunks(chosen.file_mark, pieces)
-        headers = {"Content-Disposition": f'attachment; filename="{name}{chosen.suffix}"'}
-        super().__init__(self._chunks, 200, headers, chosen.media_type)
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Without this, an abandoned download would keep its connection to the catalog.
-        with closing(self._chunks):
-            await super().__call__(scope, receive, send)
-
-
-def download_responses(formats: Iterable[str]) -> dict[int | str, dict[str, Any]]:
-    """How OpenAPI describes a `Download` in one of these formats."""
-    types = (FORMATS[name].media_type.partition(";")[0] for name in formats)
-    return {
-        200: {"content": {each: {"schema": {}} for each in types}, "description": "The export."}
-    }
-
-
-def _chunks(mark: str, pieces: Iterable[str]) -> Generator[bytes, None, None]:
-    chunk = bytearray(mark.encode())
-    for piece in pieces:
-        chunk += piece.encode()
-        if len(chunk) >= _CHUNK:
-            yield bytes(chunk)
-            chunk.clear()
-    yield bytes(chunk)
 
 
 def _query(

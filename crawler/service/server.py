@@ -43,6 +43,8 @@ _SCHEMA_NAMES = {
     "FiledLink": "ContextLinkRow",
     "FiledPage": "FiledPageRow",
     "Paged": "Page",
+    "SourceRow": "crawler__service__routes__query__SourceRow",
+    "TopicSourceRow": "crawler__service__routes__topics__SourceRow",
     "Trail": "TrailRow",
 }
 _REFERENCE = re.compile(r"#/components/schemas/\w+")

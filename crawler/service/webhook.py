@@ -8,13 +8,13 @@ import logging
 import time
 from datetime import datetime, timedelta
 
-from crawler.catalog import history
+from crawler.catalog import cursors
 from crawler.catalog.model import Change
 from crawler.catalog.store import Catalog
-from crawler.errors import InputError
+from crawler.errors import FetchError, InputError
 from crawler.exports.rows import change_row
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, Request
+from crawler.net.messages import Request
 from crawler.net.urls import resolve
 from crawler.rows import timestamp
 from crawler.settings import Settings, variable
@@ -50,19 +50,19 @@ class Webhook:
     def deliver(self, moment: datetime) -> int:
         """Post the next batch, if one is due. Returns how many changes the receiver took."""
         with self._catalog.reading() as connection:
-            if not history.is_behind(connection, _CURSOR, moment):
+            if not cursors.is_behind(connection, _CURSOR, moment):
                 return 0
         with self._catalog.writing() as connection:
-            batch = history.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
+            batch = cursors.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
         if batch is None:
             return 0
         failure = self._post(batch.changes)
         with self._catalog.writing() as connection:
             if not failure:
-                history.note_delivery(connection, _CURSOR, batch, moment)
+                cursors.note_delivery(connection, _CURSOR, batch, moment)
                 return len(batch.changes)
             wait = min(FIRST_RETRY * 2 ** min(batch.failures, 20), LONGEST_RETRY)
-            history.note_failure(connection, _CURSOR, batch, moment + wait)
+            cursors.note_failure(connection, _CURSOR, batch, moment + wait)
         log.warning("The webhook failed (%s). It is tried again in %d s.", failure, wait.seconds)
         return 0
 

@@ -7,8 +7,8 @@ from sqlalchemy import Connection
 
 from crawler.catalog import mentions, sites
 from crawler.catalog.sites import Origin, Site
+from crawler.errors import RefusedError
 from crawler.net.guard import check_url
-from crawler.net.messages import RefusedError
 from crawler.net.urls import site_of
 from crawler.pages.links import Link
 from crawler.ranking.leads import mention_from, worth_fetching

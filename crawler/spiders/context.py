@@ -8,9 +8,9 @@ from typing import Any
 from crawler.attributes.topics import Topic
 from crawler.catalog.crawls import ErrorCount
 from crawler.catalog.store import Catalog
+from crawler.errors import FetchError
 from crawler.net.browser import Browser
 from crawler.net.client import Network
-from crawler.net.messages import FetchError
 from crawler.settings import Settings
 from crawler.spiders.learning import Learning
 

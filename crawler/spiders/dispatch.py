@@ -26,7 +26,10 @@ class _VisitTasks(set[asyncio.Task[None]]):
 
     async def start_and_wait(self, run: CrawlRun, claimed: list[Site]) -> None:
         """Returns when a visit has ended, or after a tick."""
-        self.update(asyncio.create_task(off_loop(run.visit, site)) for site in claimed)
+        for site in claimed:
+            self.add(task := asyncio.create_task(off_loop(run.visit, site)))
+            # asyncio logs an error that nobody has read, as after Ctrl-C.
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         done, _ = await asyncio.wait(self, timeout=_TICK, return_when=asyncio.FIRST_COMPLETED)
         self -= done
         if failures := [error for task in done if (error := task.exception())]:
@@ -49,8 +52,8 @@ async def dispatch(run: CrawlRun, on_tick: _OnTick = lambda *_: None) -> None:
                 run.state = "running"
         try:
             await _keep_busy(run, tasks, on_tick)
-        except asyncio.CancelledError:
-            await _wind_up(run, tasks, "It was interrupted.")
+        except asyncio.CancelledError as why:
+            await _wind_up(run, tasks, str(why) or "It was interrupted.")
             raise
         except Exception as error:
             await on_loop(tasks.cancel)

@@ -17,15 +17,9 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from scrapy.utils.request import RequestFingerprinter
 
+from crawler.errors import RefusedError
 from crawler.net.guard import check_url
-from crawler.net.messages import (
-    HEADER_ENCODING,
-    RefusedError,
-    Reply,
-    Request,
-    RequestLimits,
-    merge_headers,
-)
+from crawler.net.messages import HEADER_ENCODING, Reply, Request, RequestLimits, merge_headers
 from crawler.net.transport import Transport
 from crawler.settings import Settings
 
@@ -37,7 +31,7 @@ class ScrapyDownload:
         self._engine = crawler.engine
         own = crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")
         own |= {"User-Agent": crawler.settings["USER_AGENT"]}
-        self._own_headers = {name.lower(): value for name, value in own.items() if value}
+        self._own_headers = _merged(Headers({key: value for key, value in own.items() if value}))
 
     async def __call__(
         self, request: Request, headers: Mapping[str, str], limits: RequestLimits
@@ -69,12 +63,12 @@ class TransportHandler(BaseDownloadHandler):
         # A user's pipeline or middleware may send a request of its own.
         limits = request.meta.get("limits") or RequestLimits(Settings.load())
         check_url(request.url, limits.settings)
-        started = time.monotonic()
+        started, proxy = time.monotonic(), request.meta.get("proxy")
         reply = await self._transport.download(
             Request(request.method, request.url, request.body.decode(errors="replace")),
             _merged(request.headers),
             limits,
-            request.meta.get("proxy"),
+            f"http://{proxy}" if proxy and "://" not in proxy else proxy,
         )
         request.meta["download_latency"] = time.monotonic() - started  # for AutoThrottle
         kind = responsetypes.from_content_type(reply.headers.get("content-type") or "text/html")

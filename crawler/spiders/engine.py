@@ -75,12 +75,12 @@ class WorkSpider(Spider):
     async def closed(self, reason: str) -> None:
         """If Scrapy was told to stop, the crawl must first save its progress."""
         if self.task:
-            self._stop()
+            self._stop(f"Scrapy closed it: {reason}.")
             await asyncio.wait([self.task])
 
-    def _stop(self) -> None:
+    def _stop(self, why: str = "") -> None:
         if self.task and not self.task.cancelling():
-            self.task.cancel()
+            self.task.cancel(why)
 
     def _on_signal(self) -> None:
         self._stop()

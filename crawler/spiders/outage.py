@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 
 from crawler.catalog import sites
-from crawler.errors import FormscoutError
+from crawler.errors import FetchError, FormscoutError
 from crawler.net.fetcher import Fetcher
-from crawler.net.messages import FetchError, Request, RequestLimits
+from crawler.net.messages import Request, RequestLimits
 from crawler.net.urls import origin_of
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.threads import on_loop

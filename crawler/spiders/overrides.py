@@ -2,9 +2,11 @@
 
 import logging
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
+from scrapy.utils.conf import closest_scrapy_cfg
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +48,9 @@ def apply_overrides(settings: BaseSettings) -> None:
         if (instead := _instead_of(str(name))) and _is_changed(settings, str(name)):
             logger.warning("Scrapy's %s has no effect here: %s.", name, instead)
     settings.setmodule("crawler.spiders.settings", SETTINGS_PRIORITIES["default"])
+    if not closest_scrapy_cfg():  # Scrapy would turn its cache off, for want of a project folder
+        folder = Path(".scrapy", settings["HTTPCACHE_DIR"]).resolve()
+        settings.set("HTTPCACHE_DIR", str(folder), "cmdline")
     for name, value in _FIXED.items():
         settings.delete(name, "cmdline")
         settings.set(name, value, "cmdline")

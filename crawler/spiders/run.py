@@ -54,7 +54,7 @@ class CrawlRun:
         self.state = crawl.state  # as last read from the catalog
         self.still_ours: Callable[[Connection, list[int]], set[int]] = lambda _, ids: set(ids)
         self._saved_at = self._rankers_saved_at = time.monotonic()
-        self._failure: Exception | None = None
+        self.failure: Exception | None = None
         self._cleanup = ExitStack()
         if settings.browser:
             browser = Browser(settings, Client(settings, engine.network))
@@ -94,14 +94,14 @@ class CrawlRun:
 
     def checkpoint(self) -> None:
         """Write all that has happened since the last one, in one transaction."""
-        if self._failure:
-            raise self._failure
+        if self.failure:
+            raise self.failure
         try:
             with self.context.catalog.writing() as connection:
                 kept = self._save(connection)
         except Exception as error:
             # What was rolled back is gone from memory too, so nothing later may be written.
-            self._failure = error
+            self.failure = error
             raise
         self._saved_at = time.monotonic()
         for form in kept:

@@ -5,17 +5,10 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from crawler.errors import FetchError, RefusedError
 from crawler.net.fetcher import RETRIES, Fetcher
 from crawler.net.hosts import host_state
-from crawler.net.messages import (
-    Download,
-    FetchError,
-    RefusedError,
-    Reply,
-    Request,
-    RequestLimits,
-    status_error,
-)
+from crawler.net.messages import Download, Reply, Request, RequestLimits, status_error
 from crawler.net.robots import Robots
 from crawler.net.urls import origin_of, site_of
 from crawler.settings import Settings

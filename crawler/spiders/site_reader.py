@@ -7,11 +7,12 @@ from sqlalchemy import Connection
 
 from crawler.catalog.model import Admission, KeptForm
 from crawler.catalog.sites import Site
+from crawler.errors import FetchError
 from crawler.forms.model import Form
 from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.scripted import looks_script_built
 from crawler.net.browser import Browser
-from crawler.net.messages import FetchError, Reply
+from crawler.net.messages import Reply
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.pages.links import LinkMemo, read_links
 from crawler.pages.page import Page

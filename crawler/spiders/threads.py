@@ -6,17 +6,18 @@ Each coroutine has at most one step queued for the thread, so a slow catalog hol
 """
 
 import asyncio
+import os
 import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
-from functools import partial
+from functools import cache, partial
 from typing import Any, ParamSpec, TypeVar, cast
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_thread = ThreadPoolExecutor(1, "crawl")
+_thread = cache(lambda _process: ThreadPoolExecutor(1, "crawl"))  # a fork needs its own
 _task: ContextVar[asyncio.Task[Any] | None] = ContextVar("task")
 
 
@@ -28,7 +29,7 @@ async def off_loop(
     context.run(_task.set, asyncio.current_task())
     step = partial(steps.send, None)
     while True:
-        running = _thread.submit(context.run, _advance, step)
+        running = _thread(os.getpid()).submit(context.run, _advance, step)
         cancelled = await _wait_out(running)
         finished, value = running.result()
         if finished and cancelled:

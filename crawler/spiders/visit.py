@@ -9,7 +9,8 @@ from crawler.catalog import leads, sites
 from crawler.catalog.failures import CatalogError
 from crawler.catalog.model import Admission, KeptForm
 from crawler.catalog.sites import Site, SiteState
-from crawler.net.messages import FetchError, Reply, status_error
+from crawler.errors import FetchError
+from crawler.net.messages import Reply, status_error
 from crawler.net.urls import origin_of, site_of
 from crawler.ranking.model import Lead, Mention, Outcome
 from crawler.spiders.context import CrawlContext

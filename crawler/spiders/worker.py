@@ -104,9 +104,14 @@ class Worker:
             running = crawls.list_crawls(connection, states=["running"])
         queued = [crawl for crawl in reversed(running) if crawl.queued]
         self._look_after_runs(queued)
-        for crawl in queued:
-            with self._catalog.writing() as connection:
-                self._feed(connection, crawls.get_crawl(connection, crawl.id, lock=True))
+        try:
+            for crawl in queued:
+                with self._catalog.writing() as connection:
+                    self._feed(connection, crawls.get_crawl(connection, crawl.id, lock=True))
+        except CatalogError as error:
+            for run in self._runs.values():  # or each would wait out the same lock to save
+                run.failure = error
+            raise
         return bool(queued or self._job_of_site)
 
     def _look_after_runs(self, queued: list[Crawl]) -> None:

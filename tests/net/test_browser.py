@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crawler.errors import FormscoutError
+from crawler.errors import FetchError, FormscoutError, RefusedError
 from crawler.net.browser import Browser
-from crawler.net.messages import FetchError, RefusedError, Reply
+from crawler.net.messages import Reply
 from crawler.net.page_requests import MAX_REQUESTS
 from crawler.pages.parse import parse_page
 from crawler.settings import Settings

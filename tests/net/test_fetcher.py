@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from crawler.errors import FetchError
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, Request
+from crawler.net.messages import Request
 from crawler.settings import Settings
 from tests.support.web import Answer, redirect
 

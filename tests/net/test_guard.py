@@ -2,9 +2,8 @@
 
 import pytest
 
-from crawler.errors import InputError
+from crawler.errors import InputError, RefusedError
 from crawler.net.guard import check_address, check_url, proxy_for
-from crawler.net.messages import RefusedError
 from crawler.settings import Settings
 
 

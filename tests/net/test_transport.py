@@ -1,15 +1,23 @@
 """Replies that break the standards in ways that browsers forgive, and some that they do not."""
 
+import asyncio
 import gzip
+import multiprocessing
+import socket
+import threading
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import brotli
 import pytest
 
-from crawler.net.client import Client
-from crawler.net.messages import FetchError, Request
+from crawler.errors import FetchError
+from crawler.net.client import Client, Network
+from crawler.net.messages import Request, RequestLimits
+from crawler.net.transport import Transport
 from crawler.settings import Settings
-from tests.support.web import Raw
+from tests.support.web import Answer, Raw
 
 PAGE = b"<p>A page, " + bytes(range(32, 127)) * 20
 GZIP = gzip.compress(PAGE)
@@ -89,3 +97,79 @@ def test_brotli_is_not_unpacked_past_the_limit(get):
     with pytest.raises(FetchError) as caught:
         get(packed(b"br", brotli.compress(bytes(40_000_000), quality=1)))
     assert caught.value.kind == "too-large"
+
+
+LOCAL = Settings(allow_private=True, delay=0)
+
+
+@pytest.mark.parametrize("unasked", [b"\r\n", b"junk", reply(status=b"HTTP/1.1 408 Timeout")])
+def test_what_a_server_sends_unasked_is_not_taken_for_the_next_reply(unasked):
+    client, answered, spoken = (
+        Client(LOCAL, obey_robots=False),
+        threading.Event(),
+        threading.Event(),
+    )
+
+    def answer_twice(listener):
+        with listener.accept()[0] as first:
+            first.recv(65536)
+            first.sendall(reply())
+            answered.wait(10)
+            first.sendall(unasked)
+            spoken.set()
+            with listener.accept()[0] as second:
+                second.recv(65536)
+                second.sendall(reply(body=b"second"))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=answer_twice, args=[listener], daemon=True).start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        assert client.get(url).body == PAGE
+        answered.set()
+        assert spoken.wait(10)
+        client._start(asyncio.sleep(0.05)).result()  # the loop takes in what has come
+        assert client.send(Request("POST", url, "q=1")).body == b"second"
+
+
+def test_a_proxy_login_in_the_headers_goes_to_the_proxy_alone(serve):
+    web, proxy = serve({"/": "ok"}), serve({})
+    login, limits = {"proxy-authorization": "Bearer x"}, RequestLimits(LOCAL)
+
+    async def send():
+        with closing(Transport()) as transport:
+            await transport.download(Request("GET", web.url + "/"), login, limits)
+            with pytest.raises(FetchError, match="the proxy answered"):
+                await transport.download(
+                    Request("GET", "https://a.test/"), login, limits, proxy.url
+                )
+
+    asyncio.run(send())
+    assert "Proxy-Authorization" not in web.hits[0].headers
+    assert proxy.hits[0].headers["Proxy-Authorization"] == "Bearer x"
+
+
+def test_a_fetch_needs_no_thread_of_the_loops_own(serve):
+    """Renders may fill them all, and each waits for its scripts."""
+    web = serve({"/": "ok", "/robots.txt": Answer("User-agent: *\nAllow: /")})
+
+    async def render():
+        loop = asyncio.get_running_loop()
+        loop.set_default_executor(ThreadPoolExecutor(1))
+        with closing(Transport()) as transport:
+            client = Client(LOCAL, Network(loop, transport.download))
+            request = Request("GET", f"http://localhost:{web.server_port}/")
+            return await asyncio.to_thread(lambda: client.submit(request).result(10))
+
+    assert asyncio.run(render()).body == b"ok"
+
+
+def body_at(url):
+    return Client(LOCAL).get(url).body
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_process_can_fetch(serve):
+    urls = [f"http://localhost:{serve({'/': 'ok'}).server_port}/" for _ in range(2)]
+    assert body_at(urls[0]) == b"ok"
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(body_at, [urls[1]]).get(30) == b"ok"

@@ -5,8 +5,8 @@ from ada_url import URL
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crawler.errors import RefusedError
 from crawler.net.guard import check_url, is_public
-from crawler.net.messages import RefusedError
 from crawler.net.robots import Robots
 from crawler.net.urls import origin_of, registered_domain, resolve, site_of
 from crawler.settings import Settings

@@ -2,8 +2,9 @@ import socket
 
 import pytest
 
+from crawler.errors import RefusedError
 from crawler.net.client import Client
-from crawler.net.messages import RefusedError, Request
+from crawler.net.messages import Request
 from crawler.operations import demo
 from crawler.pages.links import read_links
 from crawler.pages.parse import parse_page

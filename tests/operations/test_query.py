@@ -5,7 +5,7 @@ import pytest
 
 from crawler.catalog.model import Sighting
 from crawler.catalog.result_paths import get_paths, store_paths
-from crawler.net.messages import RefusedError
+from crawler.errors import RefusedError
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import plan_query, result_paths

@@ -1,6 +1,6 @@
 import pytest
 
-from crawler.net.messages import RefusedError
+from crawler.errors import RefusedError
 from crawler.pages.parse import parse_page
 from crawler.settings import Settings
 

@@ -3,8 +3,9 @@ from urllib.parse import unquote_plus
 import pytest
 
 from crawler.errors import InputError
+from crawler.querying.buttons import search_request
 from crawler.querying.criteria import parse_criteria
-from crawler.querying.filling import fill, search_request
+from crawler.querying.filling import fill
 from tests.support.querying import reading_of
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.net.messages import RefusedError
+from crawler.errors import RefusedError
 from crawler.net.urls import resolve
 from crawler.seeding.sitemaps import MAX_ENTRIES, Sitemap, read_sitemap
 from crawler.settings import Settings

@@ -7,7 +7,7 @@ from crawler.catalog import crawls
 from crawler.catalog.schedules import update_schedule
 from crawler.catalog.schema import now
 from crawler.operations.crawl import begin, read_spec
-from crawler.service.routes.crawls import step_plot
+from crawler.service.plot import step_plot
 from crawler.settings import TABLE, Settings
 from tests.support.sites import bookshop
 from tests.support.waiting import wait_for

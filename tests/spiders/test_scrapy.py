@@ -66,7 +66,7 @@ def test_a_second_crawl_of_a_stored_topic_is_answered_by_the_cache(internet, scr
     internet.pages |= at("shop.test", bookshop())
     with open_catalog("formscout.db", create=True) as catalog:
         save_topic(catalog, replace(load_topic("books"), name="rare-books"))
-    cache = ("-s", "HTTPCACHE_ENABLED=1", "-s", f"HTTPCACHE_DIR={Path.cwd()}/cache")
+    cache = ("-s", "HTTPCACHE_ENABLED=1")
     log = scrapy_crawl("rare-books", *cache, "-s", "USER_AGENT=Ours/1").communicate()[1]
     assert f"'downloader/request_count': {len(internet.hits)}," in log
     assert {hit.headers["User-Agent"] for hit in internet.hits} == {"Ours/1"}
@@ -133,13 +133,14 @@ def test_scrapy_can_close_a_crawl_and_it_can_go_on(serve, crawl, scrapy_settings
     scrapy_settings("CLOSESPIDER_PAGECOUNT = 9")
     stopped = crawl("any", *(web.url for web in webs)).status
     assert stopped.state == "stopped" and 0 < stopped.pages < 20
+    assert stopped.reason == "Scrapy closed it: closespider_pagecount."
     monkeypatch.delenv("SCRAPY_SETTINGS_MODULE")
     status = crawl("any", *(web.url for web in webs)).status
     assert (status.id, status.state, status.pages) == (1, "finished", 36)
 
 
 def test_the_cache_costs_no_delay_and_keeps_no_passing_failure(serve, crawl, scrapy_settings):
-    scrapy_settings(f"HTTPCACHE_ENABLED = True\nHTTPCACHE_DIR = '{Path.cwd()}/cache'")
+    scrapy_settings("HTTPCACHE_ENABLED = True")
     web = serve(bookshop())
     answers = [web.pages["/"], Answer(status=502)]
     web.pages["/"] = lambda _: answers.pop()
@@ -147,3 +148,24 @@ def test_the_cache_costs_no_delay_and_keeps_no_passing_failure(serve, crawl, scr
     web.hits.clear()
     forget_hosts()
     assert (crawl("books", web.url, delay=3600, db="other.db").status.forms, web.hits) == (2, [])
+
+
+def test_the_cache_keeps_no_server_error(serve, crawl, scrapy_settings):
+    scrapy_settings("HTTPCACHE_ENABLED = True")
+    web = serve(bookshop() | {"/robots.txt": Answer(status=500)})
+    assert crawl("books", web.url).status.state == "failed"
+    del web.pages["/robots.txt"]
+    forget_hosts()
+    assert crawl("books", web.url, db="other.db").status.forms == 2
+
+
+def test_a_proxy_needs_no_scheme_and_a_header_any_script(serve, crawl, scrapy_settings):
+    web, proxy = serve({}), serve({})
+    proxy.pages |= at(f"127.0.0.1:{web.server_port}", bookshop())
+    scrapy_settings(
+        "class Route:\n    def process_request(self, request):\n"
+        f"        request.meta['proxy'] = '127.0.0.1:{proxy.server_port}'\n"
+        "DOWNLOADER_MIDDLEWARES = {Route: 500}\nDEFAULT_REQUEST_HEADERS = {'X-Name': 'Иван'}"
+    )
+    assert (crawl("books", web.url).status.forms, web.hits) == (2, [])
+    assert proxy.hits[0].headers["X-Name"].encode("latin-1").decode() == "Иван"

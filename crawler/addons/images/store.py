@@ -14,8 +14,7 @@ from crawler.addons.images.tables import IMAGE_WORDS, images
 from crawler.catalog.listing import JsonRow, Listing, TextIndex
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog, lock
-from crawler.errors import InputError
-from crawler.net.messages import RefusedError
+from crawler.errors import InputError, RefusedError
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.rows import Row, Time

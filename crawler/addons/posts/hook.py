@@ -10,7 +10,7 @@ from crawler.addons.posts.extract.extraction import links_in
 from crawler.addons.posts.extract.feeds import feed_links, read_feed
 from crawler.addons.posts.extract.model import Feed, Post
 from crawler.addons.posts.reading import page_of
-from crawler.net.messages import FetchError
+from crawler.errors import FetchError
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page

@@ -11,9 +11,9 @@ from crawler.addons.posts.extract.feeds import feed_links, read_feed
 from crawler.addons.posts.extract.model import Feed, Post
 from crawler.addons.posts.extract.vocabulary import vocabulary
 from crawler.catalog.store import Catalog
-from crawler.errors import InputError
+from crawler.errors import FetchError, InputError
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, Reply, status_error
+from crawler.net.messages import Reply, status_error
 from crawler.net.urls import origin_of, resolve
 from crawler.operations.page_loader import fetch_seed, parse_reply
 from crawler.pages.page import Page

@@ -82,7 +82,7 @@ site_mentions = Table(
     Column("text", Text, nullable=False),
     Column("around", Text, nullable=False),
     Column("nofollow", Boolean, nullable=False),
-    Column("by_deep_site", Boolean, nullable=False),  # whatever the linking site goes on to give
+    Column("by_deep_site", Boolean, nullable=False),  # even if that site gives no form
     Index("ix_site_mentions_by", "by_site_id"),
 )
 

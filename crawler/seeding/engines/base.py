@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ValidationError
 
-from crawler.errors import FormscoutError
+from crawler.errors import FetchError, FormscoutError
 from crawler.net.client import Client
-from crawler.net.messages import FetchError, Reply, Request
+from crawler.net.messages import Reply, Request
 from crawler.net.politeness import COME_BACK_LATER
 from crawler.net.urls import resolve
 from crawler.settings import variable

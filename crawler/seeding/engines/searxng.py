@@ -25,7 +25,7 @@ class _SearxResults(BaseModel):
 class SearXNG(Engine):
     name = "SearXNG"
     url_setting = "searxng_url"
-    _blanks = 0  # queries in a row that found nothing
+    _empty_replies = 0  # queries in a row that found nothing
 
     def search(self, words: str) -> Iterator[list[SearchHit]]:
         url = self._base_url().removesuffix("/search") + "/search"
@@ -38,17 +38,17 @@ class SearXNG(Engine):
             answer = self._read(reply, _SearxResults)
             if not answer.results:
                 if page == 1:
-                    self._note_blank(answer.unresponsive_engines)
+                    self._note_empty(answer.unresponsive_engines)
                 return
-            self._blanks = 0
+            self._empty_replies = 0
             yield [
                 SearchHit(r.url, r.title or "", r.content or "") for r in answer.results if r.url
             ]
 
-    def _note_blank(self, failures: list[list[str]]) -> None:
-        """One of its engines is nearly always down, so a single blank does not show a fault."""
-        self._blanks += 1
-        if failures and self._blanks >= min(3, self._settings.max_searches):
+    def _note_empty(self, failures: list[list[str]]) -> None:
+        """One of its engines is nearly always down, so one empty reply shows no fault."""
+        self._empty_replies += 1
+        if failures and self._empty_replies >= min(3, self._settings.max_searches):
             failed = "; ".join(map(": ".join, failures[:5]))
             raise EngineError(f"It finds nothing, and its engines are failing ({failed}).")
 

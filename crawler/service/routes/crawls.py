@@ -1,10 +1,6 @@
 """Crawls: starting, watching, stopping and resuming them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from itertools import count
-from math import ceil
 
 from fastapi import Request, Response
 from pydantic import Field
@@ -20,26 +16,16 @@ from crawler.operations.crawl_status import (
     forms_by_fetch,
     site_statuses,
 )
+from crawler.service import rest
 from crawler.service.crawl_specs import CrawlSpecBody, resume_for_caller, spec_fields, spec_from
 from crawler.service.feature import Feature, NavLink, TheService, service_of
+from crawler.service.plot import step_plot
 from crawler.service.rendering import go_to, render
-from crawler.service.rest import (
-    Offset,
-    Paged,
-    Paging,
-    Typed,
-    api_router,
-    one_page,
-    page_router,
-    read_typed,
-)
 
-api, pages = api_router("Crawls"), page_router()
+api, pages = rest.api_router("Crawls"), rest.page_router()
 
 PAGE_SIZE = 20
 TOP_SITES = 25
-_MOST_TICKS = 5
-_COLUMNS = 500  # steps finer than this cannot be seen
 
 
 class CrawlBody(CrawlSpecBody):
@@ -47,7 +33,7 @@ class CrawlBody(CrawlSpecBody):
 
 
 @api.get("/crawls")
-def list_crawls(service: TheService, paging: Paging) -> Paged[CrawlStatus]:
+def list_crawls(service: TheService, paging: rest.Paging) -> rest.Paged[CrawlStatus]:
     """Newest first."""
     return paging.read(partial(crawl_statuses, service.catalog))
 
@@ -77,28 +63,30 @@ def resume(service: TheService, crawl_id: int) -> CrawlStatus:
 
 
 @api.get("/crawls/{crawl_id}/sites")
-def list_crawl_sites(service: TheService, crawl_id: int, paging: Paging) -> Paged[SiteStatus]:
+def list_crawl_sites(
+    service: TheService, crawl_id: int, paging: rest.Paging
+) -> rest.Paged[SiteStatus]:
     """The sites that gave most forms, then the best ranked, each with the reasons for its score."""
     reach = paging.offset + paging.limit + 1
     return paging.cut(site_statuses(service.catalog, crawl_id, limit=reach))
 
 
 @api.get("/crawls/{crawl_id}/harvest")
-def list_crawl_harvest(service: TheService, crawl_id: int, paging: Paging) -> Paged[int]:
+def list_crawl_harvest(service: TheService, crawl_id: int, paging: rest.Paging) -> rest.Paged[int]:
     """For each form that the crawl kept, how many pages it had fetched by then."""
     crawl_status(service.catalog, crawl_id)
     return paging.cut(forms_by_fetch(service.catalog, crawl_id))
 
 
 @pages.get("/crawls")
-def crawls_page(request: Request, offset: Offset = 0) -> Response:
+def crawls_page(request: Request, offset: rest.Offset = 0) -> Response:
     return _crawls_page(request, request.query_params, offset)
 
 
 @pages.post("/crawls")
-def start_from_page(request: Request, service: TheService, typed: Typed) -> Response:
+def start_from_page(request: Request, service: TheService, typed: rest.Typed) -> Response:
     try:
-        return go_to(f"/crawls/{start_crawl(service, read_typed(CrawlBody, typed)).id}")
+        return go_to(f"/crawls/{start_crawl(service, rest.read_typed(CrawlBody, typed)).id}")
     except FormscoutError as error:
         return _crawls_page(request, typed, error=error)
 
@@ -127,42 +115,12 @@ def resume_from_page(service: TheService, crawl_id: int) -> Response:
 
 
 def _crawls_page(
-    request: Request, typed: Typed, offset: int = 0, error: FormscoutError | None = None
+    request: Request, typed: rest.Typed, offset: int = 0, error: FormscoutError | None = None
 ) -> Response:
     service = service_of(request)
-    listed = one_page(partial(crawl_statuses, service.catalog), PAGE_SIZE, offset)
+    listed = rest.one_page(partial(crawl_statuses, service.catalog), PAGE_SIZE, offset)
     live = any(crawl.state in ACTIVE for crawl in listed["found"])
     return render(request, "crawls.html", error, live=live, **listed, **spec_fields(service, typed))
-
-
-@dataclass(frozen=True)
-class Plot:
-    """A crawl's forms against its fetches. Positions are per cent, from the top left."""
-
-    line: str  # an SVG path
-    x_ticks: dict[int, float]
-    y_ticks: dict[int, float]
-
-
-def step_plot(found_at: Sequence[int], pages: int) -> Plot:
-    """`found_at` has, for each form, the pages that had been fetched by then, ascending."""
-    pages = max([pages, *found_at[-1:]])
-    xs, ys = _ticks(pages), _ticks(len(found_at))
-    heights = {round(page / xs[-1] * _COLUMNS): n for n, page in enumerate(found_at, 1)}
-    steps = (f"H{100 * x / _COLUMNS:g}V{100 - 100 * n / ys[-1]:.2f}" for x, n in heights.items())
-    end = round(pages / xs[-1] * _COLUMNS)
-    return Plot(
-        line=f"M0 100{''.join(steps)}H{100 * end / _COLUMNS:g}",
-        x_ticks={x: round(100 * x / xs[-1], 2) for x in xs},
-        y_ticks={y: round(100 - 100 * y / ys[-1], 2) for y in ys},
-    )
-
-
-def _ticks(top: int) -> range:
-    """Round numbers from 0 to `top` or just past it."""
-    steps = (factor * 10**power for power in count() for factor in (1, 2, 5))
-    step = next(step for step in steps if step * _MOST_TICKS >= top)
-    return range(0, max(ceil(top / step), 1) * step + 1, step)
 
 
 FEATURE = Feature(

@@ -13,37 +13,27 @@ from crawler.exports.rows import ChangeRow, FormRow, change_row, describe_obstac
 from crawler.operations.catalog import correct_form, form_history, get_form, search_forms
 from crawler.operations.export import Export
 from crawler.operations.saved_topics import all_topics
+from crawler.service import rest
+from crawler.service.downloads import Download, download_responses
 from crawler.service.feature import Feature, TheService
 from crawler.service.rendering import go_to, render, render_sections
-from crawler.service.rest import (
-    Body,
-    Download,
-    Filters,
-    Paged,
-    Paging,
-    Typed,
-    api_router,
-    download_responses,
-    page_router,
-    read_typed,
-)
 
-api, pages = api_router("Forms"), page_router()
+api, pages = rest.api_router("Forms"), rest.page_router()
 
 
-class FormPage(Paged[FormRow]):
+class FormPage(rest.Paged[FormRow]):
     total: int
     exact: bool = Field(description="If false, `total` and the facets' counts mean 'at least'.")
     facets: dict[str, dict[str, int]] = Field(description="By topic, attribute, site and status.")
 
 
-class CorrectionBody(Body):
+class CorrectionBody(rest.Body):
     kind: Verdict
     topic: str | None = Field(None, description="With wrong-topic: the right one, if there is one.")
 
 
 @api.get("/forms")
-def list_forms(service: TheService, query: Filters, paging: Paging) -> FormPage:
+def list_forms(service: TheService, query: rest.Filters, paging: rest.Paging) -> FormPage:
     """Search the catalog. The best matches come first."""
     found = search_forms(service.catalog, query, paging.limit, paging.offset)
     return FormPage(
@@ -61,7 +51,9 @@ def show_form(service: TheService, form_id: int) -> FormRow:
 
 
 @api.get("/forms/{form_id}/history")
-def list_form_history(service: TheService, form_id: int, paging: Paging) -> Paged[ChangeRow]:
+def list_form_history(
+    service: TheService, form_id: int, paging: rest.Paging
+) -> rest.Paged[ChangeRow]:
     """Oldest first."""
     return paging.cut(list(map(change_row, form_history(service.catalog, form_id))))
 
@@ -80,7 +72,7 @@ def undo_correction(service: TheService, form_id: int) -> FormRow:
 @api.get("/export", responses=download_responses(FORMATS))
 def export_forms(
     service: TheService,
-    query: Filters,
+    query: rest.Filters,
     format: Annotated[str, Query(json_schema_extra={"enum": list(FORMATS)})] = "jsonl",
 ) -> StreamingResponse:
     """Every match of a search, streamed."""
@@ -105,8 +97,8 @@ def form_page(request: Request, service: TheService, form_id: int) -> Response:
 
 
 @pages.post("/forms/{form_id}/correction")
-def correct_from_page(service: TheService, form_id: int, typed: Typed) -> Response:
-    set_correction(service, form_id, read_typed(CorrectionBody, typed))
+def correct_from_page(service: TheService, form_id: int, typed: rest.Typed) -> Response:
+    set_correction(service, form_id, rest.read_typed(CorrectionBody, typed))
     return go_to(f"/forms/{form_id}")
 
 

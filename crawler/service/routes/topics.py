@@ -19,22 +19,13 @@ from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.operations import saved_topics
 from crawler.operations.catalog import forms_by_topic, search_forms, topic_matrix
 from crawler.operations.saved_topics import find_topic, is_built_in, save_topic
+from crawler.service import rest
 from crawler.service.crawl_specs import read_addresses
 from crawler.service.feature import Feature, NavLink, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
-from crawler.service.rest import (
-    Body,
-    Offset,
-    Paged,
-    Paging,
-    Typed,
-    api_router,
-    page_router,
-    read_typed,
-)
 from crawler.service.waiting import waits_on
 
-api, pages = api_router("Topics"), page_router()
+api, pages = rest.api_router("Topics"), rest.page_router()
 
 PAGE_SIZE = 50
 
@@ -56,14 +47,14 @@ class MadeTopic(TopicRow):
     notes: list[str] = Field(description="On examples that gave little or nothing.")
 
 
-class TopicBody(Body):
+class TopicBody(rest.Body):
     name: str = Field(max_length=200)
     description: str = Field("", max_length=1000)
     words: list[str] = Field([], description="Words and phrases that point to the topic.")
     examples: list[str] = Field([], description="URLs or hosts of sites that have its forms.")
 
 
-class TopicText(Body):
+class TopicText(rest.Body):
     text: str = Field(description="What a topic file holds.")
 
 
@@ -75,14 +66,14 @@ class TopicSourceRow(BaseModel):
     asks: list[str] = Field(description="Those of the matrix's attributes that it asks for.")
 
 
-class MatrixPage(Paged[TopicSourceRow]):
+class MatrixPage(rest.Paged[TopicSourceRow]):
     attributes: dict[str, int] = Field(description="The commonest, with how many forms ask.")
     total: int
     exact: bool = Field(description="If false, the counts mean 'at least'.")
 
 
 @api.get("/topics")
-def list_topics(service: TheService, paging: Paging) -> Paged[TopicRow]:
+def list_topics(service: TheService, paging: rest.Paging) -> rest.Paged[TopicRow]:
     """The stored topics, then the built-in ones."""
     return paging.cut(_rows(service, saved_topics.all_topics(service.catalog)))
 
@@ -128,7 +119,7 @@ def remove_topic(service: TheService, name: str) -> None:
 
 
 @api.get("/topics/{name}/matrix")
-def show_matrix(service: TheService, name: str, paging: Paging) -> MatrixPage:
+def show_matrix(service: TheService, name: str, paging: rest.Paging) -> MatrixPage:
     """The topic's forms against its commonest attributes."""
     topic, _ = _topic_or_name(service, name)
     matrix = topic_matrix(service.catalog, topic.name, paging.limit, paging.offset)
@@ -158,9 +149,9 @@ def topics_page(request: Request, service: TheService) -> Response:
 
 @pages.post("/topics")
 @_reads_examples
-def add_from_page(request: Request, service: TheService, typed: Typed) -> Response:
+def add_from_page(request: Request, service: TheService, typed: rest.Typed) -> Response:
     try:
-        body = read_typed(TopicBody, typed, words=[typed.get("words", "")])
+        body = rest.read_typed(TopicBody, typed, words=[typed.get("words", "")])
         made = _make_and_store(service, body)
     except FormscoutError as error:
         return _topics_page(request, service, typed, error)
@@ -170,7 +161,9 @@ def add_from_page(request: Request, service: TheService, typed: Typed) -> Respon
 
 
 @pages.get("/topics/{name}")
-def topic_page(request: Request, service: TheService, name: str, offset: Offset = 0) -> Response:
+def topic_page(
+    request: Request, service: TheService, name: str, offset: rest.Offset = 0
+) -> Response:
     return _topic_page(request, service, name, offset)
 
 
@@ -181,7 +174,7 @@ def edit_page(request: Request, service: TheService, name: str) -> Response:
 
 
 @pages.post("/topics/{name}/edit")
-def save_from_page(request: Request, service: TheService, name: str, typed: Typed) -> Response:
+def save_from_page(request: Request, service: TheService, name: str, typed: rest.Typed) -> Response:
     text = typed.get("text", "")
     try:
         topic = topic_from_text(text, default_name=name)
@@ -221,7 +214,7 @@ def _topic_or_name(service: Service, name: str) -> tuple[Topic, bool]:
 
 
 def _topics_page(
-    request: Request, service: Service, typed: Typed, error: FormscoutError | None = None
+    request: Request, service: Service, typed: rest.Typed, error: FormscoutError | None = None
 ) -> Response:
     topics = {name: Topic(name) for name in forms_by_topic(service.catalog)}
     topics |= {topic.name: topic for topic in saved_topics.all_topics(service.catalog)}

@@ -5,8 +5,7 @@ import pytest
 from crawler.addons.images.extract.reader import read_images
 from crawler.addons.images.store import IMAGES, keep_images
 from crawler.catalog.store import open_catalog
-from crawler.errors import InputError, NotFoundError
-from crawler.net.messages import RefusedError
+from crawler.errors import InputError, NotFoundError, RefusedError
 from tests.support.forms import page_of
 from tests.support.pictures import HERON, OTTER, figure
 from tests.support.sites import bookshop

@@ -7,9 +7,8 @@ import pytest
 
 from crawler.addons.posts.reading import BlogReading
 from crawler.addons.posts.store import POSTS, list_blogs, stored_rules
-from crawler.errors import InputError, NotFoundError
+from crawler.errors import FetchError, InputError, NotFoundError, RefusedError
 from crawler.exports.tabular import render_rows, row_format
-from crawler.net.messages import FetchError, RefusedError
 from crawler.seeding.seed_lists import parse_seed
 from crawler.settings import Settings
 from tests.support.blogs import (

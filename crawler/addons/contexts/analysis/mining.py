@@ -37,8 +37,8 @@ _FRAME_NAME = re.compile(
 )
 MAX_LINKS = 300  # from one page
 MAX_URL = 2048  # PostgreSQL cannot index much more
-_FEATURES = 150  # l in that method: the words that a page is about
-_TOP_FEATURES = 20  # n in that method
+_FEATURES = 150  # the method's l: the words that a page is about
+_TOP_FEATURES = 20  # the method's n
 _LONGEST_LABEL = 200
 _LONGEST_PHRASE = 8
 _LEAST_WORD_RARITY = 0.65  # alone, `available` or `source` would be linked on every page

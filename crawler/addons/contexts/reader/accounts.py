@@ -1,19 +1,16 @@
 """Readers' accounts and sessions. The catalog holds only hashes of passwords and tokens."""
 
-import hashlib
-import hmac
 import re
-import secrets
 import unicodedata
 from dataclasses import fields
 from datetime import timedelta
-from threading import BoundedSemaphore
 from typing import Any
 
 import sqlalchemy as sa
 from pydantic import Field
 
 from crawler.addons.contexts.linkbase import filing
+from crawler.addons.contexts.reader import passwords
 from crawler.addons.contexts.reader.model import Reader
 from crawler.addons.contexts.tables import readers, sessions
 from crawler.catalog.schema import now
@@ -28,11 +25,6 @@ _PAUSE = timedelta(minutes=1)  # between the attempts after those
 _REPEAT_VISITS = 3
 _NAME = re.compile(r"[^\W_][\w.@-]{0,63}")
 _READERS = sa.select(readers, readers.c.password_hash.is_not(None).label("has_password"))
-SHORTEST_PASSWORD = 10
-LONGEST_PASSWORD = 1000
-_COST = (2**15, 8, 3)  # scrypt's N, r and p: one of the settings that OWASP recommends
-_MEMORY = 2**28
-_hashing = BoundedSemaphore(2)  # anyone may try to sign in, and each hash takes 32 MiB
 
 
 class ReaderRow(Row):
@@ -42,7 +34,7 @@ class ReaderRow(Row):
 
 
 def add_reader(catalog: Catalog, name: str, password: str) -> Reader:
-    name, password_hash = _checked_name(name), hash_password(password)
+    name, password_hash = _checked_name(name), passwords.hash_password(password)
     with catalog.writing() as connection:
         if not _insert(connection, name, password_hash):
             raise InputError(f"There is a reader named {name} already.")
@@ -51,11 +43,13 @@ def add_reader(catalog: Catalog, name: str, password: str) -> Reader:
 
 def invite_reader(catalog: Catalog, name: str) -> str:
     """The path at which a reader, new or not, can once choose a password."""
-    name, token = _checked_name(name), new_token()
+    name, token = _checked_name(name), passwords.new_token()
     with catalog.writing() as connection:
         _insert(connection, name)
         reader = reader_named(connection, name)
-        update_reader(connection, reader, invitation_hash=hash_token(token), invited_at=now())
+        update_reader(
+            connection, reader, invitation_hash=passwords.hash_token(token), invited_at=now()
+        )
     return f"/read/join?invitation={token}"
 
 
@@ -67,7 +61,7 @@ def invited_reader(catalog: Catalog, invitation: str) -> Reader:
 def accept_invitation(catalog: Catalog, invitation: str, password: str) -> str:
     """Returns the token of a new session."""
     invited_reader(catalog, invitation)  # so that a bad invitation costs no hashing
-    password_hash = hash_password(password)
+    password_hash = passwords.hash_password(password)
     with catalog.writing() as connection:
         return _set_password(connection, _invited(connection, invitation), password_hash)
 
@@ -82,20 +76,20 @@ def sign_in(catalog: Catalog, name: str, password: str) -> str:
 def change_password(catalog: Catalog, reader: Reader, old: str, new: str) -> str:
     """Ends all of the reader's sessions, and returns the token of a new one."""
     _check_password(catalog, reader.name, old)
-    password_hash = hash_password(new)
+    password_hash = passwords.hash_password(new)
     with catalog.writing() as connection:
         return _set_password(connection, reader, password_hash)
 
 
 def reader_in_session(catalog: Catalog, token: str) -> Reader | None:
-    own = sa.select(sessions.c.reader_id).filter_by(token_hash=hash_token(token))
+    own = sa.select(sessions.c.reader_id).filter_by(token_hash=passwords.hash_token(token))
     with catalog.reading() as connection:
         return find_reader(connection, readers.c.id.in_(own.where(sessions.c.expires_at > now())))
 
 
 def sign_out(catalog: Catalog, token: str) -> None:
     with catalog.writing() as connection:
-        connection.execute(sessions.delete().filter_by(token_hash=hash_token(token)))
+        connection.execute(sessions.delete().filter_by(token_hash=passwords.hash_token(token)))
 
 
 def list_readers(catalog: Catalog) -> list[Reader]:
@@ -155,7 +149,7 @@ def _check_password(catalog: Catalog, name: str, password: str) -> Reader:
             attempt.values(attempts=readers.c.attempts + 1, attempted_at=now())
         )
         reader = find_reader(connection, named)
-    if not is_password(password, stored) or reader is None:
+    if not passwords.is_password(password, stored) or reader is None:
         raise InputError(
             f"The name or the password is wrong. After {FREE_ATTEMPTS} tries, wait a minute."
         )
@@ -171,15 +165,15 @@ def _set_password(connection: sa.Connection, reader: Reader, password_hash: str)
 
 
 def _start_session(connection: sa.Connection, reader: Reader) -> str:
-    token = new_token()
-    session = {"token_hash": hash_token(token), "reader_id": reader.id}
+    token = passwords.new_token()
+    session = {"token_hash": passwords.hash_token(token), "reader_id": reader.id}
     connection.execute(sessions.delete().where(sessions.c.expires_at < now()))
     connection.execute(sessions.insert().values(expires_at=now() + SESSION, **session))
     return token
 
 
 def _invited(connection: sa.Connection, invitation: str) -> Reader:
-    invited = readers.c.invitation_hash == hash_token(invitation)
+    invited = readers.c.invitation_hash == passwords.hash_token(invitation)
     if reader := find_reader(connection, invited, readers.c.invited_at > now() - INVITATION):
         return reader
     raise NotFoundError("This invitation has been used, or has run out. Ask for another.")
@@ -197,33 +191,3 @@ def _checked_name(name: str) -> str:
     if not _NAME.fullmatch(_folded(name)):
         raise InputError("A reader's name is 1 to 64 letters, digits and . _ @ -, with no spaces.")
     return _folded(name)
-
-
-def hash_password(password: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise InputError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
-    salt = secrets.token_hex(16)
-    return "$".join(("scrypt", *map(str, _COST), salt, _scrypt(password, salt, *_COST)))
-
-
-def is_password(password: str, stored: str | None) -> bool:
-    """It takes as long for a reader who does not exist."""
-    if stored is None:
-        _scrypt(password, "00", *_COST)
-        return False
-    _, n, r, p, salt, expected = stored.split("$")
-    return hmac.compare_digest(_scrypt(password, salt, int(n), int(r), int(p)), expected)
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(32)
-
-
-def hash_token(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
-
-
-def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
-    typed = unicodedata.normalize("NFKC", password).encode(errors="replace")
-    with _hashing:
-        return hashlib.scrypt(typed, salt=bytes.fromhex(salt), n=n, r=r, p=p, maxmem=_MEMORY).hex()

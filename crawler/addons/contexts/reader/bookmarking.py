@@ -13,8 +13,7 @@ from crawler.addons.contexts.reader.liking import sync_linkbases, try_to_mine
 from crawler.addons.contexts.reader.model import Bookmark, Reader
 from crawler.addons.contexts.tables import readers
 from crawler.catalog.store import Catalog
-from crawler.errors import InputError
-from crawler.net.messages import FetchError
+from crawler.errors import FetchError, InputError
 from crawler.seeding.bookmarks import is_bookmarks, read_bookmarks
 from crawler.seeding.seed_lists import Seed
 

@@ -22,7 +22,8 @@ from crawler.catalog.terms import main_term, words_of
 from crawler.errors import FormscoutError
 from crawler.net.urls import site_of
 from crawler.operations.saved_topics import all_topics
-from crawler.querying.filling import fill, search_request
+from crawler.querying.buttons import search_request
+from crawler.querying.filling import fill
 from crawler.querying.safety import check_search
 
 _WAYS_TO_ASK = 3

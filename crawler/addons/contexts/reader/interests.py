@@ -11,9 +11,9 @@ from crawler.addons.contexts.linkbase.groups import StoredGroups
 from crawler.addons.contexts.linkbase.links import LinkQuery
 from crawler.addons.contexts.linkbase.model import SHARED, Context, FiledLink, FiledPage
 from crawler.addons.contexts.reader import activity
-from crawler.addons.contexts.reader.accounts import new_token
 from crawler.addons.contexts.reader.forms import forms_for
 from crawler.addons.contexts.reader.model import Reader, Recommendation, Subscription
+from crawler.addons.contexts.reader.passwords import new_token
 from crawler.addons.contexts.tables import groups, subscriptions
 from crawler.attributes.topics import Topic, phrase_list, topic_name
 from crawler.attributes.words import split_words

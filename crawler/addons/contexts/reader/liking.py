@@ -15,8 +15,7 @@ from crawler.addons.contexts.reader import activity
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
 from crawler.addons.contexts.reader.model import Opinion, OpinionKind, PageVisit, Reader
 from crawler.catalog.store import Catalog
-from crawler.errors import InputError
-from crawler.net.messages import FetchError
+from crawler.errors import FetchError, InputError
 
 Liking = Literal["no", "privately", "publicly"]
 

@@ -5,17 +5,8 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 
 from crawler.addons.contexts.reader import accounts, profile
-from crawler.addons.contexts.reader.accounts import SHORTEST_PASSWORD
-from crawler.addons.contexts.routes.common import (
-    COOKIE,
-    HASHES_A_PASSWORD,
-    HOME,
-    TheReader,
-    address,
-    go_back,
-    show,
-    with_session,
-)
+from crawler.addons.contexts.reader.passwords import SHORTEST_PASSWORD
+from crawler.addons.contexts.routes import common
 from crawler.errors import InputError
 from crawler.service.feature import TheService
 from crawler.service.rendering import go_to
@@ -29,25 +20,25 @@ Ticked = Annotated[bool, Form()]
 
 @pages.get("/read/sign-in")
 def reader_sign_in_page(request: Request, next: str = "") -> Response:
-    return show(request, None, "sign_in", next=next, name="")
+    return common.show(request, None, "sign_in", next=next, name="")
 
 
-@pages.post("/read/sign-in", dependencies=HASHES_A_PASSWORD)
+@pages.post("/read/sign-in", dependencies=common.HASHES_A_PASSWORD)
 def reader_sign_in(
     request: Request, service: TheService, name: Typed = "", password: Typed = "", next: Typed = ""
 ) -> Response:
     try:
         token = accounts.sign_in(service.catalog, name, password)
     except InputError as error:
-        return show(request, None, "sign_in", error, next=next, name=name)
-    return with_session(request, go_back(next), token)
+        return common.show(request, None, "sign_in", error, next=next, name=name)
+    return common.with_session(request, common.go_back(next), token)
 
 
 @pages.post("/read/sign-out")
 def reader_sign_out(request: Request, service: TheService) -> Response:
-    accounts.sign_out(service.catalog, request.cookies.get(COOKIE, ""))
-    response = go_to(address("/sign-in"))
-    response.delete_cookie(COOKIE, path=HOME)
+    accounts.sign_out(service.catalog, request.cookies.get(common.COOKIE, ""))
+    response = go_to(common.address("/sign-in"))
+    response.delete_cookie(common.COOKIE, path=common.HOME)
     return response
 
 
@@ -56,7 +47,7 @@ def join_page(request: Request, service: TheService, invitation: str = "") -> Re
     return _join_form(request, service, invitation)
 
 
-@pages.post("/read/join", dependencies=HASHES_A_PASSWORD)
+@pages.post("/read/join", dependencies=common.HASHES_A_PASSWORD)
 def join(
     request: Request, service: TheService, invitation: Typed = "", password: Typed = ""
 ) -> Response:
@@ -64,42 +55,48 @@ def join(
         token = accounts.accept_invitation(service.catalog, invitation, password)
     except InputError as error:
         return _join_form(request, service, invitation, error)
-    return with_session(request, go_to(HOME), token)
+    return common.with_session(request, go_to(common.HOME), token)
 
 
 @pages.post("/read/mode")
-def set_mode(service: TheService, reader: TheReader, private: Ticked, back: Typed = "") -> Response:
+def set_mode(
+    service: TheService, reader: common.TheReader, private: Ticked, back: Typed = ""
+) -> Response:
     profile.set_private(service.catalog, reader, private)
     # Going back to a page that was read in private would be a public visit to it.
-    return go_back(back if private else "")
+    return common.go_back(back if private else "")
 
 
 @pages.get("/read/profile")
-def profile_page(request: Request, reader: TheReader, done: str = "") -> Response:
-    return show(request, reader, "profile", done=done, shortest=SHORTEST_PASSWORD)
+def profile_page(request: Request, reader: common.TheReader, done: str = "") -> Response:
+    return common.show(request, reader, "profile", done=done, shortest=SHORTEST_PASSWORD)
 
 
 @pages.post("/read/profile")
 def set_profile(
-    service: TheService, reader: TheReader, repeat_visits: Annotated[int, Form()]
+    service: TheService, reader: common.TheReader, repeat_visits: Annotated[int, Form()]
 ) -> Response:
     profile.set_repeat_visits(service.catalog, reader, repeat_visits)
-    return go_to(address("/profile", done="saved"))
+    return go_to(common.address("/profile", done="saved"))
 
 
-@pages.post("/read/profile/password", dependencies=HASHES_A_PASSWORD)
+@pages.post("/read/profile/password", dependencies=common.HASHES_A_PASSWORD)
 def change_password(
-    request: Request, service: TheService, reader: TheReader, old: Typed = "", new: Typed = ""
+    request: Request,
+    service: TheService,
+    reader: common.TheReader,
+    old: Typed = "",
+    new: Typed = "",
 ) -> Response:
     try:
         token = accounts.change_password(service.catalog, reader, old, new)
     except InputError as error:
-        return show(request, reader, "profile", error, done="", shortest=SHORTEST_PASSWORD)
-    return with_session(request, go_to(address("/profile", done="saved")), token)
+        return common.show(request, reader, "profile", error, done="", shortest=SHORTEST_PASSWORD)
+    return common.with_session(request, go_to(common.address("/profile", done="saved")), token)
 
 
 @pages.get("/read/profile.json")
-def export_profile(service: TheService, reader: TheReader) -> Response:
+def export_profile(service: TheService, reader: common.TheReader) -> Response:
     headers = {"Content-Disposition": 'attachment; filename="profile.json"'}
     exported = profile.export_profile(service.catalog, reader)
     return Response(exported, headers=headers, media_type="application/json")
@@ -107,21 +104,21 @@ def export_profile(service: TheService, reader: TheReader) -> Response:
 
 @pages.post("/read/profile/erase")
 def erase_profile(
-    service: TheService, reader: TheReader, sure: Ticked = False, account: Ticked = False
+    service: TheService, reader: common.TheReader, sure: Ticked = False, account: Ticked = False
 ) -> Response:
     if not sure:
         raise InputError("Tick the box to confirm: an erased profile cannot be brought back.")
     if account:
         accounts.remove_reader(service.catalog, reader.name)
-        return go_to(address("/sign-in"))
+        return go_to(common.address("/sign-in"))
     profile.erase_profile(service.catalog, reader)
-    return go_to(address("/profile", done="erased"))
+    return go_to(common.address("/profile", done="erased"))
 
 
 def _join_form(
     request: Request, service: TheService, invitation: str, error: InputError | None = None
 ) -> Response:
     name = accounts.invited_reader(service.catalog, invitation).name
-    return show(
+    return common.show(
         request, None, "join", error, name=name, invitation=invitation, shortest=SHORTEST_PASSWORD
     )

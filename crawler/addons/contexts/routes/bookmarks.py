@@ -9,15 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from crawler.addons.contexts.reader import bookmarking, trails
 from crawler.addons.contexts.reader.model import Bookmark
-from crawler.addons.contexts.routes.common import (
-    TheFetcher,
-    TheReader,
-    address,
-    ask_first,
-    fetches_url,
-    go_back,
-    show,
-)
+from crawler.addons.contexts.routes import common
 from crawler.attributes.topics import phrase_list
 from crawler.errors import InputError
 from crawler.service import access
@@ -38,7 +30,7 @@ _PAGE_SIZE = 50
 def bookmarks_page(
     request: Request,
     service: TheService,
-    reader: TheReader,
+    reader: common.TheReader,
     q: str = "",
     offset: Offset = 0,
     added: int | None = None,
@@ -47,10 +39,10 @@ def bookmarks_page(
     find = partial(bookmarking.find_bookmarks, service.catalog, reader, q)
     listed = one_page(find, _PAGE_SIZE, offset) | {"words": q, "added": added, "known": known}
     unread = bookmarking.count_unread(service.catalog, reader)
-    return show(request, reader, "bookmarks", unread=unread, **listed)
+    return common.show(request, reader, "bookmarks", unread=unread, **listed)
 
 
-async def _upload(request: Request, _: TheReader) -> bytes:
+async def _upload(request: Request, _: common.TheReader) -> bytes:
     """FastAPI would take in a route's own file before it checked the session."""
     async with request.form(max_files=1) as form:
         if not isinstance(file := form.get("file"), UploadFile):
@@ -60,35 +52,35 @@ async def _upload(request: Request, _: TheReader) -> bytes:
 
 @pages.post("/read/bookmarks/import", max_body_size=MAX_EXPORT_BYTES)
 def import_bookmarks(
-    service: TheService, reader: TheReader, file: Annotated[bytes, Depends(_upload)]
+    service: TheService, reader: common.TheReader, file: Annotated[bytes, Depends(_upload)]
 ) -> Response:
     _, text = html_to_unicode(None, file)
     added, known = bookmarking.import_bookmarks(service.catalog, reader, text)
-    return go_to(address("/bookmarks", added=added, known=known))
+    return go_to(common.address("/bookmarks", added=added, known=known))
 
 
 @pages.get("/read/bookmark")
-@fetches_url
+@common.fetches_url
 def bookmark_page(
     request: Request,
     service: TheService,
-    fetcher: TheFetcher,
-    reader: TheReader,
+    fetcher: common.TheFetcher,
+    reader: common.TheReader,
     url: str,
     back: str = "",
 ) -> Response:
     if not access.user_asked(request, service.settings):
-        return ask_first(request, reader, url)
+        return common.ask_first(request, reader, url)
     bookmark, stored = bookmarking.bookmark_to_edit(fetcher, reader, url)
-    return show(request, reader, "bookmark", bookmark=bookmark, stored=stored, back=back)
+    return common.show(request, reader, "bookmark", bookmark=bookmark, stored=stored, back=back)
 
 
 @pages.post("/read/bookmark")
-@fetches_url
+@common.fetches_url
 def save_bookmark(
     request: Request,
-    fetcher: TheFetcher,
-    reader: TheReader,
+    fetcher: common.TheFetcher,
+    reader: common.TheReader,
     url: Typed,
     title: Typed = "",
     keywords: Typed = "",
@@ -105,43 +97,45 @@ def save_bookmark(
     try:
         bookmarking.save_bookmark(fetcher, reader, bookmark)
     except InputError as error:
-        return show(request, reader, "bookmark", error, bookmark=bookmark, stored=False, back=back)
-    return go_back(back or address("/bookmarks"))
+        return common.show(
+            request, reader, "bookmark", error, bookmark=bookmark, stored=False, back=back
+        )
+    return common.go_back(back or common.address("/bookmarks"))
 
 
 @pages.post("/read/bookmark/delete")
-def delete_bookmark(service: TheService, reader: TheReader, url: Typed) -> Response:
+def delete_bookmark(service: TheService, reader: common.TheReader, url: Typed) -> Response:
     bookmarking.remove_bookmark(service.catalog, reader, url)
-    return go_to(address("/bookmarks"))
+    return go_to(common.address("/bookmarks"))
 
 
 @pages.get("/read/trails")
-def trails_page(request: Request, service: TheService, reader: TheReader) -> Response:
+def trails_page(request: Request, service: TheService, reader: common.TheReader) -> Response:
     saved = trails.list_trails(service.catalog, reader)
-    return show(
+    return common.show(
         request, reader, "trails", saved=saved, trail=trails.current_trail(service.catalog, reader)
     )
 
 
 @pages.post("/read/trails")
-def save_trail(service: TheService, reader: TheReader, name: Typed = "") -> Response:
+def save_trail(service: TheService, reader: common.TheReader, name: Typed = "") -> Response:
     trails.save_trail(service.catalog, reader, name)
-    return go_to(address("/trails"))
+    return go_to(common.address("/trails"))
 
 
 @pages.post("/read/trails/start")
-def start_trail(service: TheService, reader: TheReader) -> Response:
+def start_trail(service: TheService, reader: common.TheReader) -> Response:
     trails.start_trail(service.catalog, reader)
-    return go_to(address("/trails"))
+    return go_to(common.address("/trails"))
 
 
 @pages.post("/read/trails/{trail_id}/reopen")
-def reopen_trail(service: TheService, reader: TheReader, trail_id: int) -> Response:
+def reopen_trail(service: TheService, reader: common.TheReader, trail_id: int) -> Response:
     last = trails.reopen_trail(service.catalog, reader, trail_id)
-    return go_to(address("/page", url=last.url))
+    return go_to(common.address("/page", url=last.url))
 
 
 @pages.post("/read/trails/{trail_id}/delete")
-def delete_trail(service: TheService, reader: TheReader, trail_id: int) -> Response:
+def delete_trail(service: TheService, reader: common.TheReader, trail_id: int) -> Response:
     trails.delete_trail(service.catalog, reader, trail_id)
-    return go_to(address("/trails"))
+    return go_to(common.address("/trails"))

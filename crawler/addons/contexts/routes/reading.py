@@ -12,17 +12,8 @@ from crawler.addons.contexts.reader.fetcher import web_address
 from crawler.addons.contexts.reader.liking import give_opinion
 from crawler.addons.contexts.reader.model import OpinionKind
 from crawler.addons.contexts.reader.reading import Placement
-from crawler.addons.contexts.routes.common import (
-    TheFetcher,
-    TheReader,
-    address,
-    ask_first,
-    fetches_url,
-    go_back,
-    show,
-)
-from crawler.errors import InputError
-from crawler.net.messages import FetchError
+from crawler.addons.contexts.routes import common
+from crawler.errors import FetchError, InputError
 from crawler.net.urls import site_of
 from crawler.service import access
 from crawler.service.feature import TheService
@@ -38,8 +29,8 @@ _RECOMMENDATIONS = 20
 
 
 @pages.get("/read")
-def reader_home(request: Request, service: TheService, reader: TheReader) -> Response:
-    return show(
+def reader_home(request: Request, service: TheService, reader: common.TheReader) -> Response:
+    return common.show(
         request,
         reader,
         "home",
@@ -51,12 +42,12 @@ def reader_home(request: Request, service: TheService, reader: TheReader) -> Res
 
 
 @pages.get("/read/page")
-@fetches_url
+@common.fetches_url
 def read_page(
     request: Request,
     service: TheService,
-    fetcher: TheFetcher,
-    reader: TheReader,
+    fetcher: common.TheFetcher,
+    reader: common.TheReader,
     url: str = "",
     images: bool = False,
 ) -> Response:
@@ -67,20 +58,22 @@ def read_page(
 
     def addresses(page_url: str, placement: Placement) -> LinkTargets:
         context, interest = (each and each.id for each in (placement.context, placement.interest))
-        phrases = partial(address, "/phrase", context=context, interest=interest, page=page_url)
+        phrases = partial(
+            common.address, "/phrase", context=context, interest=interest, page=page_url
+        )
         return LinkTargets(
-            of_page=lambda target: address("/page", url=target),
+            of_page=lambda target: common.address("/page", url=target),
             of_phrase=lambda phrase: phrases(text=phrase),
             allows_image=allows_image,
         )
 
     try:
         if not access.user_asked(request, service.settings):
-            return ask_first(request, reader, url)
+            return common.ask_first(request, reader, url)
         page = reading.open_page(fetcher, reader, url, addresses)
     except (FetchError, InputError) as error:
-        return show(request, reader, "unread", error, url=url)
-    response = show(
+        return common.show(request, reader, "unread", error, url=url)
+    response = common.show(
         request, reader, "page", page=page, images=images, body=Markup(page.display.html)
     )
     response.headers["Content-Security-Policy"] = _WITH_IMAGES if images else _NO_SCRIPTS
@@ -89,15 +82,15 @@ def read_page(
 
 
 @pages.post("/read/page")
-def confirm_page(_: TheReader, url: Annotated[str, Form()] = "") -> Response:
-    return go_to(address("/page", url=web_address(url)))
+def confirm_page(_: common.TheReader, url: Annotated[str, Form()] = "") -> Response:
+    return go_to(common.address("/page", url=web_address(url)))
 
 
 @pages.get("/read/phrase")
 def read_phrase(
     request: Request,
     service: TheService,
-    reader: TheReader,
+    reader: common.TheReader,
     text: Annotated[str, Query(min_length=1, max_length=1000)],
     context: int | None = None,
     interest: int | None = None,
@@ -105,30 +98,30 @@ def read_phrase(
 ) -> Response:
     placement = reading.find_placement(service.catalog, reader, context, interest)
     found = reading.follow_phrase(service.catalog, reader, text, placement)
-    return show(
+    return common.show(
         request, reader, "phrase", phrase=text, placement=placement, found=found, source=page
     )
 
 
 @pages.get("/read/search")
 def reader_search(
-    request: Request, service: TheService, reader: TheReader, q: str = ""
+    request: Request, service: TheService, reader: common.TheReader, q: str = ""
 ) -> Response:
     if not q.strip():
-        return go_to(address(""))
+        return go_to(common.address(""))
     found, relevance = reading.search(service.catalog, reader, q)
-    return show(request, reader, "search", words=q, found=found, relevance=relevance)
+    return common.show(request, reader, "search", words=q, found=found, relevance=relevance)
 
 
 @pages.post("/read/opinion")
-@fetches_url
+@common.fetches_url
 def reader_opinion(
-    fetcher: TheFetcher,
-    reader: TheReader,
+    fetcher: common.TheFetcher,
+    reader: common.TheReader,
     url: Annotated[str, Form()],
     kind: Annotated[OpinionKind, Form()],
     value: Annotated[int | None, Form()] = None,
     back: Annotated[str, Form()] = "",
 ) -> Response:
     give_opinion(fetcher, reader, url, kind, value)
-    return go_back(back)
+    return common.go_back(back)

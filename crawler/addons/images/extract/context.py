@@ -5,17 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, takewhile
 
+from crawler.addons.images.extract import pictures
 from crawler.addons.images.extract.flow import LONGEST_RUN, Flow, Run, roles_of
 from crawler.addons.images.extract.model import ImageContext
-from crawler.addons.images.extract.pictures import (
-    DEPTH,
-    RADIUS,
-    Box,
-    Picture,
-    box_of,
-    path_of,
-    target_of,
-)
 from crawler.addons.images.extract.vocabulary import vocabulary
 from crawler.attributes.words import split_words, stems
 from crawler.pages.page import Page
@@ -56,19 +48,19 @@ class Neighbour:
         return max(self.text.count(" ") + 1, len(self.text.encode()) // 12)
 
 
-def neighbours_of(picture: Picture, flow: Flow, page: Page) -> list[Neighbour]:
+def neighbours_of(picture: pictures.Picture, flow: Flow, page: Page) -> list[Neighbour]:
     """In the page's order, without credits, bylines, dates, prices and buttons."""
     here = flow.spans[picture.element].start
     levels = {ancestor: level for level, ancestor in enumerate(picture.ancestors)}
-    whole = box_of(page.root)
+    whole = pictures.box_of(page.root)
     found = []
     for place in range(max(0, here - _BEFORE), min(len(flow.runs), here + _AFTER)):
         run = flow.runs[place]
         level = next((n for each, n in levels.items() if place in flow.spans[each]), len(levels))
-        line = chain([run.holder], islice(run.holder.iterancestors(), DEPTH))
+        line = chain([run.holder], islice(run.holder.iterancestors(), pictures.DEPTH))
         own = list(takewhile(lambda each: each not in levels, line))
         role = _role(run, [roles_of(each) for each in own])
-        box = picture.box and box_of(run.holder)
+        box = picture.box and pictures.box_of(run.holder)
         if role == "aside":
             continue
         if picture.box and box and whole and role != "caption" and _is_far(box, picture.box, whole):
@@ -83,16 +75,17 @@ def neighbours_of(picture: Picture, flow: Flow, page: Page) -> list[Neighbour]:
                 is_main_heading=any(each.tag == "h1" for each in own),
                 is_set_apart=run.is_set_apart,
                 is_link=run.link is not None,
-                shares_target=bool(picture.target) and target_of(run.link, page) == picture.target,
+                shares_target=bool(picture.target)
+                and pictures.target_of(run.link, page) == picture.target,
                 gap=picture.box.gap_to(box) if picture.box and box else None,
             )
         )
     return found
 
 
-def _is_far(text: Box, image: Box, page: Box) -> bool:
+def _is_far(text: pictures.Box, image: pictures.Box, page: pictures.Box) -> bool:
     """The reach is at least the image's size: on a short page, WICE's radius is less."""
-    reach = max(RADIUS * page.height, image.width, image.height)
+    reach = max(pictures.RADIUS * page.height, image.width, image.height)
     return not text.is_drawn or image.centre.gap_to(text) > reach
 
 
@@ -115,7 +108,7 @@ def _role(run: Run, claims: list[frozenset[str]]) -> str:
 
 
 def find_context(
-    picture: Picture, others: Sequence[Picture], flow: Flow, page: Page
+    picture: pictures.Picture, others: Sequence[pictures.Picture], flow: Flow, page: Page
 ) -> ImageContext:
     """`others` are the content images just before and after it, whose text it must not take."""
     near = neighbours_of(picture, flow, page)
@@ -136,7 +129,7 @@ def find_context(
     return replace(context, nearby=_nearby(picture, context.alt, between))
 
 
-def _own_words(picture: Picture) -> str:
+def _own_words(picture: pictures.Picture) -> str:
     alt, title = (_tidy(picture.element.get(name, "")) for name in ("alt", "title"))
     said = ImageContext(alt, title).parts
     return " ".join(each for each in said if not _FILE_NAME.fullmatch(each))
@@ -147,14 +140,16 @@ def _tidy(attribute: str) -> str:
 
 
 def _unclaimed(
-    near: list[Neighbour], picture: Picture, others: Sequence[Picture], flow: Flow
+    near: list[Neighbour], picture: pictures.Picture, others: Sequence[pictures.Picture], flow: Flow
 ) -> list[Neighbour]:
     """The neighbours that are neither past another image nor inside its container."""
     here = flow.spans[picture.element].start
     places = [flow.spans[other.element].start for other in others]
     start = max((place for place in places if place < here), default=0)
     stop = min((place for place in places if place > here), default=len(flow.runs))
-    boxes = {box for other in others for box in other.ancestors[:DEPTH]} - set(picture.ancestors)
+    boxes = {box for other in others for box in other.ancestors[: pictures.DEPTH]} - set(
+        picture.ancestors
+    )
     for span in filter(None, (flow.spans[box] for box in boxes)):
         if span.start >= here:
             stop = min(stop, span.start)
@@ -163,7 +158,7 @@ def _unclaimed(
     return [each for each in near if start <= each.place < stop]
 
 
-def _levels_alone(picture: Picture, others: Sequence[Picture], flow: Flow) -> int:
+def _levels_alone(picture: pictures.Picture, others: Sequence[pictures.Picture], flow: Flow) -> int:
     """How many of its ancestors are small, and hold no image with text of its own."""
     here = flow.spans[picture.element].start
     shared = {
@@ -175,7 +170,7 @@ def _levels_alone(picture: Picture, others: Sequence[Picture], flow: Flow) -> in
     }
     own = takewhile(
         lambda each: each not in shared and len(flow.spans[each]) <= 2 * _CARD_RUNS,
-        picture.ancestors[: DEPTH + 4],
+        picture.ancestors[: pictures.DEPTH + 4],
     )
     return sum(each.tag not in ("body", "html") for each in own)
 
@@ -234,7 +229,7 @@ def _headline_merit(each: Neighbour) -> tuple[bool, bool, int, int]:
     return each.role == "title", each.words > 1, -each.level * (not each.shares_target), -each.place
 
 
-def _nearby(picture: Picture, alt: str, between: list[Neighbour]) -> str:
+def _nearby(picture: pictures.Picture, alt: str, between: list[Neighbour]) -> str:
     """For an image in running text: the paragraph that introduces it, or else the one after."""
     heading = next((each for each in between if each.is_main_heading), None)
     prose = [each for each in between if each.words >= _SENTENCE and not each.is_link]
@@ -245,7 +240,9 @@ def _nearby(picture: Picture, alt: str, between: list[Neighbour]) -> str:
     level = [each for each in prose if each.level == closest]  # WICE's "same level"
     before = next((each for each in reversed(level) if not each.follows), None)
     after = next((each for each in level if each.follows), None)
-    if before and (not after or _leads_in(before, after, f"{alt} {path_of(picture.url)[-1]}")):
+    if before and (
+        not after or _leads_in(before, after, f"{alt} {pictures.path_of(picture.url)[-1]}")
+    ):
         return _opening(before.text)
     if after is None:
         return ""

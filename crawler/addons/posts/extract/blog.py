@@ -6,13 +6,7 @@ Posts that the feed no longer lists are found by way of archives and neighbourin
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from crawler.addons.posts.extract.addresses import (
-    PostAddresses,
-    is_archive,
-    is_subject_list,
-    key_of,
-    without_tracking,
-)
+from crawler.addons.posts.extract import addresses
 from crawler.addons.posts.extract.extraction import extract_post
 from crawler.addons.posts.extract.induction import broken_properties, good_rules, learn_rules
 from crawler.addons.posts.extract.model import (
@@ -85,8 +79,8 @@ class Blog:
     ) -> None:
         self.feed, self.rules, self.newly_learned = feed, tuple(rules), newly_learned
         self._generic = generic
-        self._entries = {key_of(entry.url): entry for entry in feed.entries}
-        self._entries |= {key_of(example.page.url): example.entry for example in examples}
+        self._entries = {addresses.key_of(entry.url): entry for entry in feed.entries}
+        self._entries |= {addresses.key_of(example.page.url): example.entry for example in examples}
         self._memo = LinkMemo()
         self._read: set[object] = set()
         listed = [entry.url for entry in feed.entries]
@@ -104,15 +98,15 @@ class Blog:
         """Neither fetch nor return the posts at these addresses."""
         for url in urls:
             self.finder.mark_fetched(url)
-            self._read.add(key_of(url))
+            self._read.add(addresses.key_of(url))
 
     def post_on(self, page: Page) -> Post:
-        entry = self._entries.get(key_of(page.url))
+        entry = self._entries.get(addresses.key_of(page.url))
         return extract_post(page, self.rules, entry, self.feed.sole_author, generic=self._generic)
 
     def explore(self, page: Page, settings: Settings) -> Post | None:
         """Queue a page's links. Returns its post, if it has one that was not read before."""
-        key = key_of(page.url)
+        key = addresses.key_of(page.url)
         self.finder.mark_fetched(page.url)
         if not (page.nofollow and settings.skip_nofollow):
             links = read_links(page, None if settings.skip_nofollow else self._memo)
@@ -135,7 +129,7 @@ class PostFinder:
 
     def __init__(self, home: str, known: Sequence[str], rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self._addresses = PostAddresses(known)
+        self._addresses = addresses.PostAddresses(known)
         self._sites = set(map(site_of, known))
         self.home = home
         self._offered: set[str] = set()
@@ -147,10 +141,10 @@ class PostFinder:
         self._misses = 0
 
     def offer(self, urls: Iterable[str]) -> None:
-        for url in map(without_tracking, urls):
+        for url in map(addresses.without_tracking, urls):
             if site_of(url) not in self._sites or len(self._offered) >= _MOST_KNOWN:
                 continue
-            if (key := key_of(url)) not in self._offered and worth_fetching(url):
+            if (key := addresses.key_of(url)) not in self._offered and worth_fetching(url):
                 self._offered.add(key)
                 queue = self._queue_for(url)
                 queue.append(url)
@@ -158,14 +152,14 @@ class PostFinder:
                     self._misses = 0
 
     def mark_fetched(self, url: str) -> None:
-        self._done.add(key_of(url))
+        self._done.add(addresses.key_of(url))
 
     def pop(self) -> str | None:
         """A likely post; failing that, the page likeliest to list some."""
         guesses = (self._subjects, self._others) if self._misses < _PATIENCE else ()
         for queue in (self._posts, self._archives, *guesses):
             while queue:
-                if key_of(url := queue.popleft()) not in self._done:
+                if addresses.key_of(url := queue.popleft()) not in self._done:
                     self.mark_fetched(url)
                     self._misses += 1
                     return url
@@ -173,7 +167,9 @@ class PostFinder:
 
     def is_post(self, page: Page) -> bool:
         """Lists and "About" pages share the template, but only a post has one date and one text."""
-        if self._addresses.is_list(page.url) or key_of(page.url) == key_of(self.home):
+        if self._addresses.is_list(page.url) or addresses.key_of(page.url) == addresses.key_of(
+            self.home
+        ):
             return False
         extractor = RuleExtractor(page)
         contents, dates = good_rules(self._rules, "content"), good_rules(self._rules, "date")
@@ -192,10 +188,10 @@ class PostFinder:
         return found
 
     def _queue_for(self, url: str) -> deque[str]:
-        if key_of(url) == key_of(self.home):
+        if addresses.key_of(url) == addresses.key_of(self.home):
             return self._archives
         if self._addresses.fits(url):
             return self._posts
-        if is_subject_list(url):
+        if addresses.is_subject_list(url):
             return self._subjects
-        return self._archives if is_archive(url) else self._others
+        return self._archives if addresses.is_archive(url) else self._others

@@ -11,7 +11,8 @@ from crawler.addons.posts.extract.addresses import without_tracking
 from crawler.addons.posts.extract.model import Feed, FeedEntry
 from crawler.addons.posts.extract.rules import MAX_LINE
 from crawler.addons.posts.extract.text import prose
-from crawler.net.messages import RefusedError, Reply
+from crawler.errors import RefusedError
+from crawler.net.messages import Reply
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page

@@ -77,7 +77,7 @@ class Post:
     date: dt.date | None
     author: str | None
     content: str | None
-    given_by: Mapping[Property, ValueSource]  # of each value that there is
+    given_by: Mapping[Property, ValueSource]  # where each value came from
     noindex: bool = False
 
 

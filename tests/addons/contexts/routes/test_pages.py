@@ -6,7 +6,7 @@ import feedparser
 import lxml.html
 import pytest
 
-from crawler.addons.contexts.reader import accounts
+from crawler.addons.contexts.reader import passwords
 from crawler.addons.contexts.reader.accounts import add_reader
 from crawler.addons.contexts.routes.bookmarks import MAX_EXPORT_BYTES
 from crawler.addons.contexts.routes.common import SIGN_INS_AT_ONCE
@@ -155,7 +155,7 @@ def test_a_wrong_upload_is_refused(service, join):
 
 def test_a_crowd_that_signs_in_holds_up_no_other_route(service, join):
     ada, form, crowd = join(service, "ada"), {"name": "nobody", "password": PASSWORD}, 45
-    with ThreadPoolExecutor(crowd) as pool, accounts._hashing, accounts._hashing:
+    with ThreadPoolExecutor(crowd) as pool, passwords._hashing, passwords._hashing:
         tries = [
             pool.submit(service.stranger.post, "/read/sign-in", data=form) for _ in range(crowd)
         ]

@@ -1,0 +1,54 @@
+"""A consumer's position in the change log. The cursor moves only after a delivery."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from crawler.catalog.history import changes_after, last_change_id
+from crawler.catalog.model import Change
+from crawler.catalog.store import insert, lock
+from crawler.catalog.tables.schedules import change_cursors
+
+
+@dataclass(frozen=True)
+class Batch:
+    changes: list[Change]
+    failures: int  # in a row, before this try
+
+
+def is_behind(connection: sa.Connection, name: str, moment: datetime) -> bool:
+    """Whether there are undelivered changes, and no lease or retry delay holds them back."""
+    cursor = connection.execute(sa.select(change_cursors).filter_by(name=name)).first()
+    if cursor and cursor.not_before > moment:
+        return False
+    return last_change_id(connection) > (cursor.change_id if cursor else 0)
+
+
+def take_batch(
+    connection: sa.Connection, name: str, size: int, moment: datetime, until: datetime
+) -> Batch | None:
+    """Lease the next changes: other servers get none before `until`, or a noted result."""
+    lock(connection, f"cursor {name}")
+    if not is_behind(connection, name, moment):
+        return None
+    start = {"name": name, "change_id": 0, "failures": 0, "not_before": moment}
+    connection.execute(insert(connection, change_cursors).on_conflict_do_nothing(), start)
+    cursor = connection.execute(sa.select(change_cursors).filter_by(name=name)).one()
+    if changes := changes_after(connection, cursor.change_id, size):
+        _update(connection, name, not_before=until)
+        return Batch(changes, cursor.failures)
+    _update(connection, name, change_id=last_change_id(connection))  # the rest are not-relevant
+    return None
+
+
+def note_delivery(connection: sa.Connection, name: str, batch: Batch, moment: datetime) -> None:
+    _update(connection, name, change_id=batch.changes[-1].id, failures=0, not_before=moment)
+
+
+def note_failure(connection: sa.Connection, name: str, batch: Batch, retry_at: datetime) -> None:
+    _update(connection, name, failures=batch.failures + 1, not_before=retry_at)
+
+
+def _update(connection: sa.Connection, name: str, **values: object) -> None:
+    connection.execute(change_cursors.update().filter_by(name=name).values(values))
