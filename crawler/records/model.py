@@ -1,7 +1,9 @@
 """What is read from a reply, as plain data."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from crawler.errors import FormscoutError
 from crawler.net.messages import Request
@@ -12,12 +14,25 @@ class ReplyError(FormscoutError):
 
 
 @dataclass(frozen=True)
+class Field:
+    text: str  # as on the page
+    value: str | int | float  # a number, a date in ISO 8601, an absolute address, or clean text
+    currency: str | None = None  # of a price, in ISO 4217, if the page leaves no doubt
+
+
+@dataclass(frozen=True)
 class Record:
     title: str
     url: str | None
     text: str
     columns: Mapping[str, str] = field(default_factory=dict)  # a table's cells, by heading
     key: tuple[str, str] = ("", "")  # equal for one record under two queries
+    fields: Mapping[str, Field] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        """The same whenever its source gives this record again."""
+        return hashlib.sha256("\n".join(self.key).encode(errors="replace")).hexdigest()[:12]
 
     @property
     def summary(self) -> str:
@@ -50,6 +65,20 @@ class ResultPaths:
     paging: Paging | None = None  # None until a reply has had a next page with a number
 
 
+class TotalKind(StrEnum):
+    EXACT = "exact"
+    ESTIMATE = "estimate"  # "about 1,200"
+    AT_LEAST = "at least"  # "1,000+", "more than 500", "the first 100": the site stopped counting
+
+
+@dataclass(frozen=True)
+class Total:
+    """How many records the site says that the search has."""
+
+    count: int
+    kind: TotalKind = TotalKind.EXACT
+
+
 @dataclass(frozen=True)
 class ResultPage:
     records: tuple[Record, ...] = ()
@@ -57,3 +86,5 @@ class ResultPage:
     paths: ResultPaths | None = None
     says_empty: bool = False  # in words, and not only by showing nothing
     needs_scripts: bool = False  # it shows nothing, and seems to leave its results to a script
+    total: Total | None = None
+    more_by_script: bool = False  # no `next`, but a pager or a "load more" promises more

@@ -1,9 +1,10 @@
 """A page of results in, its records or the reason that it has none out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from crawler.attributes.topics import Topic
 from crawler.forms.model import Form
 from crawler.pages.page import Page
 from crawler.records import single
@@ -27,6 +28,8 @@ class ReplyContext:
     paths: ResultPaths | None = None  # learned from the form's earlier replies
     number: int = 1  # of the page
     form: Form | None = None  # the one that was submitted
+    asked: Mapping[str, str] = field(default_factory=dict)  # the criteria, by attribute name
+    topic: Topic | None = None  # the form's; a field takes the name of its attribute
 
 
 def read_results(page: Page, context: ReplyContext) -> ResultPage:
