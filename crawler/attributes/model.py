@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from crawler.forms.encoding import standard_name
 from crawler.forms.model import Form
 
 ValueType = Literal["text", "number", "date", "choice", "range"]
@@ -45,7 +46,7 @@ def reading_row(reading: Reading) -> dict[str, Any]:
         "needs_browser": form.needs_browser,
         "topic": reading.topic,
         "action": form.action,
-        "charset": form.charset,
+        "charset": standard_name(form.charset).lower(),
         "request": _members(form.request),
         "fields": [
             _members(field) | {"options": [_members(option) for option in field.options]}

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 from crawler.catalog.model import Entry
 from crawler.exports.calls import InexpressibleError, expressed, summary
 from crawler.exports.formats import LeftOut
+from crawler.forms.encoding import standard_name
 from crawler.forms.model import TICK_TYPES, Field
 from crawler.forms.templates import PLACEHOLDER
 from crawler.net.urls import origin_of
@@ -60,7 +61,7 @@ def _path_item(entry: Entry) -> tuple[int, str, Json]:
         "tags": [entry.topic or "other"],
         "externalDocs": {"url": form.page_url},
         "responses": {"200": {"description": "A page of results.", "content": {"text/html": {}}}},
-        "x-charset": form.charset,
+        "x-charset": standard_name(form.charset).lower(),
     }
     if form.kind != "form":
         parameters = _template_inputs(path, stated)

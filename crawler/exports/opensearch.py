@@ -10,6 +10,7 @@ from lxml.etree import tostring
 from crawler.catalog.model import Entry
 from crawler.exports.calls import expressed, printable, summary, url_template
 from crawler.exports.formats import LeftOut
+from crawler.forms.encoding import standard_name
 
 _NAMESPACE = "http://a9.com/-/spec/opensearch/1.1/"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -42,7 +43,7 @@ def _describe(entry: Entry) -> str:
     description = _E.OpenSearchDescription(
         _E.ShortName(entry.site[: 16 - len(number)] + number),
         _E.Description(printable(summary(entry))[:1024]),
-        _E.InputEncoding(entry.reading.form.charset.upper()),
+        _E.InputEncoding(standard_name(entry.reading.form.charset)),
         _E.Url(type="text/html", template=url_template(entry, "{searchTerms}")),
     )
     return tostring(description, encoding="unicode", pretty_print=True)

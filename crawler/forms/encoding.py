@@ -26,6 +26,9 @@ _STANDARD_NAMES = {
     "big5hkscs": "Big5",
     "gb18030": "gb18030",
     "mac-roman": "macintosh",
+    "mac-cyrillic": "x-mac-cyrillic",
+    "cp866": "IBM866",
+    "iso2022_jp": "ISO-2022-JP",
 }
 
 
