@@ -38,6 +38,10 @@ class Client:
     def get(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
         return self.send(Request("GET", url), headers)
 
+    def get_large(self, url: str, max_bytes: int) -> Reply:
+        """`get`, with another limit on the body's size."""
+        return self._start(self._fetcher.fetch(Request("GET", url), max_bytes=max_bytes)).result()
+
     def send(
         self, request: Request, headers: Mapping[str, str] | None = None, *, retry: bool = True
     ) -> Reply:

@@ -59,13 +59,15 @@ class Fetcher:
         *,
         retry: bool = True,
         html_only: bool = False,
+        max_bytes: int | None = None,
         on_redirect: Callable[[str], None] = lambda _: None,
     ) -> Reply:
         """Follow redirects to a reply of any status, or raise `FetchError`. Only GET is retried.
 
         `on_redirect` is given each new address, and may raise to stop there.
         """
-        limits = RequestLimits(self.settings, html_only)
+        settings = replace(self.settings, max_body_bytes=max_bytes) if max_bytes else self.settings
+        limits = RequestLimits(settings, html_only)
         sent = {name.lower(): value for name, value in (headers or {}).items()}
         request = replace(request, method=request.method.upper(), url=_absolute(request.url))
         first_url = request.url

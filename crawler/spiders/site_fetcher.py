@@ -74,6 +74,7 @@ class SiteFetcher(Fetcher):
         headers: Mapping[str, str] | None = None,
         *,
         html_only: bool = False,
+        max_bytes: int | None = None,
         follow: Callable[[str], bool] = lambda _: True,
     ) -> Reply:
         """Await it off the loop. It follows the redirects on this site that `follow` accepts."""
@@ -85,7 +86,14 @@ class SiteFetcher(Fetcher):
         if site_of(url) != self._site:
             raise MovedError(url)
         request = Request("GET", url)
-        return await on_loop(self.fetch, request, headers, html_only=html_only, on_redirect=check)
+        return await on_loop(
+            self.fetch,
+            request,
+            headers,
+            html_only=html_only,
+            max_bytes=max_bytes,
+            on_redirect=check,
+        )
 
     async def robots(self, url: str) -> Robots:
         """A dead scheme or `www.` twin of a site that answers is only forbidden."""

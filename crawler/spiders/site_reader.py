@@ -22,7 +22,7 @@ from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.site_classifier import judge_site
 from crawler.ranking.site_similarity import site_terms
 from crawler.ranking.traps import page_signature
-from crawler.seeding.sitemaps import read_sitemap
+from crawler.seeding.sitemaps import max_sitemap_bytes, read_sitemap
 from crawler.spiders.candidates import Candidates
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.hooks import PageHook
@@ -181,7 +181,7 @@ async def read_sitemaps(
         if not wanted or frontier.is_taken(url := wanted.pop(0)):
             continue
         try:
-            reply = await fetcher.get(url)
+            reply = await fetcher.get(url, max_bytes=max_sitemap_bytes(crawl.settings))
             body = reply.body if reply.status == 200 else b""
             sitemap = read_sitemap(body, reply.url, crawl.settings)
         except MovedError:

@@ -18,7 +18,7 @@ from crawler.net.urls import origin_of, resolve
 from crawler.operations.page_loader import fetch_seed, parse_reply
 from crawler.pages.page import Page
 from crawler.seeding.seed_lists import Seed
-from crawler.seeding.sitemaps import read_sitemap
+from crawler.seeding.sitemaps import max_sitemap_bytes, read_sitemap
 from crawler.settings import Settings
 
 _FEEDS_TRIED = 3
@@ -144,7 +144,7 @@ class BlogReading:
             wanted = [url for name in named if (url := resolve(name, origin_of(home)))]
             for _ in range(_SITEMAP_FILES):
                 if wanted:
-                    reply = self._client.get(wanted.pop(0))
+                    reply = self._client.get_large(wanted.pop(0), max_sitemap_bytes(self._settings))
                     sitemap = read_sitemap(reply.body, reply.url, self._settings)
                     self.blog.finder.offer(sitemap.pages)
                     wanted += sorted(sitemap.sitemaps, key=lambda url: "post" not in url)
