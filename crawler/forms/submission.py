@@ -9,7 +9,6 @@ from crawler.forms import encoding
 from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES, Field, Form, Option
 from crawler.forms.templates import expand
 from crawler.net.messages import Request
-from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
 
@@ -17,7 +16,6 @@ Values = Mapping[str, str | Sequence[str]]
 
 _SCRIPT_HANDLERS = ("ng-submit", "data-ng-submit", "@submit.prevent", "v-on:submit.prevent")
 _CANCELS = re.compile(r"(^|[;}])\s*return\s+false[\s;]*$|preventDefault\(\)")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ def read_target(form: Element, button: Element | None, page: Page) -> Target:
 
     method = stated("method").upper()
     reference = stated("action").strip(" \t\n\f\r")
-    action = resolve(_with_encoded_query(reference, page), page.base_url) if reference else None
+    action = page.resolve(reference) if reference else None
     accepted = form.get("accept-charset", "").replace(",", " ").split()[:8]
     return Target(
         method="POST" if method == "POST" else "GET",
@@ -54,15 +52,6 @@ def _is_left_to_script(form: Element, reference: str) -> bool:
         return reference.lower().startswith(("javascript:", "mailto:"))
     cancelled = _CANCELS.search(form.get("onsubmit", "")[-100:])
     return bool(cancelled) or any(name in _SCRIPT_HANDLERS for name in form.attrib)
-
-
-def _with_encoded_query(reference: str, page: Page) -> str:
-    """A URL's path is always UTF-8, but its query is in the page's encoding."""
-    path, mark, query = reference.partition("?")
-    if query.isascii():
-        return reference
-    charset = encoding.choose_charset([], page.encoding)
-    return path + mark + _NOT_ASCII.sub(lambda run: encoding.percent_encode(run[0], charset), query)
 
 
 def submit(target: Target, fields: Sequence[Field], button: Field | None) -> Request:

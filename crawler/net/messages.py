@@ -12,6 +12,7 @@ HEADER_ENCODING = "latin-1"
 _SINGLE_HEADERS = frozenset(
     "content-length content-type date etag last-modified location retry-after".split()
 )
+_BY_LINE = ("set-cookie", "x-robots-tag")  # a comma would change their meaning
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,11 @@ def status_error(reply: Reply) -> FetchError:
 
 
 def merge_headers(lines: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
-    """By lower-case name. Repeats are joined by commas, but cookies by line ends."""
+    """By lower-case name. Repeats are joined by commas, or else by line ends."""
     merged: dict[str, str] = {}
     for raw_name, raw_value in lines:
         name, value = raw_name.decode(HEADER_ENCODING).lower(), raw_value.decode(HEADER_ENCODING)
         if name in merged and name not in _SINGLE_HEADERS:
-            value = merged[name] + ("\n" if name == "set-cookie" else ", ") + value
+            value = merged[name] + ("\n" if name in _BY_LINE else ", ") + value
         merged[name] = value
     return merged

@@ -11,7 +11,6 @@ from crawler.forms.model import Form
 from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.reader import read_forms
 from crawler.forms.scripted import looks_script_built
-from crawler.net.urls import resolve
 from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.page import Page
 
@@ -90,5 +89,5 @@ def _with_frames(page: Page, loader: PageLoader, notes: list[str]) -> Iterator[P
 
 def _frames(page: Page) -> list[str]:
     references = (frame.get("src", "").strip() for frame in page.root.iter("frame", "iframe"))
-    urls = (resolve(reference, page.base_url) for reference in references if reference)
+    urls = (page.resolve(reference) for reference in references if reference)
     return list(dict.fromkeys(filter(None, urls)))

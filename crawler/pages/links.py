@@ -174,6 +174,8 @@ def read_links(page: Page, memo: LinkMemo | None = None) -> list[Link]:
         if refreshes and (target := _REFRESH.match(meta.get("content", ""))):
             elements.insert(0, meta)
             references.insert(0, target[1])
+    if not page.is_unicode:
+        references = [each and page.with_encoded_query(each) for each in references]
     if not (urls := (memo or LinkMemo()).fresh(references, page.base_url)):
         return []
     layout = _Layout(page.root)

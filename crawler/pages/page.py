@@ -1,15 +1,20 @@
 """One parsed page, with cached properties that its readers share."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import quote
 
 from lxml import etree
 
 from crawler.net.urls import resolve
+from crawler.pages.robots_tags import directives, names_us
 from crawler.pages.text import Element, squeeze, visible_text
 
 _LONGEST_BASE = 2048
 _DECLARING = ("base", "link", "meta", "script")
+_QUERY = re.compile(r"([^?#]*\?)([^#]*)")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +24,7 @@ class Page:
     url: str
     encoding: str
     root: Element
-    robots_header: str = ""  # X-Robots-Tag
+    robots_header: str = ""  # each X-Robots-Tag on a line of its own
 
     @cached_property
     def declarations(self) -> dict[str, list[Element]]:
@@ -35,6 +40,22 @@ class Page:
         href = next((href for href in hrefs if href is not None), "")
         # Every link and action repeats the base, so a huge one would multiply the page's size.
         return (len(href) <= _LONGEST_BASE and resolve(href, self.url)) or self.url
+
+    def resolve(self, reference: str) -> str | None:
+        """The http(s) URL that an address on this page names."""
+        return resolve(self.with_encoded_query(reference), self.base_url)
+
+    def with_encoded_query(self, reference: str) -> str:
+        """A URL's path is always UTF-8, but its query is in the page's encoding."""
+        if reference.isascii() or self.is_unicode or not (parts := _QUERY.match(reference)):
+            return reference
+        return parts[1] + _NOT_ASCII.sub(
+            lambda run: quote(run[0], "", self.encoding, "xmlcharrefreplace"), parts[2]
+        )
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith("utf")
 
     @cached_property
     def by_id(self) -> dict[str, Element]:
@@ -73,5 +94,5 @@ class Page:
 
     @cached_property
     def _directives(self) -> set[str]:
-        said = (self.robots_header, self.meta.get("robots", ""), self.meta.get("formscout", ""))
-        return {word.strip() for word in ",".join(said).lower().split(",")}
+        ours = (meta for meta in self.declarations["meta"] if names_us(meta.get("name", "")))
+        return directives([*self.robots_header.split("\n"), *(m.get("content", "") for m in ours)])

@@ -7,7 +7,7 @@ from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus
 
 from crawler.attributes.words import fold
-from crawler.net.urls import resolve, site_of
+from crawler.net.urls import site_of
 from crawler.pages.text import Element, squeeze
 from crawler.records.blocks import HEADINGS, Block, Group
 from crawler.records.outline import Outline
@@ -91,7 +91,7 @@ def _step(element: Element) -> str:
 def address_of(outline: Outline, link: Element) -> str | None:
     """With its fragment, which may be all that tells two records apart."""
     reference, mark, fragment = link.get("href", "").strip().partition("#")
-    url = resolve(reference, outline.page.base_url) if reference else None
+    url = outline.page.resolve(reference) if reference else None
     return url and url + (mark + fragment if fragment else "")
 
 

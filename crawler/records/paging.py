@@ -11,7 +11,7 @@ from crawler.forms.model import SUBMIT_TYPES, Field, Form
 from crawler.forms.reader import read_forms
 from crawler.forms.submission import build_request, read_target
 from crawler.net.messages import Request
-from crawler.net.urls import resolve, site_of
+from crawler.net.urls import site_of
 from crawler.pages.text import Element, visible_text
 from crawler.records.links import searches_again
 from crawler.records.model import Paging
@@ -44,7 +44,7 @@ def next_request(
     offers = []
     for order, control in enumerate(outline.page.root.iter("a", "link", "button", "input")):
         if control not in inside and (confidence := _confidence(control, number, shown)):
-            url = resolve(control.get("href", ""), outline.page.base_url)
+            url = outline.page.resolve(control.get("href", ""))
             related = control.tag not in ("a", "link") or url is None or _continues(outline, url)
             # A bare "Next" elsewhere may be a tour's or a gallery's.
             if related or confidence > 4 or (confidence == 4 and _DIGITS.search(_path_of(url))):
@@ -125,7 +125,7 @@ def _request(outline: Outline, control: Element, submitted: Form | None) -> Requ
         return _form_request(outline, control, submitted, *postback.groups())
     if control.tag in ("button", "input"):
         return _form_request(outline, control, submitted)
-    url = resolve(reference, page.base_url)
+    url = page.resolve(reference)
     if url is None or url == page.url or reference[:1] in "#" or site_of(url) != site_of(page.url):
         return None
     return Request("GET", url)

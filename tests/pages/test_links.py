@@ -119,3 +119,22 @@ def test_the_memo_never_hides_an_address_that_was_not_given(pages):
         with_memo.update(urls_of(markup, url, memo))
         without.update(urls_of(markup, url))
     assert with_memo == without
+
+
+@pytest.mark.parametrize(
+    ("charset", "href", "path"),
+    [
+        ("iso-8859-1", "/été?q=été&amp;p=2#é", "/%C3%A9t%C3%A9?q=%E9t%E9&p=2"),
+        ("iso-8859-1", "/x#a?é", "/x"),
+        ("iso-8859-1", "/?q=&#1078;", "/?q=%26%231078%3B"),
+        ("windows-1251", "/?q=жук%20a", "/?q=%E6%F3%EA%20a"),
+        ("shift_jis", "/?q=本", "/?q=%96%7B"),
+        ("utf-8", "/?q=é", "/?q=%C3%A9"),
+        ("utf-16", "/?q=é", "/?q=%C3%A9"),
+    ],
+)
+def test_a_query_is_in_the_pages_encoding(charset, href, path):
+    body, kind = f'<a href="{href}">a</a>'.encode(charset), f"text/html; charset={charset}"
+    page = parse_page("http://shop.test/", body, {"content-type": kind})
+    assert [link.url for link in read_links(page)] == [f"http://shop.test{path}"]
+    assert page.resolve(page.root.find(".//a").get("href")) == f"http://shop.test{path}"

@@ -13,7 +13,6 @@ import nh3
 from lxml import etree
 
 from crawler.addons.contexts.analysis.trie import PhraseTrie, find_phrases
-from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
 
@@ -84,7 +83,7 @@ def _redirect(
     if name := link.get("name"):
         link.set("id", name)
     reference = link.attrib.pop("href", "")
-    url = resolve(reference, page.base_url) if reference else None
+    url = page.resolve(reference) if reference else None
     fragment = unquote(reference.partition("#")[2])
     if url == page.url and fragment and fragment.isprintable():
         link.set("href", f"#{_ID_PREFIX}{fragment.removeprefix(_ID_PREFIX)}")
@@ -98,7 +97,7 @@ def _redirect(
 def _place_image(image: Element, page: Page, addresses: LinkTargets) -> bool:
     """An image that is not shown leaves its description."""
     reference = image.get("data-src") or image.get("src")
-    url = resolve(reference, page.base_url) if reference else None
+    url = page.resolve(reference) if reference else None
     if url and addresses.allows_image(url):
         image.set("src", url)
         return True

@@ -11,7 +11,6 @@ from math import hypot
 
 from crawler.addons.images.extract.vocabulary import vocabulary
 from crawler.attributes.words import split_words
-from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
 
@@ -76,12 +75,12 @@ def read_picture(index: int, img: Element, page: Page) -> Picture | None:
     """None for an image that has no web address."""
     ancestors = tuple(islice(img.iterancestors(), 3 * DEPTH))
     stated = (each.strip() for each in _addresses(img, ancestors[:DEPTH]))
-    urls = (resolve(each, page.base_url) for each in stated if 0 < len(each) <= MAX_URL)
+    urls = (page.resolve(each) for each in stated if 0 < len(each) <= MAX_URL)
     url = next((each for each in urls if each and not _is_placeholder(each)), None)
     if url is None:
         return None
     box = box_of(img)
-    shown = resolve(img.get("src", "")[:MAX_URL], page.base_url)
+    shown = page.resolve(img.get("src", "")[:MAX_URL])
     if box and not (box.is_drawn and (shown == url or img.get("srcset") or not _lazy(img))):
         box = None  # a hidden slide, or a placeholder that no script replaced
     width, height = (box.width, box.height) if box else _stated_size(img, url)
@@ -93,7 +92,7 @@ def target_of(link: Element | None, page: Page) -> str:
     href = "" if link is None else link.get("href", "").strip()[:MAX_URL]
     if not href or href.startswith("#") or _IMAGE_FILE.search(href):
         return ""
-    return resolve(href, page.base_url) or ""
+    return page.resolve(href) or ""
 
 
 def path_of(url: str) -> list[str]:

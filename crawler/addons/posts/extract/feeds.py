@@ -33,11 +33,11 @@ def feed_links(page: Page) -> list[str]:
     found: dict[str, bool] = {}
     for link in page.declarations["link"]:
         is_feed = _FEED_TYPE.match(link.get("type", "").strip()) and link.get("href")
-        if is_feed and (url := resolve(link.get("href", ""), page.base_url)):
+        if is_feed and (url := page.resolve(link.get("href", ""))):
             found[url] = bool(_OF_COMMENTS.search(f"{url.split('/', 3)[3]} {link.get('title')}"))
     for link in () if found else page.root.iter("a"):
         if _FEED_ADDRESS.search(href := link.get("href", "")) or href in ("rss.xml", "atom.xml"):
-            url = resolve(href, page.base_url)
+            url = page.resolve(href)
             if url and site_of(url) == site_of(page.url):
                 found[url] = bool(_OF_COMMENTS.search(href))
     return sorted(found, key=found.__getitem__)
