@@ -59,16 +59,15 @@ def crawl(
     unfinished crawl.
     """
     from crawler.catalog.store import open_catalog
-    from crawler.operations.crawl import begin, read_spec, spawn_crawl
+    from crawler.operations.children import spawn_crawl
+    from crawler.operations.crawl import begin, read_spec
     from crawler.operations.crawl_status import crawl_status
 
     listed = [seeds] if isinstance(seeds, str) else seeds
     spec = read_spec(topic, listed, seed_file, Settings.load(**settings))
     with open_catalog(spec.settings.db, create=True) as catalog:
         crawl_id = begin(catalog, spec, fresh=fresh).crawl_id
-        child = spawn_crawl(
-            crawl_id, spec.settings, hears_ctrl_c=False
-        )  # two signals would kill it
+        child = spawn_crawl(crawl_id, spec.settings)
         try:
             code = child.wait()
         except BaseException:

@@ -6,7 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from crawler.catalog.crawls import State
 from crawler.catalog.schema import MAX_ID
+from crawler.catalog.tables.crawls import crawls
 from crawler.catalog.tables.schedules import schedules
 from crawler.errors import NotFoundError
 
@@ -25,28 +27,34 @@ class Schedule:
     last_run: datetime | None
     last_crawl_id: int | None
     note: str  # why no crawl started when it was last due
+    paused: bool
+    last_state: State | None  # of its last crawl
+
+
+_LAST_STATE = sa.select(crawls.c.state).where(crawls.c.id == schedules.c.last_crawl_id)
+_SCHEDULES = sa.select(schedules, _LAST_STATE.scalar_subquery().label("last_state"))
 
 
 def insert_schedule(connection: sa.Connection, **values: Any) -> Schedule:
-    added = connection.execute(schedules.insert().returning(schedules), values | {"note": ""})
-    return Schedule(**added.one()._asdict())
+    added = connection.execute(schedules.insert().returning(schedules.c.id), values | {"note": ""})
+    return get_schedule(connection, added.scalar_one())
 
 
 def get_schedule(connection: sa.Connection, schedule_id: int) -> Schedule:
-    chosen = sa.select(schedules).where(schedules.c.id == schedule_id)
+    chosen = _SCHEDULES.where(schedules.c.id == schedule_id)
     if not (0 < schedule_id <= MAX_ID and (row := connection.execute(chosen).first())):
         raise NotFoundError(f"There is no schedule {schedule_id}.")
     return Schedule(**row._asdict())
 
 
 def all_schedules(connection: sa.Connection) -> list[Schedule]:
-    rows = connection.execute(sa.select(schedules).order_by(schedules.c.id))
+    rows = connection.execute(_SCHEDULES.order_by(schedules.c.id))
     return [Schedule(**row._asdict()) for row in rows]
 
 
 def due_schedules(connection: sa.Connection, moment: datetime) -> list[Schedule]:
     """The longest overdue first."""
-    due = sa.select(schedules).where(schedules.c.next_run <= moment)
+    due = _SCHEDULES.where(schedules.c.next_run <= moment, ~schedules.c.paused)
     rows = connection.execute(due.order_by(schedules.c.next_run, schedules.c.id))
     return [Schedule(**row._asdict()) for row in rows]
 

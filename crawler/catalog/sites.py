@@ -17,6 +17,7 @@ Origin = Literal["seed", "known", "link", "search"]
 SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved"]
 
 _KEPT_UNVISITED = 200
+_KEPT_SEEDS = 10_000  # so that the crawl can be made again
 _BATCH = 2000  # keeps a statement's parameters within both stores' limits
 
 
@@ -66,6 +67,7 @@ _CROWDS = (
     .group_by(_sites.domain)
 )
 _ADD = crawl_sites.insert().returning(_sites.site, _sites.id)
+_IS_SEED = _sites.origin == "seed"
 _BY_RANK = (_sites.score.desc(), _sites.id)
 
 
@@ -152,6 +154,12 @@ def top_sites(
     return [Site(*row) for row in connection.execute(query.limit(limit))]
 
 
+def seed_sites(connection: Connection, crawl_id: int, limit: int | None = None) -> list[Site]:
+    """The seeds in the order given, and then the sites that they redirected to."""
+    query = _SELECT.where(_sites.crawl_id == crawl_id, _IS_SEED).order_by(_sites.id)
+    return [Site(*row) for row in connection.execute(query.limit(limit))]
+
+
 def lately_answered(connection: Connection, crawl_id: int, limit: int) -> list[Site]:
     """Sites that gave pages, and whose visits are over."""
     over = _sites.state.in_(["visited", "off-topic"])
@@ -185,7 +193,9 @@ def clear_frontier(connection: Connection, crawl_id: int) -> None:
     connection.execute(delete(leads).where(leads.c.site_id.in_(ids)))
     connection.execute(delete(site_mentions).where(site_mentions.c.site_id.in_(ids)))
     unvisited = ids.where(_sites.state == "waiting", _sites.pages == 0, _sites.forms == 0)
-    rest = unvisited.order_by(*_BY_RANK).offset(_KEPT_UNVISITED)
+    seeds = connection.scalar(select(func.count()).where(_sites.crawl_id == crawl_id, _IS_SEED))
+    kept = max(_KEPT_UNVISITED, min(seeds or 0, _KEPT_SEEDS))
+    rest = unvisited.order_by(_IS_SEED.desc(), *_BY_RANK).offset(kept)
     connection.execute(delete(crawl_sites).where(_sites.id.in_(rest)))
 
 

@@ -29,18 +29,25 @@ def read_topic(name_or_path: str | Path, db: str) -> Topic:
 
 
 def get_topic(connection: sa.Connection, name: str) -> Topic | None:
-    text = connection.scalar(sa.select(topics.c.text).where(topics.c.name == name))
-    return topic_from_text(text) if text else None
+    text = get_text(connection, name)
+    return topic_from_text(text, name) if text else None
+
+
+def get_text(connection: sa.Connection, name: str) -> str | None:
+    """As it was typed, with its comments."""
+    text: str | None = connection.scalar(sa.select(topics.c.text).where(topics.c.name == name))
+    return text
 
 
 def list_topics(connection: sa.Connection) -> list[Topic]:
-    texts = connection.scalars(sa.select(topics.c.text).order_by(topics.c.name))
-    return list(map(topic_from_text, texts))
+    rows = connection.execute(sa.select(topics).order_by(topics.c.name))
+    return [topic_from_text(row.text, row.name) for row in rows]
 
 
-def put_topic(connection: sa.Connection, topic: Topic) -> None:
-    text = topic_to_text(topic)
-    topic_from_text(text)  # one that could not be read back would break every listing
+def put_topic(connection: sa.Connection, topic: Topic, text: str | None = None) -> None:
+    """`text` is what the topic was read from."""
+    text = text or topic_to_text(topic)
+    topic_from_text(text, topic.name)  # one that could not be read back would break every listing
     added = insert(connection, topics).values(name=topic.name, text=text)
     connection.execute(added.on_conflict_do_update(index_elements=["name"], set_={"text": text}))
 

@@ -35,6 +35,7 @@ class Format:
     file_mark: str = ""  # a prefix for files and downloads, but not for pipes
     needs_paths: bool = False
     fills_folder: bool = False  # the module of its name has `files` too
+    leaves_out: str = ""  # which forms it cannot express, in a few words
 
     def render(
         self, entries: Iterable["Entry"], left_out: list[LeftOut], paths_of: PathsOf
@@ -56,9 +57,20 @@ FORMATS = {
         Format("jsonl", "tabular:forms_as_jsonl", "application/x-ndjson", ".jsonl"),
         # Without a byte order mark, Excel reads UTF-8 as the local code page.
         Format("csv", "tabular:forms_as_csv", "text/csv; charset=utf-8", ".csv", "\ufeff"),
-        Format("openapi", "openapi:render", "application/json", ".openapi.json"),
-        Format("opensearch", "opensearch:render", "application/xml", ".xml", fills_folder=True),
-        Format("searxng", "searxng:render", "application/yaml", ".yml", needs_paths=True),
+        Format(
+            *("openapi", "openapi:render", "application/json", ".openapi.json"),
+            leaves_out="forms that need a script or a fresh token",
+        ),
+        Format(
+            *("opensearch", "opensearch:render", "application/xml", ".xml"),
+            fills_folder=True,
+            leaves_out="all but plain keyword searches by GET",
+        ),
+        Format(
+            *("searxng", "searxng:render", "application/yaml", ".yml"),
+            needs_paths=True,
+            leaves_out="all but plain keyword searches by GET that have given records",
+        ),
     )
 }
 

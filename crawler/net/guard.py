@@ -105,6 +105,16 @@ def _names_private_address(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
+def hosts_within(entries: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
+    """Those of a list's hosts that another list covers."""
+    named = ((host, _host_and_port(f"http://{host}")) for host in _read_list(entries))
+    return [
+        host
+        for host, found in named
+        if found and _is_listed(found[0], found[1] if host != found[0] else "", others)
+    ]
+
+
 def _is_listed(host: str, port: str, entries: tuple[str, ...]) -> bool:
     listed = _read_list(entries)
     while host:

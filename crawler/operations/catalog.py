@@ -82,11 +82,17 @@ def topic_matrix(
 
 
 def correct_form(
-    catalog: Catalog, form_id: int, verdict: Verdict | None, topic: str | None = None
+    catalog: Catalog,
+    form_id: int,
+    verdict: Verdict | None,
+    topic: str | None = None,
+    wrong_topic: str | None = None,
 ) -> Entry:
-    """Say that a form is not relevant, or under the wrong topic. None undoes either."""
-    right_topic = topic_name(topic) if topic and topic.strip() else None
-    if right_topic and verdict != "wrong-topic":
+    """Say that a form is not relevant, or under the wrong topic. None undoes one of those."""
+    right_topic, wrong_topic = (
+        topic_name(name) if name and name.strip() else None for name in (topic, wrong_topic)
+    )
+    if (right_topic or wrong_topic) and verdict != "wrong-topic":
         raise InputError("Only the correction wrong-topic takes a topic.")
     if right_topic == ANY_TOPIC:
         raise InputError("Name a real topic, or none.")
@@ -94,9 +100,16 @@ def correct_form(
         if verdict == "not-relevant":
             corrections.mark_not_relevant(connection, form_id)
         elif verdict == "wrong-topic":
-            corrections.mark_wrong_topic(connection, form_id, right_topic)
+            corrections.mark_wrong_topic(connection, form_id, right_topic, wrong_topic)
         else:
-            corrections.amend(connection, form_id, corrections.UNCORRECTED)
+            corrections.undo(connection, form_id)
+        return entries.get_entry(connection, form_id)
+
+
+def undo_correction(catalog: Catalog, form_id: int, kind: Verdict | None) -> Entry:
+    """With no `kind`, "not relevant" goes first, and leaves a correction of the topic."""
+    with catalog.writing() as connection:
+        corrections.undo(connection, form_id, kind)
         return entries.get_entry(connection, form_id)
 
 

@@ -1,10 +1,7 @@
 """Starting, stopping and resuming crawls, in this process or in a child."""
 
 import logging
-import os
-import subprocess
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -15,13 +12,15 @@ from crawler.catalog.model import KeptForm
 from crawler.catalog.store import Catalog, open_catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.logs import set_up_logs
-from crawler.settings import Settings, variable
+from crawler.operations.children import on_dismissal, spawn_crawl
+from crawler.operations.limits import within_limits
+from crawler.settings import Settings
 from crawler.spiders.lifecycle import (
-    AlreadyRunningError,
     CrawlSpec,
     begin,
     is_alive,
     read_spec,
+    refuse_twin,
     restart,
     settings_of,
 )
@@ -62,28 +61,15 @@ def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> Non
     run_engine(lambda engine: Worker(catalog, settings, engine).work(until_idle=until_idle))
 
 
-def launch(catalog: Catalog, spec: CrawlSpec, *, fresh: bool = False) -> int:
+def launch(
+    catalog: Catalog, spec: CrawlSpec, *, fresh: bool = False, continues: bool = True
+) -> int:
     """Begin a crawl and return: a child runs it on SQLite, and workers do on PostgreSQL."""
-    queued = catalog.engine.name == "postgresql"
-    crawl_id = begin(catalog, spec, fresh=fresh, queued=queued, by_service=True).crawl_id
+    queued, among = catalog.engine.name == "postgresql", None if continues else ()
+    begun = begin(catalog, spec, fresh=fresh, queued=queued, by_service=True, may_continue=among)
     if not queued:
-        spawn_crawl(crawl_id, spec.settings)
-    return crawl_id
-
-
-def spawn_crawl(
-    crawl_id: int, settings: Settings, *, hears_ctrl_c: bool = True
-) -> subprocess.Popen[bytes]:
-    """Run a begun crawl in a child process. Secrets reach it through its environment."""
-    secrets = {variable(name): value for name, value in settings.secrets().items()}
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-m", "crawler.operations.crawl", str(crawl_id)],
-        env=os.environ | secrets,
-        stdin=subprocess.DEVNULL,
-        start_new_session=not hears_ctrl_c,
-    )
-    threading.Thread(target=child.wait, daemon=True).start()
-    return child
+        spawn_crawl(begun.crawl_id, spec.settings)
+    return begun.crawl_id
 
 
 def stop_crawl(catalog: Catalog, crawl_id: int) -> None:
@@ -96,13 +82,14 @@ def stop_crawl(catalog: Catalog, crawl_id: int) -> None:
 
 
 def resume(catalog: Catalog, crawl_id: int, settings: Settings) -> None:
-    """Let a stopped crawl go on with its own options. `settings` gives the secrets."""
+    """Let a stopped crawl go on with its own options, within the limits of `settings`."""
     with catalog.writing() as connection:
         crawl = crawls.get_crawl(connection, crawl_id, lock=True)
         if crawl.state not in crawls.UNFINISHED:
             raise InputError(f"Crawl {crawl_id} has ended, so it cannot be resumed.")
-        if is_alive(catalog, connection, crawl):
-            raise AlreadyRunningError(f"Crawl {crawl_id} is running already.")
+        refuse_twin(catalog, connection, crawl)
+        limited = within_limits(settings_of(crawl, settings), settings)
+        crawls.update_crawl(connection, crawl_id, settings=limited.shareable())
         restart(connection, crawl_id, queued=crawl.queued)
     if not crawl.queued:
         spawn_crawl(crawl_id, settings)
@@ -114,7 +101,13 @@ def _run_as_child(crawl_id: int) -> None:
         with catalog.reading() as connection:
             settings = settings_of(crawls.get_crawl(connection, crawl_id), own)
         set_up_logs(as_json=settings.json_logs)
+        dismissed = on_dismissal(lambda: stop_crawl(catalog, crawl_id))
         run_crawl(catalog, crawl_id, settings)
+        if dismissed.is_set():
+            with catalog.writing() as connection:
+                if crawls.get_crawl(connection, crawl_id, lock=True).state == "stopped":
+                    reason = "The program that ran it was shut down."
+                    crawls.update_crawl(connection, crawl_id, reason=reason)
 
 
 if __name__ == "__main__":

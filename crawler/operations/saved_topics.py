@@ -33,8 +33,20 @@ def check_name_is_free(catalog: Catalog, name: str) -> None:
         raise FormscoutError(f"There is a topic named {find_topic(catalog, name).name} already.")
 
 
+def topic_text(catalog: Catalog, topic: Topic) -> str:
+    """For an editor. A stored topic has the text that was typed, with its comments."""
+    with catalog.reading() as connection:
+        stored = None if is_built_in(topic.name) else topics.get_text(connection, topic.name)
+    return stored or topic_to_text(topic)
+
+
 def save_topic(
-    catalog: Catalog, topic: Topic, *, replace: bool = False, allow_private: bool = False
+    catalog: Catalog,
+    topic: Topic,
+    typed: str | None = None,
+    *,
+    replace: bool = False,
+    allow_private: bool = False,
 ) -> None:
     """The schedules of a replaced topic follow it, and so fetch its seeds with their own settings.
 
@@ -52,7 +64,7 @@ def save_topic(
                         _refuse_private(schedule)
                     text = topic_to_text(topic)
                     schedules.update_schedule(connection, schedule.id, topic_text=text)
-        topics.put_topic(connection, topic)
+        topics.put_topic(connection, topic, typed)
 
 
 def remove_topic(catalog: Catalog, name: str) -> None:

@@ -1,12 +1,13 @@
 """Crawls that recur: keeping their schedules, and starting those that are due."""
 
 import logging
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
+from sqlalchemy import Connection
 
 from crawler.attributes.topics import (
     ANY,
@@ -19,10 +20,12 @@ from crawler.catalog import crawls, schedules
 from crawler.catalog.recrawl import known_sites
 from crawler.catalog.schedules import Schedule
 from crawler.catalog.schema import now
-from crawler.catalog.store import Catalog
+from crawler.catalog.store import Catalog, lock
 from crawler.errors import FormscoutError, InputError
-from crawler.operations.crawl import CrawlSpec, begin, spawn_crawl
+from crawler.operations.children import spawn_crawl
+from crawler.operations.crawl import CrawlSpec, begin
 from crawler.operations.cron import Cron, read_cron
+from crawler.operations.limits import within_limits
 from crawler.rows import Row, Time
 from crawler.seeding.seed_lists import Seed
 from crawler.settings import Settings
@@ -47,6 +50,8 @@ class ScheduleRow(Row):
     last_run: Time | None
     last_crawl: int | None
     note: str = Field(description="Why its latest turn started no crawl.")
+    paused: bool
+    last_state: crawls.State | None = Field(description="How its last crawl stands.")
 
 
 def add_schedule(
@@ -62,11 +67,60 @@ def add_schedule(
 
     Adding the same schedule again returns the first.
     """
-    times, topic = read_cron(cron, timezone), spec.topic
+    times = read_cron(cron, timezone)
     if queued and catalog.engine.name != "postgresql":
         raise InputError("Workers need a PostgreSQL catalog. Give one with --db, or drop --queue.")
-    usual = (base or Settings()).shareable()
-    values = {
+    with catalog.writing() as connection:
+        lock(connection, "schedules")
+        values = _columns(connection, spec, times, base or Settings()) | {"queued": queued}
+        for schedule in schedules.all_schedules(connection):
+            if all(getattr(schedule, name) == value for name, value in values.items()):
+                return schedule
+        return schedules.insert_schedule(connection, **values, next_run=times.after(now()))
+
+
+def edit_schedule(
+    catalog: Catalog, schedule_id: int, spec: CrawlSpec, cron: str, timezone: str, base: Settings
+) -> Schedule:
+    """Its next run moves only if its times change."""
+    times = read_cron(cron, timezone)
+    with catalog.writing() as connection:
+        old = schedules.get_schedule(connection, schedule_id)
+        values = _columns(connection, spec, times, base) | {"note": ""}
+        if times != Cron(old.cron, old.timezone):
+            values["next_run"] = times.after(now())
+        schedules.update_schedule(connection, old.id, **values)
+        return schedules.get_schedule(connection, old.id)
+
+
+def set_paused(catalog: Catalog, schedule_id: int, paused: bool) -> Schedule:
+    """The turns that pass during a pause are not made up for."""
+    with catalog.writing() as connection:
+        old = schedules.get_schedule(connection, schedule_id)
+        if old.paused != paused:
+            following = Cron(old.cron, old.timezone).after(now())
+            schedules.update_schedule(connection, old.id, paused=paused, next_run=following)
+        return schedules.get_schedule(connection, old.id)
+
+
+def spec_of(schedule: Schedule, server: Settings) -> CrawlSpec:
+    """What it asks for, before the server's limits are laid over that."""
+    settings = Settings.load(**asdict(server) | schedule.settings)
+    text = schedule.topic_text
+    topic = topic_from_text(text) if text else load_topic(schedule.topic)
+    return CrawlSpec(topic, tuple(Seed(**seed) for seed in schedule.seeds), settings)
+
+
+def _columns(
+    connection: Connection, spec: CrawlSpec, times: Cron, base: Settings
+) -> dict[str, Any]:
+    topic, usual = spec.topic, base.shareable()
+    seeded = spec.seeds or topic.seeds or can_discover(spec.settings)
+    if not (seeded or known_sites(connection, topic.name)):
+        raise InputError(
+            f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
+        )
+    return {
         "topic": topic.name,
         "topic_text": None if topic in (ANY, *builtin_topics()) else topic_to_text(topic),
         "cron": times.expression,
@@ -77,18 +131,7 @@ def add_schedule(
             for name, value in spec.settings.shareable().items()
             if value != usual[name]
         },
-        "queued": queued,
     }
-    with catalog.writing() as connection:
-        seeded = spec.seeds or topic.seeds or can_discover(spec.settings)
-        if not (seeded or known_sites(connection, topic.name)):
-            raise InputError(
-                f"The topic {topic.name} has no seed sites. Give --seed URL or --seeds FILE."
-            )
-        for schedule in schedules.all_schedules(connection):
-            if all(getattr(schedule, name) == value for name, value in values.items()):
-                return schedule
-        return schedules.insert_schedule(connection, **values, next_run=times.after(now()))
 
 
 def list_schedules(catalog: Catalog) -> list[Schedule]:
@@ -162,12 +205,12 @@ def _claim_run(catalog: Catalog, schedule: Schedule, moment: datetime) -> bool:
 
 
 def _begin(catalog: Catalog, schedule: Schedule, server: Settings, moment: datetime) -> int:
-    denied = {*server.deny_hosts, *schedule.settings.get("deny_hosts", ())}
-    settings = Settings.load(**asdict(server) | schedule.settings | {"deny_hosts": sorted(denied)})
-    text = schedule.topic_text
-    topic = topic_from_text(text) if text else load_topic(schedule.topic)
-    spec = CrawlSpec(topic, tuple(Seed(**seed) for seed in schedule.seeds), settings)
-    crawl_id = begin(catalog, spec, queued=schedule.queued, by_service=True).crawl_id
+    """It may continue its own last crawl, and no other."""
+    spec = spec_of(schedule, server)
+    spec = replace(spec, settings=within_limits(spec.settings, server))
+    own = [schedule.last_crawl_id]
+    begun = begin(catalog, spec, queued=schedule.queued, by_service=True, may_continue=own)
+    crawl_id = begun.crawl_id
     with catalog.writing() as connection:
         outcome = {"last_run": moment, "last_crawl_id": crawl_id, "note": ""}
         schedules.update_schedule(connection, schedule.id, **outcome)

@@ -1,6 +1,6 @@
 """What a crawl is asked to do, and how it begins, goes on after a stop, and ends."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -57,6 +57,10 @@ def read_spec(
 class AlreadyRunningError(FormscoutError):
     """The same crawl is under way in another process."""
 
+    def __init__(self, crawl_id: int, message: str) -> None:
+        super().__init__(message)
+        self.crawl_id = crawl_id
+
 
 @dataclass(frozen=True)
 class Begun:
@@ -71,12 +75,13 @@ def begin(
     fresh: bool = False,
     queued: bool = False,
     by_service: bool = False,
+    may_continue: Container[int | None] | None = None,
 ) -> Begun:
     """Continue the unfinished crawl that these seeds began, or record a new one.
 
     With no seeds, a person continues any unfinished crawl of the topic. The service does not, since
     a schedule's settings must not pass to another caller's seeds. It may also be asked again
-    before its child holds the crawl's lock.
+    before its child holds the crawl's lock. A crawl that is not in `may_continue` is left as it is.
     """
     topic, seeds, settings = spec.topic, spec.seeds, spec.settings
     if queued:
@@ -87,7 +92,9 @@ def begin(
         seeded = set(starts) if seeds or by_service else None
         if by_service:
             _refuse_second_start(connection, topic, seeded)
-        crawl_id = _unfinished(catalog, connection, topic, seeded, fresh=fresh, queued=queued)
+        crawl_id = _unfinished(
+            catalog, connection, topic, seeded, may_continue, fresh=fresh, queued=queued
+        )
         continued = crawl_id is not None
         if crawl_id is None:
             known = _known_sites(connection, spec, starts)
@@ -112,6 +119,14 @@ def begin(
 def restart(connection: Connection, crawl_id: int, *, queued: bool) -> None:
     state = "running" if queued else "starting"
     crawls.update_crawl(connection, crawl_id, state=state, reason="", queued=queued)
+
+
+def refuse_twin(catalog: Catalog, connection: Connection, crawl: Crawl) -> None:
+    """Refuse to go on with a crawl while it runs, or while another of the same seeds does."""
+    for other in crawls.list_crawls(connection, topic=crawl.topic, states=ACTIVE):
+        if _is_same(other, set(crawl.seed_sites)) and is_alive(catalog, connection, other):
+            twin = "" if other.id == crawl.id else ", which has the same seeds,"
+            raise AlreadyRunningError(other.id, f"Crawl {other.id}{twin} is running already.")
 
 
 def settings_of(crawl: Crawl, own: Settings) -> Settings:
@@ -164,7 +179,7 @@ def _is_same(crawl: Crawl, seeded: set[str] | None) -> bool:
 def _refuse_second_start(connection: Connection, topic: Topic, seeded: set[str] | None) -> None:
     for crawl in crawls.list_crawls(connection, topic=topic.name, states=["starting"]):
         if _is_starting(crawl) and _is_same(crawl, seeded):
-            raise AlreadyRunningError(f"Crawl {crawl.id} of {topic.name} is starting.")
+            raise AlreadyRunningError(crawl.id, f"Crawl {crawl.id} of {topic.name} is starting.")
 
 
 def _unfinished(
@@ -172,6 +187,7 @@ def _unfinished(
     connection: Connection,
     topic: Topic,
     seeded: set[str] | None,
+    may_continue: Container[int | None] | None,
     *,
     fresh: bool,
     queued: bool,
@@ -181,16 +197,18 @@ def _unfinished(
         same = _is_same(crawl, seeded)
         held = is_running(catalog, connection, crawl.id)
         with_workers = crawl.queued and crawl.state in ACTIVE
-        if same and (held or (with_workers and not fresh and not queued)):
+        ours = may_continue is None or crawl.id in may_continue
+        if same and (held or (with_workers and not fresh and not (queued and ours))):
             raise AlreadyRunningError(
+                crawl.id,
                 f"Crawl {crawl.id} of {topic.name} is under way elsewhere."
-                " `formscout status` shows it."
+                " `formscout status` shows it.",
             )
         if fresh and not held and (same or not is_alive(catalog, connection, crawl)):
             reason = "A fresh crawl took its place."
             crawls.update_crawl(connection, crawl.id, state="abandoned", reason=reason)
             sites.clear_frontier(connection, crawl.id)
-        elif same:
+        elif same and ours:
             return crawl.id
     return None
 

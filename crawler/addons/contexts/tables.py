@@ -169,5 +169,6 @@ subscriptions = sa.Table(
     sa.Column("token", Text, primary_key=True),  # in the feed's URL: feed readers cannot sign in
     _parent("group_id", "context_groups"),
     sa.Column("created_at", Moment, nullable=False),
+    sa.Column("seen_at", Moment),  # when the reader last opened the interest's page
     sa.Index(None, "group_id"),
 )

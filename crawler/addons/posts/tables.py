@@ -16,6 +16,7 @@ blogs = sa.Table(
     sa.Column("times_learned", sa.Integer, nullable=False),
     sa.Column("learned_at", Moment),
     sa.Column("checked_at", Moment, nullable=False),
+    sa.Column("frontier", sa.JSON(none_as_null=True)),  # of a reading that ran out of pages
     sqlite_autoincrement=True,
 )
 

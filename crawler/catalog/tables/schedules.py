@@ -19,6 +19,7 @@ schedules = sa.Table(
     sa.Column("last_run", Moment),
     sa.Column("last_crawl_id", Id),
     sa.Column("note", Text, nullable=False),
+    sa.Column("paused", sa.Boolean, nullable=False, server_default=sa.false()),
     sqlite_autoincrement=True,
 )
 

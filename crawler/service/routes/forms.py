@@ -2,20 +2,27 @@
 
 from typing import Annotated
 
-from fastapi import Query, Request, Response
+from fastapi import Form, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from crawler.catalog.model import Verdict
+from crawler.catalog.model import Entry, Verdict
 from crawler.exports.curl import curl_line
 from crawler.exports.formats import FORMATS
 from crawler.exports.rows import ChangeRow, FormRow, change_row, describe_obstacle
-from crawler.operations.catalog import correct_form, form_history, get_form, search_forms
+from crawler.operations.catalog import (
+    correct_form,
+    form_history,
+    get_form,
+    search_forms,
+    undo_correction,
+)
 from crawler.operations.export import Export
 from crawler.operations.saved_topics import all_topics
+from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service import rest
 from crawler.service.downloads import Download, download_responses
-from crawler.service.feature import Feature, TheService
+from crawler.service.feature import Feature, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
 
 api, pages = rest.api_router("Forms"), rest.page_router()
@@ -30,6 +37,7 @@ class FormPage(rest.Paged[FormRow]):
 class CorrectionBody(rest.Body):
     kind: Verdict
     topic: str | None = Field(None, description="With wrong-topic: the right one, if there is one.")
+    wrong_topic: str | None = Field(None, description="With wrong-topic. By default, its best.")
 
 
 @api.get("/forms")
@@ -61,12 +69,14 @@ def list_form_history(
 @api.put("/forms/{form_id}/correction")
 def set_correction(service: TheService, form_id: int, body: CorrectionBody) -> FormRow:
     """A correction lasts through recrawls, and the next crawl learns from it."""
-    return FormRow.of_entry(correct_form(service.catalog, form_id, body.kind, body.topic))
+    entry = correct_form(service.catalog, form_id, body.kind, body.topic, body.wrong_topic)
+    return FormRow.of_entry(entry)
 
 
-@api.delete("/forms/{form_id}/correction")
-def undo_correction(service: TheService, form_id: int) -> FormRow:
-    return FormRow.of_entry(correct_form(service.catalog, form_id, None))
+@api.delete("/forms/{form_id}/correction", name="undo_correction")
+def undo(service: TheService, form_id: int, kind: Verdict | None = None) -> FormRow:
+    """With no `kind`, not-relevant goes first, and leaves a correction of the topic."""
+    return FormRow.of_entry(undo_correction(service.catalog, form_id, kind))
 
 
 @api.get("/export", responses=download_responses(FORMATS))
@@ -90,6 +100,7 @@ def form_page(request: Request, service: TheService, form_id: int) -> Response:
         entry=entry,
         curl=curl_line(entry.reading.form.request),
         obstacle=describe_obstacle(entry),
+        refusal=_refusal(service, entry),
         history=form_history(service.catalog, form_id)[::-1],
         topics=[topic.name for topic in all_topics(service.catalog)],
         sections=render_sections(service, sections, entry, entry=entry, request=request),
@@ -103,9 +114,20 @@ def correct_from_page(service: TheService, form_id: int, typed: rest.Typed) -> R
 
 
 @pages.post("/forms/{form_id}/undo")
-def undo_from_page(service: TheService, form_id: int) -> Response:
-    undo_correction(service, form_id)
+def undo_from_page(
+    service: TheService, form_id: int, kind: Annotated[Verdict | None, Form()] = None
+) -> Response:
+    undo(service, form_id, kind)
     return go_to(f"/forms/{form_id}")
+
+
+def _refusal(service: Service, entry: Entry) -> str:
+    """Why this service would not submit a form that has no obstacle of its own."""
+    try:
+        check_submission(entry.reading.form, service.settings)
+    except NotAllowedError as error:
+        return str(error)
+    return ""
 
 
 FEATURE = Feature(routers=(api, pages), stylesheets=("catalog.css",))

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from crawler.errors import FormscoutError
 from crawler.operations import schedules
+from crawler.operations.children import stopping_children
 from crawler.operations.schedules import ScheduleRow, schedule_row
 from crawler.service.crawl_specs import CrawlSpecBody, spec_fields, spec_from
 from crawler.service.feature import Feature, NavLink, TheService
@@ -90,5 +91,8 @@ def _zones() -> list[str]:
 FEATURE = Feature(
     routers=(api, pages),
     navigation=(NavLink("Schedules", "/schedules", 30),),
-    background=(lambda service: Scheduler(service.catalog, service.settings),),
+    background=(  # they end in reverse order, so that no child starts after the others have stopped
+        lambda service: stopping_children(service.settings.db),
+        lambda service: Scheduler(service.catalog, service.settings),
+    ),
 )

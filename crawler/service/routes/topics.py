@@ -1,6 +1,7 @@
 """Topics: their matrices of sources against attributes, and making and editing them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 from fastapi import Request, Response
@@ -11,7 +12,6 @@ from crawler.attributes.topics import (
     TopicAttribute,
     topic_from_text,
     topic_name,
-    topic_to_text,
 )
 from crawler.catalog.model import Query
 from crawler.catalog.schema import storable
@@ -105,10 +105,11 @@ def show_topic(service: TheService, name: str) -> TopicRow:
 @api.put("/topics/{name}")
 def put_topic(service: TheService, name: str, body: TopicText) -> TopicRow:
     """Store a topic file's text, or replace a stored topic. Its schedules follow."""
-    topic = topic_from_text(storable(body.text), default_name=name)
+    text = storable(body.text)
+    topic = topic_from_text(text, default_name=name)
     if topic.name != topic_name(name):
         raise InputError(f"The text names the topic {topic.name}, and the address another.")
-    _save(service, topic, replace=True)
+    _save(service, topic, text, replace=True)
     return show_topic(service, topic.name)
 
 
@@ -170,15 +171,16 @@ def topic_page(
 @pages.get("/topics/{name}/edit")
 def edit_page(request: Request, service: TheService, name: str) -> Response:
     topic = find_topic(service.catalog, name)
-    return _edit_page(request, topic.name, topic_to_text(topic))
+    return _edit_page(request, topic.name, saved_topics.topic_text(service.catalog, topic))
 
 
 @pages.post("/topics/{name}/edit")
 def save_from_page(request: Request, service: TheService, name: str, typed: rest.Typed) -> Response:
-    text = typed.get("text", "")
+    text = storable(typed.get("text", ""))
     try:
         topic = topic_from_text(text, default_name=name)
-        _save(service, topic, replace=topic.name == name)
+        is_repeat = topic in saved_topics.all_topics(service.catalog)
+        _save(service, topic, text, replace=topic.name == name or is_repeat)
     except FormscoutError as error:
         return _edit_page(request, name, text, error)
     return go_to(f"/topics/{topic.name}")
@@ -186,13 +188,14 @@ def save_from_page(request: Request, service: TheService, name: str, typed: rest
 
 @pages.post("/topics/{name}/remove")
 def remove_from_page(service: TheService, name: str) -> Response:
-    remove_topic(service, name)
+    with suppress(NotFoundError):
+        remove_topic(service, name)
     return go_to("/topics")
 
 
-def _save(service: Service, topic: Topic, *, replace: bool) -> None:
+def _save(service: Service, topic: Topic, text: str, *, replace: bool) -> None:
     allow_private = service.settings.allow_private
-    save_topic(service.catalog, topic, replace=replace, allow_private=allow_private)
+    save_topic(service.catalog, topic, text, replace=replace, allow_private=allow_private)
 
 
 def _rows(service: Service, topics: Sequence[Topic]) -> list[TopicRow]:
