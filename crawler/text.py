@@ -2,10 +2,23 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 
 # What would let a page's text steer a terminal or reorder a line, or cannot be encoded.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = (("ø", "o"), ("ł", "l"), ("æ", "ae"), ("œ", "oe"), ("đ", "d"), ("ı", "i"))
+
+
+def fold(text: str) -> str:
+    """Lower case, without accents: `Départ` gives `depart`."""
+    if text.isascii():
+        return text.lower()
+    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    for letter, plain in _PLAIN_LETTERS:
+        text = text.replace(letter, plain)
+    return text
 
 
 def json_line(row: object) -> str:

@@ -6,25 +6,15 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
+from crawler.text import fold as fold
+
 T = TypeVar("T")
 Phrase = tuple[str, ...]  # of stems
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_PLAIN_LETTERS = (("ø", "o"), ("ł", "l"), ("æ", "ae"), ("œ", "oe"), ("đ", "d"), ("ı", "i"))
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NOT_PLURALS = frozenset({"news", "series", "species", "paris", "pais", "mois", "preis", "prijs"})
-
-
-def fold(text: str) -> str:
-    """Lower case, without accents: `Départ` gives `depart`."""
-    if text.isascii():
-        return text.lower()
-    text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    for letter, plain in _PLAIN_LETTERS:
-        text = text.replace(letter, plain)
-    return text
 
 
 def split_words(text: str) -> list[str]:

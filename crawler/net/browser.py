@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from crawler.errors import FetchError, FormscoutError
 from crawler.net.client import Client
 from crawler.net.messages import Reply
-from crawler.net.page_requests import PageRequests, script_cache
+from crawler.net.page_requests import PageRequests, WallFinder, script_cache
 from crawler.net.urls import resolve
 from crawler.settings import Settings, variable
 
@@ -63,11 +63,14 @@ def find_chromium(settings: Settings) -> str:
 class Browser:
     """A context manager whose methods block, and may be called from any thread.
 
-    Given a `client`, it shares that one's cookies.
+    Given a `client`, it shares that one's cookies. A page that `wall_of` knows is never run.
     """
 
-    def __init__(self, settings: Settings, client: Client | None = None) -> None:
+    def __init__(
+        self, settings: Settings, wall_of: WallFinder, client: Client | None = None
+    ) -> None:
         self._program = find_chromium(settings)
+        self._wall_of = wall_of
         self._cleanup = ExitStack()
         self._client = client or Client(settings)
         self._chromium: async_api.Browser | None = None
@@ -97,7 +100,7 @@ class Browser:
     def render(self, url: str, reply: Reply | None = None) -> Reply:
         """The page once its scripts have run. With its `reply` given, it is not fetched again."""
         reply = reply or self._client.get(url)
-        if "html" not in reply.headers.get("content-type", "html").lower():
+        if not reply.is_html:
             return reply
         with self.open(url, reply) as tab:
             return tab.read()
@@ -114,9 +117,10 @@ class Browser:
         from crawler.net.rendering import Rendering
 
         reply = reply or self._client.get(url)
-        rendering = Rendering(
-            PageRequests(self._client, self._scripts, reply, drawn=drawn), self._client.settings
-        )
+        if wall := self._wall_of(reply, self._client.settings):
+            raise wall
+        requests = PageRequests(self._client, self._scripts, self._wall_of, reply, drawn=drawn)
+        rendering = Rendering(requests, self._client.settings)
         # A script may choose what to show by the fragment, which a reply's URL lacks.
         address = url if resolve(url) == reply.url else reply.url
         try:

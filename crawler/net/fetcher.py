@@ -23,6 +23,7 @@ RETRIES = 2
 
 _RETRIES_WITH_RETRY_AFTER = 5
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_PERMANENT = (301, 308)
 _ROBOTS_REDIRECTS = 5  # RFC 9309
 _ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 _SAFE_ELSEWHERE = frozenset({"accept", "accept-language"})  # other headers may hold a key
@@ -70,15 +71,16 @@ class Fetcher:
         limits = RequestLimits(settings, html_only)
         sent = {name.lower(): value for name, value in (headers or {}).items()}
         request = replace(request, method=request.method.upper(), url=_absolute(request.url))
-        first_url = request.url
+        first_url, diverted = request.url, False
         for _ in range(self.settings.max_redirects + 1):
             check_url(request.url, self.settings)
             if self._obey_robots:
                 (await self.robots(request.url)).check(request.url)
             reply = await self._with_retries(request, sent, limits, retry)
             if (url := _redirect_target(reply)) is None:
-                return reply
+                return replace(reply, diverted=True) if diverted else reply
             on_redirect(url)
+            diverted |= reply.status not in _PERMANENT
             sent = _after_redirect(sent, same_origin=origin_of(url) == origin_of(request.url))
             request = replace(request, url=url) if reply.status >= 307 else Request("GET", url)
         limit = f"{self.settings.max_redirects} times ({variable('max_redirects')})"

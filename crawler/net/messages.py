@@ -10,8 +10,9 @@ from crawler.settings import Settings
 HEADER_ENCODING = "latin-1"
 
 _SINGLE_HEADERS = frozenset(
-    "content-length content-type date etag last-modified location retry-after".split()
+    "content-length content-type date etag last-modified location refresh retry-after".split()
 )
+_NO_TYPE = ("", "*/*", "unknown/unknown", "application/unknown")  # by the MIME Sniffing Standard
 _BY_LINE = ("set-cookie", "x-robots-tag")  # a comma would change their meaning
 
 
@@ -30,6 +31,12 @@ class Reply:
     headers: Mapping[str, str]  # as `merge_headers` gives them
     body: bytes
     cached: bool = False  # the site was not asked
+    diverted: bool = False  # a temporary redirect led to it
+
+    @property
+    def is_html(self) -> bool:
+        """A reply that states no type is taken for a page."""
+        return "html" in self.headers.get("content-type", "html").partition(";")[0].lower()
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,8 @@ def merge_headers(lines: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
     merged: dict[str, str] = {}
     for raw_name, raw_value in lines:
         name, value = raw_name.decode(HEADER_ENCODING).lower(), raw_value.decode(HEADER_ENCODING)
+        if name == "content-type" and value.partition(";")[0].strip().lower() in _NO_TYPE:
+            continue
         if name in merged and name not in _SINGLE_HEADERS:
             value = merged[name] + ("\n" if name in _BY_LINE else ", ") + value
         merged[name] = value

@@ -5,15 +5,16 @@ import json
 import re
 from collections import defaultdict
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from cachetools import TTLCache
 
-from crawler.errors import FormscoutError, RefusedError
+from crawler.errors import FetchError, FormscoutError, RefusedError
 from crawler.net.client import Client
 from crawler.net.messages import HEADER_ENCODING, Reply, Request
 from crawler.net.urls import origin_of, resolve, site_of
-from crawler.settings import MEBIBYTE
+from crawler.resources import word_lists
+from crawler.settings import MEBIBYTE, Settings
 
 if TYPE_CHECKING:
     from playwright import async_api
@@ -26,8 +27,17 @@ _MOST_IMAGES = 40  # of those requests; the rest are left to scripts and style s
 _NOT_SENT_ON = ("sec-", "if-", "content-", "host", "connection", "range", "upgrade")
 _NOT_HANDED_BACK = frozenset({"content-length", "transfer-encoding", "location", "link", "alt-svc"})
 _ALLOW_ORIGIN = "access-control-allow-origin"
+_WALL_SCRIPTS = re.compile("|".join(word_lists("barriers")["wall"]["scripts"]), re.IGNORECASE)
 
 ScriptCache = TTLCache[str, Reply]
+
+
+class WallFinder(Protocol):
+    """Gives the error for a reply that is a bot wall. `pages.barriers.wall_of` is the one."""
+
+    def __call__(
+        self, reply: Reply, settings: Settings, *, reloads: bool = False
+    ) -> FetchError | None: ...
 
 
 def script_cache() -> ScriptCache:
@@ -39,7 +49,13 @@ class PageRequests:
     """Answers each request of one page. All its methods run on the browser's thread."""
 
     def __init__(
-        self, client: Client, scripts: ScriptCache, document: Reply, *, drawn: bool = False
+        self,
+        client: Client,
+        scripts: ScriptCache,
+        wall_of: WallFinder,
+        document: Reply,
+        *,
+        drawn: bool = False,
     ) -> None:
         """With `drawn`, style sheets and images are fetched too."""
         self._needed = _NEEDED_TO_DRAW if drawn else _NEEDED
@@ -47,15 +63,19 @@ class PageRequests:
         self.document = document  # the reply that the page now shown came in
         self.waiting = 0
         self.closed = False
+        self.wall: FetchError | None = None  # once it is met, nothing more is fetched
+        self._wall_of = wall_of
         self._client = client
         self._scripts = scripts
         self._ready: Reply | None = document  # fetched, for Chromium to ask for next
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.begin()
+        self._acted_on = False
 
     def begin(self, *, allow_post: bool = False) -> None:
         """Start the count again, for the next thing that is done on the page."""
         self.sent = 0
+        self._acted_on = True
         self.failure: FormscoutError | None = None  # why the page could not go on to another
         self.refused_posts: list[str] = []  # the bodies that scripts wanted to send
         self._methods = ("GET", "POST") if allow_post else ("GET",)
@@ -80,6 +100,8 @@ class PageRequests:
         url, navigates = resolve(asked.url), asked.is_navigation_request()
         if (
             not url
+            or self.wall
+            or _WALL_SCRIPTS.search(url)
             or asked.resource_type not in self._needed
             or (navigates and asked.frame.parent_frame)
         ):
@@ -89,14 +111,31 @@ class PageRequests:
             return None
         if navigates and self._ready and self._ready.url == url:
             return self._ready
+        if navigates and self._is_reload(url):
+            # A wall that we do not know by sight now wants to show the token that it has earned.
+            self.wall = self._wall_of(self.document, self._client.settings, reloads=True)
+            return None
         try:
             reply = await self._fetch(url, asked)
         except FormscoutError as error:
             self.failure = error if navigates else self.failure
             return None
+        if wall := self._wall_in(reply, asked):
+            self.wall, self.failure = wall if navigates else None, wall
+            return None
         # Chromium never sees the redirect, so it would take another origin's data for the page's.
         hidden = origin_of(reply.url) != origin_of(url) and _ALLOW_ORIGIN not in reply.headers
         return None if hidden and asked.resource_type in ("xhr", "fetch") else reply
+
+    def _is_reload(self, url: str) -> bool:
+        return not self._acted_on and url == self.document.url
+
+    def _wall_in(self, reply: Reply, asked: "async_api.Request") -> FetchError | None:
+        if asked.resource_type not in ("document", "xhr", "fetch"):
+            return None
+        if asked.is_navigation_request() and self._is_reload(reply.url):  # by way of another page
+            return self._wall_of(self.document, self._client.settings, reloads=True)
+        return self._wall_of(reply, self._client.settings)
 
     async def _fetch(self, url: str, asked: "async_api.Request") -> Reply:
         body = asked.post_data_buffer.decode(errors="replace") if asked.post_data_buffer else None

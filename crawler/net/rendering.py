@@ -52,6 +52,8 @@ class Rendering:
             await self._context.close()
 
     async def read(self) -> Reply:
+        if self._requests.wall:
+            raise self._requests.wall
         limit = self._settings.max_body_bytes
         async with self._in_time():
             markup, charset = await self._page.evaluate(f"{_SCRIPTS}.markup", limit)

@@ -14,7 +14,6 @@ from crawler.net.messages import Reply, Request, RequestLimits, merge_headers
 from crawler.net.urls import origin_of, site_of
 from crawler.settings import Settings, variable
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _KEEP_ALIVE = 4.0  # seconds: many servers close an idle connection after 5
 
 
@@ -75,9 +74,9 @@ async def _exchange(
     sent = None if request.method == "GET" else (request.body or "").encode()
     head = await connection.request(request.method, url, headers, sent)
     status, received = head.status_code, merge_headers(head.headers.raw_items())
-    media_type = (received.get("content-type") or "text/html").lower()
-    if limits.html_only and status == 200 and not media_type.startswith(_HTML_TYPES):
-        return Reply(url, status, received, b"")
+    unread = Reply(url, status, received, b"")
+    if limits.html_only and status == 200 and not unread.is_html:
+        return unread
     if not limits.cut_at and status != 304:
         check_size(int(received.get("content-length", 0)), url, limits.settings)
     body = bytearray()

@@ -16,6 +16,8 @@ from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.net.messages import Reply, status_error
 from crawler.net.urls import resolve
+from crawler.pages.barriers import wall_of
+from crawler.pages.landing import land
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.seeding.seed_lists import Seed, parse_seed
@@ -73,12 +75,19 @@ class PageLoader:
 
     def fetch_page(self, url: str) -> Page:
         """The page at a URL; rendered, if the browser is on and the page looks script-built."""
-        reply = self.fetch(url)
-        page = parse_reply(reply, self.settings)
-        if self.settings.browser and looks_script_built(page):
-            reply = self._browser.render(url, reply)
-            page = parse_page(reply.url, reply.body, reply.headers, self.settings)
+        reply, page = land(
+            self._client.get(url), self._client.get, self.settings, shows_sign_in=True
+        )
+        if not 200 <= reply.status < 300:
+            raise status_error(reply)
+        _check_is_html(reply)
+        if built := self._in_browser(url, reply, page):
+            return parse_page(built.url, built.body, built.headers, self.settings)
         return page
+
+    def _in_browser(self, url: str, reply: Reply, page: Page) -> Reply | None:
+        wanted = self.settings.browser and looks_script_built(page)
+        return self._browser.render(url, reply) if wanted else None
 
     @cached_property
     def _client(self) -> Client:
@@ -86,7 +95,7 @@ class PageLoader:
 
     @cached_property
     def _browser(self) -> Browser:
-        return self._cleanup.enter_context(Browser(self.settings, self._client))
+        return self._cleanup.enter_context(Browser(self.settings, wall_of, self._client))
 
     def _read(self, source: str) -> bytes:
         most = self.settings.max_body_bytes
@@ -115,10 +124,14 @@ def fetch_seed(seed: Seed, fetch: Callable[[str], T]) -> T:
 
 def parse_reply(reply: Reply, settings: Settings) -> Page:
     """Raises `FetchError` for a reply that is not HTML."""
-    media_type = reply.headers.get("content-type", "text/html").partition(";")[0]
-    if "html" not in media_type.lower():
-        raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
+    _check_is_html(reply)
     return parse_page(reply.url, reply.body, reply.headers, settings)
+
+
+def _check_is_html(reply: Reply) -> None:
+    if not reply.is_html:
+        media_type = reply.headers["content-type"].partition(";")[0]
+        raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
 
 
 def address_of(source: str) -> Seed | None:

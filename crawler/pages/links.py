@@ -4,12 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import cast
-
-from lxml import etree
 
 from crawler.net.urls import origin_of, resolve
 from crawler.pages.page import Page
+from crawler.pages.refresh import read_refresh
 from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
 
 _LINK_TAGS = ("a", "area", "frame", "iframe")
@@ -18,8 +16,6 @@ _UNNAMED = frozenset({"html", "body", "li", "tr", "td", "span"})  # classes vary
 _WRAPPERS = frozenset({"html", "body", "div", "span", "tbody", "font", "center"})
 _NOT_ENDORSED = frozenset({"nofollow", "sponsored", "ugc"})
 _DIGITS = re.compile(r"\d+")
-_PRAGMAS = etree.XPath("/html/head/meta[@http-equiv]")
-_REFRESH = re.compile(r"""\s*[\d.]+[\s;,]++(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _ROOTED = ("/", "http://", "https://", "mailto:", "javascript:", "tel:")
 _MEMO_SIZE = 8000
 _PLACE_LENGTH = 160
@@ -169,11 +165,9 @@ def read_links(page: Page, memo: LinkMemo | None = None) -> list[Link]:
     """
     elements = list(page.root.iter(*_LINK_TAGS))
     references = [element.get("href") or element.get("src") for element in elements]
-    for meta in cast("list[Element]", _PRAGMAS(page.root)):
-        refreshes = meta.get("http-equiv", "").lower() == "refresh"
-        if refreshes and (target := _REFRESH.match(meta.get("content", ""))):
-            elements.insert(0, meta)
-            references.insert(0, target[1])
+    if (refresh := read_refresh(page)) and refresh.reference:
+        elements.insert(0, refresh.element)
+        references.insert(0, refresh.reference)
     if not page.is_unicode:
         references = [each and page.with_encoded_query(each) for each in references]
     if not (urls := (memo or LinkMemo()).fresh(references, page.base_url)):

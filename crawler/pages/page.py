@@ -25,6 +25,7 @@ class Page:
     encoding: str
     root: Element
     robots_header: str = ""  # each X-Robots-Tag on a line of its own
+    refresh_header: str = ""
 
     @cached_property
     def declarations(self) -> dict[str, list[Element]]:

@@ -40,7 +40,7 @@ def parse_page(
         check_nesting(root, settings.max_nesting)
     check_counts(root, source.count(b"<"), settings)
     _end_head(root)
-    return Page(url, encoding, root, headers.get("x-robots-tag", ""))
+    return Page(url, encoding, root, headers.get("x-robots-tag", ""), headers.get("refresh", ""))
 
 
 def as_written(text: str) -> str:

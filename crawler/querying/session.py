@@ -13,6 +13,7 @@ from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.net.messages import Reply, Request
 from crawler.net.urls import origin_of
+from crawler.pages.barriers import wall_of
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.querying.buttons import search_request
@@ -199,7 +200,7 @@ class FormSession:
 
     def _browser(self) -> Browser:
         if self._running_browser is None:
-            browser = Browser(self._settings, self._client)
+            browser = Browser(self._settings, wall_of, self._client)
             self._running_browser = self._cleanup.enter_context(browser)
         return self._running_browser
 

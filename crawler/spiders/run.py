@@ -18,6 +18,7 @@ from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
 from crawler.net.browser import Browser
 from crawler.net.client import Client
+from crawler.pages.barriers import wall_of
 from crawler.settings import Settings
 from crawler.spiders.budget import grant
 from crawler.spiders.context import CrawlContext, CrawlEngine
@@ -57,7 +58,7 @@ class CrawlRun:
         self.failure: Exception | None = None
         self._cleanup = ExitStack()
         if settings.browser:
-            browser = Browser(settings, Client(settings, engine.network))
+            browser = Browser(settings, wall_of, Client(settings, engine.network))
             self.context.browser = self._cleanup.enter_context(browser)
 
     def close(self) -> None:

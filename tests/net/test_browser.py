@@ -10,6 +10,7 @@ from crawler.errors import FetchError, FormscoutError, RefusedError
 from crawler.net.browser import Browser
 from crawler.net.messages import Reply
 from crawler.net.page_requests import MAX_REQUESTS
+from crawler.pages.barriers import wall_of
 from crawler.pages.parse import parse_page
 from crawler.settings import Settings
 from tests.support.web import Answer, redirect
@@ -21,7 +22,7 @@ SHOW = "const show = text => document.body.append(text);"
 
 @pytest.fixture(scope="module")
 def browser(quick_chromium):
-    with Browser(Settings(chromium=quick_chromium, **LOCAL)) as browser:
+    with Browser(Settings(chromium=quick_chromium, **LOCAL), wall_of) as browser:
         yield browser
 
 
@@ -108,7 +109,7 @@ def test_there_is_no_way_to_a_private_address(chromium_path, internet):
             source
         )
         internet.pages["http://books.test/in"] = redirect(f"http://{inside}/")
-        with Browser(Settings(chromium=chromium_path, delay=0)) as guarded:
+        with Browser(Settings(chromium=chromium_path, delay=0), wall_of) as guarded:
             assert page_of(guarded.render("http://books.test/")).text == "tried"
             with pytest.raises(RefusedError, match="--allow-private"):
                 guarded.render(f"http://{inside}/")
@@ -131,7 +132,7 @@ def test_a_page_that_asks_without_end_is_cut_off(browser, serve):
 
 def test_a_script_that_never_ends_costs_only_its_page(chromium_path, serve):
     web = serve({"/stuck": running("for (;;);"), "/": running(BUILD)})
-    with Browser(Settings(chromium=chromium_path, download_timeout=6, **LOCAL)) as browser:
+    with Browser(Settings(chromium=chromium_path, download_timeout=6, **LOCAL), wall_of) as browser:
         with pytest.raises(FetchError, match="kept the browser busy"):
             browser.render(web.url + "/stuck")
         assert controls(browser.render(web.url)) == ["title"]
@@ -193,9 +194,38 @@ def test_a_missing_control_is_named(browser, serve):
 
 def test_what_is_missing_is_named(monkeypatch, tmp_path):
     with pytest.raises(FormscoutError, match=r"not found at .*FORMSCOUT_CHROMIUM"):
-        Browser(Settings(chromium=str(tmp_path / "none")))
-    with pytest.raises(FormscoutError, match="did not start"), Browser(Settings(chromium="false")):
+        Browser(Settings(chromium=str(tmp_path / "none")), wall_of)
+    with (
+        pytest.raises(FormscoutError, match="did not start"),
+        Browser(Settings(chromium="false"), wall_of),
+    ):
         pass
     monkeypatch.setitem(sys.modules, "playwright", None)
     with pytest.raises(FormscoutError, match=r"formscout\[browser\]"):
-        Browser(Settings())
+        Browser(Settings(), wall_of)
+
+
+EARN = "document.cookie = 'token=earned';"
+
+
+@pytest.mark.parametrize(
+    "wall",
+    [
+        Answer(running(f"{EARN} fetch('/ok')"), 202, {"x-amzn-waf-action": "challenge"}),
+        "<script src=/a.js></script>",  # which nothing but its conduct gives away
+        running("location = '/checked'"),
+    ],
+)
+def test_a_wall_is_not_passed(browser, serve, wall):
+    earn = script(f"{EARN} setTimeout(() => location.reload(), 50)")
+    checked = Answer(running(f"{EARN} fetch('/ok')"), 403, {"cf-mitigated": "challenge"})
+    web = serve({"/": wall, "/a.js": earn, "/checked": checked})
+    with pytest.raises(FetchError, match="bot wall"):
+        browser.render(web.url)
+    assert not any("earned" in hit.headers.get("Cookie", "") for hit in web.hits)
+
+
+def test_an_ordinary_page_is_built_without_the_scripts_that_earn_tokens(browser, serve):
+    markup = f"<div id=app></div><script src=/_Incapsula_Resource?a=1></script>{running(BUILD)}"
+    web = serve({"/": markup})
+    assert (controls(browser.render(web.url)), web.fetched) == (["title"], ["/"])
