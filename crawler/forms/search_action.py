@@ -13,6 +13,8 @@ from crawler.pages.page import Page
 _TYPE = "SearchAction"
 _MOST_ACTIONS = 20
 _QUERY_EXPANSION = re.compile(r"\{([?&])([\w,]+)\}")  # RFC 6570's `{?q,page}`
+_JSON_START = re.compile(r"\{|(?<!<!)(?<!CDATA)\[")
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def read_search_actions(page: Page) -> list[Form]:
@@ -41,7 +43,9 @@ def _templates(page: Page) -> Iterator[str]:
 
 def _json_templates(text: str) -> Iterator[str]:
     try:
-        waiting = [(json.loads(text, strict=False), False)]
+        # Sites wrap the data in comment or CDATA marks, or end it as a statement.
+        start = _JSON_START.search(text)
+        waiting = [(_DECODER.raw_decode(text, start.start() if start else 0)[0], False)]
     except (ValueError, RecursionError):
         return
     while waiting:

@@ -48,3 +48,13 @@ def test_terms_in_the_fragment_need_a_browser():
 )
 def test_a_useless_declaration_is_no_form(markup):
     assert forms_of(markup) == []
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    ["//<![CDATA[\n@\n//]]>", "/*<![CDATA[*/[@]/*]]>*/", "<![CDATA[@]]>", "<!--@-->", "@;"],
+)
+def test_marks_around_the_data_are_passed_over(wrapping):
+    data = json.dumps({"@type": "SearchAction", "target": "/s?q={w}"})
+    form = form_of(f"<script type=application/ld+json>{wrapping.replace('@', data)}</script>")
+    assert form.kind == "search-action"
