@@ -7,7 +7,8 @@ from typing import Any
 from crawler.attributes.clues import FieldEvidence, is_single_checkbox
 from crawler.attributes.grouping import group_fields
 from crawler.attributes.lexicon import Splitter, common_attributes, lexicon_of, splitter_of
-from crawler.attributes.model import KEYWORDS, Reading
+from crawler.attributes.model import EXCLUDED_WORDS, KEYWORDS, Reading
+from crawler.attributes.negation import name_negations
 from crawler.attributes.neighbours import name_by_position
 from crawler.attributes.pool import Pool, Pooled
 from crawler.attributes.programmer_view import programmer_view
@@ -30,7 +31,7 @@ from crawler.pages.page import Page
 AGREEMENT = 2  # sources
 
 # These control how a search runs, and do not identify a topic.
-CONTROLS = frozenset({KEYWORDS, "excluded_words", "search_field", "match", "sort", "page_size"})
+CONTROLS = frozenset({KEYWORDS, EXCLUDED_WORDS, "search_field", "match", "sort", "page_size"})
 _CHOICES_READ = 40
 
 
@@ -48,6 +49,7 @@ class AttributeBuilder:
         named_by = topic or self.topic
         lexicon = lexicon_of(named_by)
         namings = reconcile(fields, lexicon, self.pool if form.searchable else None, named_by.name)
+        namings = name_negations(fields, namings, lexicon)
         namings = name_by_position(fields, namings, lexicon, searchable=form.searchable)
         if form.searchable and (topic or self.topic.is_any):
             # One owner's subdomains share their forms, so they count as one source.

@@ -6,7 +6,7 @@ from typing import Literal
 
 from crawler.attributes.field_words import CODE, FILLER
 from crawler.attributes.topics import Holds
-from crawler.attributes.words import stem
+from crawler.attributes.words import Phrases, stem
 from crawler.forms.model import Field
 
 ClueSource = Literal["name", "id", "label", "prompt", "shared label", "group"]
@@ -27,6 +27,11 @@ class Clue:
         padding = CODE if source in ("name", "id") else FILLER
         content = tuple(word for word in words if len(word) > 1 and stem(word) not in padding)
         return cls(source, tuple(words), tuple(map(stem, words)), content, lists)
+
+    def without(self, phrases: Phrases[str]) -> "Clue":
+        dropped = {word for phrase, _ in phrases.find(self.stems) for word in phrase}
+        words = [word for word in self.words if stem(word) not in dropped]
+        return Clue.of(self.source, words, lists=self.lists)
 
     @property
     def visible(self) -> bool:

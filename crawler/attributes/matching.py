@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from crawler.attributes.clues import Clue, ClueSource, FieldEvidence, is_single_checkbox
-from crawler.attributes.field_words import CODE, QUALIFIERS, SLIGHT, VAGUE
+from crawler.attributes.field_words import CODE, POLARITY, QUALIFIERS, SLIGHT, VAGUE, is_negative
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.model import KEYWORDS
+from crawler.attributes.model import EXCLUDED_WORDS, KEYWORDS
 from crawler.attributes.words import stem
 
 _SOURCE_WEIGHTS: dict[ClueSource, float] = {
@@ -54,6 +54,8 @@ def matches(evidence: FieldEvidence, lexicon: Lexicon) -> list[AttributeMatch]:
     found = []
     for name in {**user, **programmer, **options}:
         seen, coded = user.get(name, _Signal()), programmer.get(name, _Signal())
+        if is_negative(name) and not _may_exclude(evidence, seen, coded):
+            continue
         factor = fitness(name, evidence, lexicon) * (OWN if name in lexicon.own else 1)
         score = (seen.weight + coded.weight + options.get(name, 0)) * factor
         if score >= _MIN_SCORE:
@@ -62,10 +64,16 @@ def matches(evidence: FieldEvidence, lexicon: Lexicon) -> list[AttributeMatch]:
     return sorted(found, key=lambda match: -match.score)
 
 
+def _may_exclude(evidence: FieldEvidence, seen: _Signal, coded: _Signal) -> bool:
+    """A list of tags to leave out has the same options as a list of tags to look for."""
+    said = {each for clue in evidence.user_view for each in POLARITY.meant(clue.stems)}
+    return bool(seen.word or (coded.word and said != {"include"}))
+
+
 def fitness(name: str, evidence: FieldEvidence, lexicon: Lexicon) -> float:
     """A factor for how well the control suits the attribute: a list of months is no airport."""
     wanted, held, field = lexicon.holds[name], evidence.shape.holds, evidence.field
-    if name in (KEYWORDS, "excluded_words"):
+    if name in (KEYWORDS, EXCLUDED_WORDS):
         return float(evidence.is_text_box and held != "date")
     if name in _LISTS:
         return float(bool(field.options) and (held == "anything" or name == "sort"))
@@ -149,8 +157,8 @@ def _one_box_for_several(
     words = ", ".join(dict.fromkeys(firm.values()))
     if len(set(firm.values())) < 2 or not firm.keys().isdisjoint(lexicon.pair("place")):
         return {}
-    if "excluded_words" in firm:
-        return {"excluded_words": _Signal(_DECISIVE, True, words)}
+    if EXCLUDED_WORDS in firm:
+        return {EXCLUDED_WORDS: _Signal(_DECISIVE, True, words)}
     address = firm.keys() & _ADDRESS
     # `location[zip]` is a postcode, where `cityzip` takes either.
     nested = not clue.visible and firm.get("location") in ("location", "loc", "address", None)

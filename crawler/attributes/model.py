@@ -9,6 +9,7 @@ from crawler.forms.model import Form
 ValueType = Literal["text", "number", "date", "choice", "range"]
 
 KEYWORDS = "keywords"  # the attribute of a free-text box
+EXCLUDED_WORDS = "excluded_words"
 
 
 @dataclass(frozen=True)

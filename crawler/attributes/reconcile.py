@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from crawler.attributes.clues import Clue, FieldEvidence, is_single_checkbox
-from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, HOLDS, SIDES, SLIGHT, VAGUE
+from crawler.attributes.field_words import (
+    BOUNDS,
+    CALENDAR,
+    ENDS,
+    HOLDS,
+    SIDES,
+    SLIGHT,
+    VAGUE,
+    is_negative,
+)
 from crawler.attributes.lexicon import Lexicon
 from crawler.attributes.matching import AttributeMatch, fitness, matches
 from crawler.attributes.model import KEYWORDS
@@ -116,7 +125,9 @@ def is_specific(words: str) -> bool:
 def _subject(clue: Clue, evidence: FieldEvidence) -> list[str]:
     """A clue's words, without those that only say which part of the whole a field is."""
     shape, words = evidence.shape, list(clue.content)
-    dropped = BOUNDS.words | (CALENDAR.words if shape.calendar in ("day", "month") else frozenset())
+    dropped = {word for phrase, _ in BOUNDS.find(clue.stems) for word in phrase}
+    if shape.calendar in ("day", "month"):
+        dropped |= CALENDAR.words
     # `Weight from` is one end of a range, but `From currency` is not.
     if shape.holds in ("number", "date") or (words and stem(words[-1]) in ENDS.words):
         dropped |= ENDS.words
@@ -159,7 +170,7 @@ def _by_other_sources(evidence: FieldEvidence, pool: Pool, topic: str) -> Naming
 
 def _opposed(words: str, name: str) -> bool:
     one, other = set(SIDES.meant(stems(words))), set(SIDES.meant(stems(name)))
-    return bool(one) and one != other
+    return (bool(one) and one != other) or is_negative(words) != is_negative(name)
 
 
 def in_own_words(evidence: FieldEvidence) -> Naming:

@@ -39,9 +39,16 @@ def shape_of(field: Field, clues: Sequence[Clue], choices: Sequence[str]) -> Sha
     if holds == "date" and not calendar:
         calendar = _first_meaning(CALENDAR, own[::-1])  # a label is often that of the whole date
         calendar = "" if field.type in _BY_TYPE and field.type != "number" else calendar
-    bound = _first_meaning(BOUNDS, own[::-1])
     money = any(map(_MONEY.search, (field.label[:60], field.placeholder[:60], *choices[1:3])))
-    return Shape(holds, calendar, bound or _first_meaning(ENDS, own[::-1]), bool(bound), money)
+    return Shape(holds, calendar, *_bound(own), money)
+
+
+def _bound(clues: Sequence[Clue]) -> tuple[str, bool]:
+    """Which end of a range, and whether surely so. The field's own label outranks its name."""
+    label = [clue for clue in clues if clue.source == "label"]
+    sure = _first_meaning(BOUNDS, [*label, *clues[::-1]])
+    seen = _first_meaning(BOUNDS, label) or _first_meaning(ENDS, label)
+    return seen or sure or _first_meaning(ENDS, clues[::-1]), bool(sure)
 
 
 def _by_control(field: Field, choices: list[str]) -> tuple[Holds, str]:

@@ -12,7 +12,11 @@ from crawler.forms.model import Field, Option
 
 _LONGEST = 200  # characters
 _NO_VALUE = frozenset({"", "0", "-1", "*", "all", "any", "none", "null"})
-_ASIDE = re.compile(r"\(.*?\)|\b(?:e\.? ?g|i\.e|z\. ?b|ex|ej|for example)\b[.:, ].*", re.IGNORECASE)
+_ASIDE = re.compile(
+    r"\(.*?\)|（.*?）|\b(?:e\.? ?g|i\.e|z\. ?b|ex|ej|for example)\b[.:, ].*"
+    r"|(?<=\w )(?:over|under|above|below) \d+",  # `Children under 12` is no upper bound
+    re.IGNORECASE,
+)
 _ALTERNATIVES = re.compile(r"[,/]| (?:or|oder|ou|o|lub|eller) ")
 
 
