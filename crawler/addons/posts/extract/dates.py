@@ -28,7 +28,7 @@ _SHAPES = [
     for shape in (
         rf"(?<!\d){_YEAR} ?[-/.年년] ?(?P<m>\d\d?) ?[-/.月월] ?(?P<d>\d\d?)(?!\d)",
         rf"(?<![\d:]){_DAY}{_GAP}{_NAME}{_GAP}{_YEAR}",
-        rf"(?<!\w){_NAME}{_GAP}{_DAY}{_GAP}(?:\d\d:\d\d(?::\d\d)? (?:[a-z]{{3,4}} )?)?{_YEAR}",
+        rf"(?<!\w){_NAME}{_GAP}{_DAY}{_GAP}(?:\d\d:\d\d(?::\d\d)? (?:[-+\w]{{3,5}} )?)?{_YEAR}",
         rf"(?<!\d){_YEAR}{_GAP}{_NAME}{_GAP}{_DAY}",
         r"(?<![\d./-])(?P<a>\d\d?) ?[-/.] ?(?P<b>\d\d?) ?[-/.] ?(?P<c>\d{4}|\d\d)(?![\d/-]|\.\d)",
         rf"(?<![\d:]){_DAY}{_GAP}{_NAME}[\s.,'’-]{{1,3}}(?P<y>\d\d)(?![\d:])",

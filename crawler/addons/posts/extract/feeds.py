@@ -1,13 +1,11 @@
 """Finding a site's RSS or Atom feed, and reading it."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from io import BytesIO
 from typing import Any
 
 from crawler.addons.posts.extract.addresses import without_tracking
+from crawler.addons.posts.extract.feed_dates import read_moments
 from crawler.addons.posts.extract.model import Feed, FeedEntry
 from crawler.addons.posts.extract.rules import MAX_LINE
 from crawler.addons.posts.extract.text import prose
@@ -24,7 +22,6 @@ _FEED_TYPE = re.compile(r"application/(?:rss|atom|rdf)\+xml", re.IGNORECASE)
 _FEED_ADDRESS = re.compile(r"(?:/(?:feed|rss2?|atom)(?:/|\.xml)?|\.(?:rss|atom)|/index\.xml)$")
 _OF_COMMENTS = re.compile(r"[ck]omm?ent(?:s|a[ir])", re.IGNORECASE)
 _MAIL_ADDRESS = re.compile(r"[(<]?[^\s@]+@[^\s@]+\.\w+[)>]?")
-_NO_YEAR = re.compile(r"(?:^| )0001\b")  # Hugo's date for a page that has none
 _UTF_8 = {"content-type": "text/html; charset=utf-8"}
 
 
@@ -64,15 +61,15 @@ def read_feed(reply: Reply) -> Feed | None:
     # In Atom, an entry without an author has the feed's.
     author = _author(parsed.feed) if parsed.version.startswith("atom") else ""
     entries: dict[str, FeedEntry] = {}
-    for item in parsed.entries[:MAX_ENTRIES]:
+    items = parsed.entries[:MAX_ENTRIES]
+    moments = read_moments(list(map(_written_date, items)), parsed.feed.get("language") or "")
+    for item, moment in zip(items, moments, strict=True):
         link = item.get("feedburner_origlink") or item.get("link")
         if link and (url := resolve(link.strip(), reply.url)):
             url = without_tracking(url)
             bodies = map(_text, [*item.get("content", ()), item.get("summary_detail")])
             title, text = squeeze(_text(item.get("title_detail"))), max(bodies, key=len)
-            entries.setdefault(
-                url, FeedEntry(url, title, _moment(item), _author(item) or author, text)
-            )
+            entries.setdefault(url, FeedEntry(url, title, moment, _author(item) or author, text))
     home = resolve(parsed.feed.get("link") or "/", reply.url)
     if home is None or home == reply.url:
         home = f"{origin_of(reply.url)}/"
@@ -100,15 +97,5 @@ def _author(item: Any) -> str:
     return ", ".join(dict.fromkeys(filter(None, plain)))
 
 
-def _moment(item: Any) -> datetime | None:
-    """feedparser turns times to UTC, which can be another day than the one that the blog shows."""
-    key = next((key for key in ("published", "created", "updated") if key in item), None)
-    if key is None or _NO_YEAR.search(item[key]):
-        return None
-    for parse in (datetime.fromisoformat, parsedate_to_datetime):
-        with suppress(ValueError, OverflowError):
-            return parse(item[key].strip())
-    with suppress(ValueError, TypeError):
-        year, month, day, hour, minute = item[f"{key}_parsed"][:5]
-        return datetime(year, month, day, hour, minute, tzinfo=UTC)
-    return None
+def _written_date(item: Any) -> str:
+    return next((str(item[key]) for key in ("published", "created", "updated") if key in item), "")
