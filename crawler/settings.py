@@ -104,6 +104,8 @@ class Settings:
     max_nesting: int = _setting(1000, "Depth of the elements in a page.", ge=1, le=2000)
     max_links: int = _setting(20_000, "Links on a page.", ge=1)
     max_controls: int = _setting(5000, "Form controls on a page.", ge=1)
+    max_options: int = _setting(50_000, "Options in all the lists of a page.", ge=1)
+    max_elements: int = _setting(200_000, "Elements in a page.", ge=1)
 
     @classmethod
     def load(cls, **flags: Any) -> "Settings":

@@ -30,12 +30,13 @@ BaseUrl = Annotated[
 ]
 
 FETCHING = ("delay", "allow_private", "contact")  # on every command that fetches
+PAGE_LIMITS = ("max_nesting", "max_links", "max_controls", "max_options", "max_elements")
 CRAWLING = (
     *FETCHING,
     *("max_pages", "max_site_pages", "max_subdomains", "seed_sites_only", "concurrency"),
     *("allow_hosts", "deny_hosts", "skip_nofollow", "browser", "posts", "images", "contexts"),
     *("max_body_bytes", "download_timeout", "max_redirects", "max_url_length"),
-    *("max_nesting", "max_links", "max_controls"),
+    *PAGE_LIMITS,
 )
 
 

@@ -8,6 +8,7 @@ from itertools import islice
 from crawler.forms.layout import lineage
 from crawler.forms.model import Form
 from crawler.forms.templates import LONGEST_TEMPLATE, declared_form
+from crawler.pages.limits import linked_data_texts
 from crawler.pages.page import Page
 
 _TYPE = "SearchAction"
@@ -31,8 +32,8 @@ def _as_query(expansion: re.Match[str]) -> str:
 
 
 def _templates(page: Page) -> Iterator[str]:
-    for script in page.declarations["script"]:
-        if "ld+json" in script.get("type", "").lower() and _TYPE in (text := script.text or ""):
+    for text in linked_data_texts(page.declarations["script"]):
+        if _TYPE in text:
             yield from _json_templates(text)
     for meta in page.declarations["meta"]:
         if meta.get("itemprop") in ("target", "urlTemplate") and any(

@@ -7,7 +7,7 @@ from itertools import dropwhile
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-from crawler.pages.limits import check_attributes, check_counts, check_nesting
+from crawler.pages.limits import check_counts, check_markup, check_nesting
 from crawler.pages.page import Page
 from crawler.pages.text import Element
 from crawler.settings import Settings
@@ -31,8 +31,8 @@ def parse_page(
     """Decode and parse a reply, or refuse one past a limit. Header names are in lower case."""
     headers = headers or {}
     encoding, text = html_to_unicode(headers.get("content-type"), body, url=url)
-    source = _END_TAG.sub(_rewrite, text.encode(errors="replace"))
-    check_attributes(source)
+    source = _END_TAG.sub(_rewrite, text.encode(errors="replace"), count=settings.max_elements)
+    check_markup(source, settings)
     root, cut_short = _parse(source, huge=False)
     if cut_short:
         root, _ = _parse(source, huge=True)

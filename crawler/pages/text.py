@@ -1,5 +1,7 @@
 """The text that a person sees in a part of a page."""
 
+import re
+
 from lxml import etree
 
 Element = etree._Element
@@ -11,9 +13,15 @@ INLINE = frozenset(
     | {"small", "span", "strike", "strong", "sub", "sup", "time", "tt", "u", "var", "wbr"}
 )
 
+_LONG_TEXT = 50_000
+_PIECE = re.compile(rf"\S.{{0,{_LONG_TEXT}}}\S*", re.DOTALL)
+
 
 def squeeze(text: str) -> str:
-    return " ".join(text.split())
+    if len(text) <= _LONG_TEXT:
+        return " ".join(text.split())
+    # A list of all its words would take thirty times the text's memory.
+    return " ".join(" ".join(piece[0].split()) for piece in _PIECE.finditer(text))
 
 
 def visible_text(element: Element) -> str:

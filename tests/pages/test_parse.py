@@ -33,6 +33,8 @@ def test_no_text_is_lost(body, headers, text):
         ("max_links", b"<a href=x></a>", 0),
         ("max_controls", b"<input>", 0),
         ("max_controls", b"<form></form>", 0),
+        ("max_options", b"<option>", 0),
+        ("max_elements", b"<br>", 2),
     ],
 )
 def test_a_page_may_reach_a_limit_but_not_pass_it(setting, tag, implied, limit):
@@ -63,3 +65,29 @@ def test_a_long_tag_of_few_attributes_is_not():
 def test_a_huge_base_is_ignored():
     assert parse_page(URL, b"<base href=/%s>" % (b"a" * 2000)).base_url.endswith("aaa")
     assert parse_page(URL, b"<base href=/%s>" % (b"a" * 200_000)).base_url == URL
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "times", "flag"),
+    [
+        (b"<select>", b"<option>a", 600_000, "--max-options"),
+        (b"<table>", b"<td>", 2_000_000, "--max-elements"),
+        (b"", b"</form>", 1_000_000, "--max-elements"),
+        (b"<div>" * 900, b"</b>", 2_000_000, "--max-elements"),
+        (b"", b"<br a b c d e f g h i j k l m n o p q r s t>", 100_000, "--max-elements"),
+        (b"", b"<br %s>" % b" ".join(b"a%d" % n for n in range(900)), 500, "--max-elements"),
+    ],
+    ids=range(6),
+)
+def test_a_page_that_would_cost_seconds_is_refused(start, repeated, times, flag):
+    with pytest.raises(RefusedError, match=flag):
+        parse_page(URL, start + repeated * times)
+
+
+@pytest.mark.parametrize("holder", [b"<script>%s</script>", b"<!--%s-->"])
+def test_markup_that_builds_nothing_is_not_counted(holder):
+    assert parse_page(URL, holder % (b"<option>a</option>" * 250_000) + b"<p>text").text == "text"
+
+
+def test_a_very_long_text_is_squeezed_like_a_short_one():
+    assert parse_page(URL, b"<p> " + b"abc \n " * 30_000).text == " ".join(["abc"] * 30_000)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from crawler.cli.options import FETCHING, BaseUrl, Json, PageSources, with_settings
+from crawler.cli.options import FETCHING, PAGE_LIMITS, BaseUrl, Json, PageSources, with_settings
 from crawler.cli.output import for_each, say, show_json
 from crawler.settings import Settings
 
@@ -12,9 +12,7 @@ app = typer.Typer()
 
 
 @app.command(rich_help_panel="Read")
-@with_settings(
-    "db", *FETCHING, "browser", "max_body_bytes", "max_nesting", "max_links", "max_controls"
-)
+@with_settings("db", *FETCHING, "browser", "max_body_bytes", *PAGE_LIMITS)
 def inspect(
     settings: Settings,
     sources: PageSources,
