@@ -6,9 +6,9 @@ show which paragraphs belong to the template.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from statistics import fmean
 
 from lxml import etree
@@ -62,7 +62,7 @@ def is_boilerplate(element: Element) -> bool:
 
 def _paragraphs(root: Element) -> Iterator[tuple[Element, str]]:
     """Each block, with the text that stands directly in it and outside links."""
-    walk = etree.iterwalk(root, events=("start",))
+    walk, deep = etree.iterwalk(root, events=("start",)), _deep_elements(root)
     for _, element in walk:
         if element.tag in NOT_PROSE:
             walk.skip_subtree()
@@ -70,11 +70,21 @@ def _paragraphs(root: Element) -> Iterator[tuple[Element, str]]:
             pieces = [element.text or ""]
             for child in element:
                 plain = child.tag in IN_A_LINE and child.tag != "a" and child.find("a") is None
+                plain = plain and child not in deep
                 pieces += [visible_text(child) if plain else "", child.tail or ""]
             if text := squeeze("".join(pieces)):
                 yield element, text
             if element.tag in ("p", "pre"):
                 walk.skip_subtree()
+
+
+def _deep_elements(root: Element) -> set[Element]:
+    """Those with too many levels below them to be read again at each."""
+    heights: dict[Element | None, int] = {}
+    for element in reversed(list(root.iter())):
+        parent = element.getparent()
+        heights[parent] = max(heights.get(parent, 0), heights.get(element, 0) + 1)
+    return {el for el, height in heights.items() if el is not None and height > _DEEPEST}
 
 
 def _body(
@@ -85,42 +95,61 @@ def _body(
     own = {el: text for el, text in paragraphs if text not in template and words(text) != title}
     if not own:
         return ""
-    opening = " ".join(words(example.entry.text)[:_OPENING])
-    starts = (el for el in own if opening and opening in " ".join(words(visible_text(el))))
-    start = next((el for el in starts if not any(map(is_boilerplate, _ancestry(el)[:3]))), None)
+    root = example.page.root
+    elements = list(root.iter())  # each comes before all that it holds
+    marked = set(filter(is_boilerplate, elements))
+    start = _start(own, " ".join(words(example.entry.text)[:_OPENING]), marked)
+    marks = _marks_above(elements, marked)
     # This paragraph's ancestors are never boilerplate, even with a class such as `has-sidebar`.
-    sure = (
-        start if start is not None else max(own, key=lambda el: _body_score(el, own[el], summary))
-    )
+    sure = start
+    if sure is None:
+        sure = max(own, key=lambda el: (-marks[el], _body_score(own[el], summary)))
     wrappers = set(_ancestry(sure))
-    weights: Counter[Element] = Counter()
-    boilerplate: dict[Element, bool] = dict.fromkeys(wrappers, False)
-    for element, text in own.items():
-        line = _ancestry(element)
-        boilerplate |= {each: is_boilerplate(each) for each in line if each not in boilerplate}
-        if not any(boilerplate[each] for each in line):
-            weights.update(dict.fromkeys(line, len(text)))
-    if start is None and weights[example.page.root] < _SHORTEST:
+    marks = _marks_above(elements, marked - wrappers)
+    weights = Counter[Element | None]({el: len(text) for el, text in own.items() if not marks[el]})
+    for element in reversed(elements):
+        weights[element.getparent()] += weights[element]
+    if start is None and weights[root] < _SHORTEST:
         return ""
-    least = _MOST_OF_IT * weights[example.page.root]
+    least = _MOST_OF_IT * weights[root]
     holders = (el for el in _ancestry(sure) if el.tag not in _PARAGRAPH_TAGS)
-    body = next((el for el in holders if weights[el] >= least), example.page.root)
-    without = {el for el in body.iterdescendants() if el not in wrappers and _is_extra(el, title)}
+    body = next((el for el in holders if weights[el] >= least), root)
+    within, deep = set(body.iter()), _deep_elements(body)
+    without = {el for el in within - wrappers if _is_extra(el, title, deep)}
     # Cut repeated paragraphs only at the edges: posts in a series repeat some in the middle.
-    inside = [el for el, _ in paragraphs if body in _ancestry(el)]
+    inside = [el for el, _ in paragraphs if el in within]
     for edge in (inside, inside[::-1]):
         without.update(takewhile(lambda el: el not in own, edge))
     return prose(body, without - wrappers)
 
 
-def _body_score(element: Element, text: str, summary: Counter[str]) -> tuple[int, int]:
-    boilerplate = sum(map(is_boilerplate, _ancestry(element)))
-    return -boilerplate, len(text) + 20 * len(bag(text).keys() & summary.keys())
+def _start(paragraphs: Iterable[Element], opening: str, marked: set[Element]) -> Element | None:
+    """The first that has the summary's opening words, and is not in boilerplate."""
+    without_it: set[Element] = set()
+    for element in paragraphs if opening else ():
+        near = (element, *islice(element.iterancestors(), 2))
+        if element not in without_it and marked.isdisjoint(near):
+            if opening in " ".join(words(visible_text(element))):
+                return element
+            without_it.update(element.iter())
+    return None
 
 
-def _is_extra(element: Element, title: list[str]) -> bool:
+def _marks_above(elements: list[Element], marked: set[Element]) -> Counter[Element | None]:
+    """How many of each element and its ancestors are marked."""
+    marks: Counter[Element | None] = Counter()
+    for element in elements:
+        marks[element] = marks[element.getparent()] + (element in marked)
+    return marks
+
+
+def _body_score(text: str, summary: Counter[str]) -> int:
+    return len(text) + 20 * len(bag(text).keys() & summary.keys())
+
+
+def _is_extra(element: Element, title: list[str], deep: set[Element]) -> bool:
     if element.tag in ("h1", "h2"):  # a heading's id is made from its text, and marks nothing
-        return words(visible_text(element)) == title
+        return element not in deep and words(visible_text(element)) == title
     return (
         element.tag not in IN_A_LINE and element.tag not in ("h3", "h4") and is_boilerplate(element)
     )

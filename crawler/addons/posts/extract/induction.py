@@ -32,7 +32,6 @@ from crawler.addons.posts.extract.rules import (
     OWN_TEXT,
     RuleExtractor,
     filter_of,
-    linked_data,
 )
 from crawler.addons.posts.extract.text import words
 from crawler.addons.posts.extract.vocabulary import vocabulary
@@ -48,6 +47,7 @@ _NO_VALUES = frozenset({"pre", "script", "style", "svg", "template", "select"})
 _MOST_ELEMENTS = 20_000
 _MOST_MATCHES = 25  # of one value on one page
 _MOST_CHILDREN = 30
+_MOST_INSIDE = 100  # elements: each wrapper of a value reads all that it holds again
 _A_DAY_OFF = 0.8  # the feed and the page may tell time in different zones
 _JOINING = frozenset({"and", "und", "et"})
 
@@ -183,7 +183,7 @@ def _agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
 
 def _candidates(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) -> Iterator[Rule]:
     """Each place that has the entry's value gives a filter, and each filter several rules."""
-    whole_page = [Rule(wanted, "json-ld", key) for key in linked_data(extractor.page)]
+    whole_page = [Rule(wanted, "json-ld", key) for key in extractor.linked_data]
     for rule in whole_page + [Rule(wanted, "url", "")] * (wanted == "date"):
         yield from _readings(rule, extractor.line(rule), entry, extractor)
     matches = []
@@ -199,6 +199,7 @@ def _candidates(wanted: Property, entry: FeedEntry, extractor: RuleExtractor) ->
 def _places(root: Element) -> Iterator[tuple[Element, str]]:
     """Each short text and each attribute that may hold a value."""
     lengths: dict[Element, int] = {}
+    sizes: dict[Element, int] = {}
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in islice(walk, 2 * _MOST_ELEMENTS):
         if element.tag in _NO_VALUES:
@@ -208,7 +209,9 @@ def _places(root: Element) -> Iterator[tuple[Element, str]]:
             texts = (element.text, *(child.tail for child in element))
             own = sum(len(text.strip()) for text in texts if text)
             lengths[element] = own + sum(lengths.pop(child) for child in element)
-            if 0 < lengths[element] < MAX_LINE and len(element) <= _MOST_CHILDREN:
+            sizes[element] = 1 + sum(sizes.pop(child, 1) for child in element)
+            small = len(element) <= _MOST_CHILDREN and sizes[element] <= _MOST_INSIDE
+            if 0 < lengths[element] < MAX_LINE and small:
                 yield element, ""
             if 0 < own < min(lengths[element], MAX_LINE):
                 yield element, OWN_TEXT

@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from html import unescape
 from itertools import islice
 from typing import Any, cast
 
-from lxml.cssselect import CSSSelector
+from cssselect.xpath import XPathExpr
+from lxml.cssselect import CSSSelector, LxmlHTMLTranslator
+from lxml.etree import XPath
 
 from crawler.addons.posts.extract.dates import first_date
 from crawler.addons.posts.extract.model import Kind, Property, Rule
 from crawler.addons.posts.extract.text import prose
+from crawler.pages.limits import linked_data_texts
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze, visible_text
 
@@ -31,6 +34,8 @@ _NUMBERED = re.compile(r"(\D{2,})\d.*")
 _NAMING = ("itemprop", "property", "name", "rel", "role")
 _LANDMARKS = frozenset({"article", "main", "header", "footer", "address", "h1", "h2"})
 _CLASSES = 4
+_MOST_SELECTED = 20  # a rule reads the first, or a few co-authors
+_MOST_KEYS = 200
 _ANCHORS = 3
 _STEPS = 5
 _DEEPEST_PATH = 40
@@ -45,11 +50,16 @@ class RuleExtractor:
         self._selected: dict[str, list[Element]] = {}
         self._lines: dict[tuple[Element, str, Property], str] = {}
 
+    @cached_property
+    def linked_data(self) -> dict[str, str]:
+        return _linked_data(self.page)
+
     def elements(self, rule: Rule) -> list[Element]:
         if rule.kind in ("url", "json-ld"):
             return []
         if rule.selector not in self._selected:
-            self._selected[rule.selector] = select(self.page.root, rule.selector)
+            found = _first_matches(rule.selector)(self.page.root)
+            self._selected[rule.selector] = cast("list[Element]", found)
         return self._selected[rule.selector]
 
     def value(self, rule: Rule) -> str | None:
@@ -69,7 +79,7 @@ class RuleExtractor:
         if rule.kind == "url":
             return self.page.url.split("/", 3)[3]
         if rule.kind == "json-ld":
-            return linked_data(self.page).get(rule.selector, "")
+            return self.linked_data.get(rule.selector, "")
         found = self.elements(rule)
         return self.line_of(found[0], rule.attribute, rule.property) if found else ""
 
@@ -105,14 +115,14 @@ def cut_out(content: Element, rule: Rule) -> set[Element]:
     return {part for selector in rule.without for part in select(content, selector)} - {content}
 
 
-def linked_data(page: Page) -> dict[str, str]:
+def _linked_data(page: Page) -> dict[str, str]:
     """What the page's JSON-LD says of its article."""
-    for script in page.declarations["script"]:
-        if script.get("type") == "application/ld+json":
-            with suppress(ValueError, RecursionError):
-                for thing in _things(json.loads(script.text or "", strict=False)):
-                    if _ARTICLE.search(str(thing.get("@type"))):
-                        return {key: _name(value)[:MAX_LINE] for key, value in thing.items()}
+    for text in linked_data_texts(page.declarations["script"]):
+        with suppress(ValueError, RecursionError):
+            for thing in _things(json.loads(text, strict=False)):
+                if _ARTICLE.search(str(thing.get("@type"))):
+                    keys = islice(thing, _MOST_KEYS)
+                    return {key: _name(thing[key])[:MAX_LINE] for key in keys}
     return {}
 
 
@@ -173,6 +183,21 @@ def select(root: Element, selector: str) -> list[Element]:
 @lru_cache(maxsize=4096)
 def _compiled(selector: str) -> CSSSelector:
     return CSSSelector(selector, translator="html")
+
+
+class _UpwardTranslator(LxmlHTMLTranslator):
+    """Matches in one walk. libxml2 sorts what each step finds, at a cost that grows with depth."""
+
+    def xpath_descendant_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"ancestor::{left}[1]")
+
+    def xpath_child_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        return right.add_condition(f"parent::{left}")
+
+
+@lru_cache(maxsize=4096)
+def _first_matches(selector: str) -> XPath:
+    return XPath(f"{_UpwardTranslator().css_to_xpath(selector)}[position() <= {_MOST_SELECTED}]")
 
 
 def _names(element: Element) -> Iterator[tuple[Kind, str]]:

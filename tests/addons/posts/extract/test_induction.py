@@ -5,7 +5,9 @@ import pytest
 
 from crawler.addons.posts.extract.extraction import extract_post, links_in
 from crawler.addons.posts.extract.induction import broken_properties, good_rules, learn_rules
-from crawler.addons.posts.extract.model import PROPERTIES
+from crawler.addons.posts.extract.model import PROPERTIES, FeedEntry, TrainingExample
+from crawler.addons.posts.extract.rules import RuleExtractor
+from crawler.pages.parse import parse_page
 from tests.support.blogs import REDESIGN, THEME, examples_of, parsed, retold, stories, values_of
 
 BODY = '<div class="text">{body}</div>'
@@ -126,3 +128,19 @@ def test_a_paragraph_that_a_series_repeats_is_content():
     rules = learn_rules(examples_of(told[:5], text=lambda story: story.paragraphs[0][:60]))
     content = extract_post(parsed(told[9]), rules, generic=False).content
     assert content.endswith("on a lead.\n\nNext: 9.")
+
+
+def test_a_post_under_900_unclosed_wrappers_is_learned():
+    def example(n):
+        text = " ".join(f"Wick {n}{k} burned until morning." for k in range(20))
+        markup = "<div class=w><i></i>" * 900 + f"<h1>Night {n}</h1><article><p>{text}</article>"
+        page = parse_page(f"http://notes.test/{n}", markup.encode())
+        return TrainingExample(FeedEntry(page.url, f"Night {n}", None, "", text[:60]), page)
+
+    rules, unseen = learn_rules([example(1), example(2)]), example(3)
+    title, content = (
+        RuleExtractor(unseen.page).value(good_rules(rules, wanted)[0])
+        for wanted in ("title", "content")
+    )
+    assert title == "Night 3"
+    assert content.endswith(unseen.page.root.findtext(".//p"))
