@@ -15,6 +15,7 @@ from crawler.catalog.tables.schedules import change_cursors
 class Batch:
     changes: list[Change]
     failures: int  # in a row, before this try
+    key: str  # the same at each try
 
 
 def is_behind(connection: sa.Connection, name: str, moment: datetime) -> bool:
@@ -35,11 +36,28 @@ def take_batch(
     start = {"name": name, "change_id": 0, "failures": 0, "not_before": moment}
     connection.execute(insert(connection, change_cursors).on_conflict_do_nothing(), start)
     cursor = connection.execute(sa.select(change_cursors).filter_by(name=name)).one()
-    if changes := changes_after(connection, cursor.change_id, size):
-        _update(connection, name, not_before=until)
-        return Batch(changes, cursor.failures)
-    _update(connection, name, change_id=last_change_id(connection))  # the rest are not-relevant
-    return None
+    changes = changes_after(connection, cursor.change_id, size)
+    if not changes:
+        _update(connection, name, change_id=last_change_id(connection))  # the rest are not-relevant
+        return None
+    end, formed_at = _batch_end(connection, name, changes, moment)
+    _update(connection, name, not_before=until)
+    changes = [change for change in changes if change.id <= end]
+    return Batch(changes, cursor.failures, f"{end} {formed_at.timestamp()}")
+
+
+def _batch_end(
+    connection: sa.Connection, name: str, changes: list[Change], moment: datetime
+) -> tuple[int, datetime]:
+    """A second cursor marks where the batch ends, so that later changes do not join a retry."""
+    name = f"{name} batch"
+    start = {"name": name, "change_id": 0, "failures": 0, "not_before": moment}
+    connection.execute(insert(connection, change_cursors).on_conflict_do_nothing(), start)
+    marker = sa.select(change_cursors.c.change_id, change_cursors.c.not_before).filter_by(name=name)
+    if connection.scalars(marker).one() < changes[0].id:
+        _update(connection, name, change_id=changes[-1].id, not_before=moment)
+    end, formed_at = connection.execute(marker).one()
+    return end, formed_at
 
 
 def note_delivery(connection: sa.Connection, name: str, batch: Batch, moment: datetime) -> None:

@@ -1,7 +1,8 @@
 """Storing a form that a crawl saw, under an ID that outlasts changes to the form.
 
 A new fingerprint takes over an ID only if the old form seems to have been replaced: the new one is
-on its page, or the old one is gone. So two forms that a site has at the same time never merge.
+on its page, or the old one is gone. So two forms that a site has at the same time never merge,
+unless they ask the same and differ only by tokens.
 """
 
 import json
@@ -13,7 +14,7 @@ import sqlalchemy as sa
 from crawler.catalog import entries
 from crawler.catalog.history import record_change
 from crawler.catalog.indexing import UNPROBED, index_form, lock_site, update_form
-from crawler.catalog.likeness import field_changes, is_among, most_similar
+from crawler.catalog.likeness import asks_the_same, field_changes, is_among, most_similar
 from crawler.catalog.model import ChangeKind, KeptForm, Sighting
 from crawler.catalog.schema import Text, now, storable
 from crawler.catalog.tables.forms import form_changes, form_details, forms
@@ -28,6 +29,9 @@ _SAME_FORM = _ON_SITE.where(
 _REPLACED_IN_THIS_CRAWL = _ON_SITE.where(
     forms.c.former_fingerprint.in_(_FINGERPRINTS), forms.c.crawl_id == sa.bindparam("crawl_id")
 )
+_NEAREST_FIRST = _ON_SITE.order_by(
+    forms.c.page_url != sa.bindparam("page_url"), forms.c.gone_at.is_not(None), forms.c.id
+).limit(100)
 _MAY_HAVE_LEFT = _ON_SITE.where(
     forms.c.crawl_id.is_distinct_from(sa.bindparam("crawl_id")),
     (forms.c.page_url == sa.bindparam("page_url")) | forms.c.gone_at.is_not(None),
@@ -51,12 +55,35 @@ def store_form(connection: sa.Connection, sighting: Sighting) -> KeptForm:
     elif row := connection.execute(_REPLACED_IN_THIS_CRAWL, keys).first():
         _undo_replacement(connection, row, sighting)
         return KeptForm(row.id, True, sighting)  # the catalog has one more
-    elif row := _earlier_version(connection.execute(_MAY_HAVE_LEFT, keys), sighting):
+    elif row := (
+        _twin(connection.execute(_NEAREST_FIRST, keys).all(), sighting)
+        or _earlier_version(connection.execute(_MAY_HAVE_LEFT, keys), sighting)
+    ):
         _update(connection, row, sighting)
     else:
         values = _where_seen(sighting) | _topics(sighting) | {"site": site}
-        return KeptForm(_insert(connection, values, _details(sighting)), True, sighting)
+        may_have_moved = _may_have_moved(connection, site, sighting)
+        form_id = _insert(connection, values, _details(sighting))
+        if not may_have_moved:  # or else `announce_held` does it
+            record_change(connection, form_id, "new", sighting.crawl_id)
+        return KeptForm(form_id, True, sighting)
     return KeptForm(row.id, False, sighting)
+
+
+def _twin(rows: Iterable[entries.FormRow], sighting: Sighting) -> entries.FormRow | None:
+    """The same form under another fingerprint, unless the page shows both at once."""
+    form = sighting.reading.form
+    others = (r for r in rows if r.page_url != form.page_url or not is_among(r, sighting.beside))
+    return next((row for row in others if asks_the_same(entries.stored_form(row), form)), None)
+
+
+def _may_have_moved(connection: sa.Connection, site: str, sighting: Sighting) -> bool:
+    """Whether it may turn out to be a known form that changed and left its page."""
+    if not sighting.awaited:
+        return False
+    rows = connection.execute(_ON_SITE, {"site": site})
+    awaited = (row for row in rows if is_among(row, sighting.awaited))
+    return most_similar(sighting.reading.form, awaited, lambda _: True) is not None
 
 
 def _earlier_version(
@@ -74,7 +101,6 @@ def _insert(connection: sa.Connection, values: dict[str, Any], details: dict[str
     )
     form_id: int = added.scalar_one()
     connection.execute(form_details.insert(), details | {"form_id": form_id})
-    record_change(connection, form_id, "new", values["crawl_id"])
     index_form(connection, form_id)
     return form_id
 
@@ -87,11 +113,11 @@ def _update(connection: sa.Connection, row: entries.FormRow, sighting: Sighting)
         update_form(connection, row.id, _topics(sighting, row) | {"last_seen": now()})
         return
     values = _where_seen(sighting) | _topics(sighting, row)
+    changes = field_changes(entries.stored_form(row), _as_stored(sighting))
     if {row.fingerprint, row.alias}.isdisjoint(form.fingerprints):
-        values |= UNPROBED | {"former_fingerprint": row.fingerprint}
+        values |= (UNPROBED if changes else {}) | {"former_fingerprint": row.fingerprint}
     elif not same_crawl:
         values["former_fingerprint"] = None
-    changes = field_changes(entries.stored_form(row), _as_stored(sighting))
     if row.gone_at or changes:
         kind: ChangeKind = "back" if row.gone_at else "changed"
         record_change(connection, row.id, kind, sighting.crawl_id, changes)
@@ -105,11 +131,12 @@ def _undo_replacement(connection: sa.Connection, row: entries.FormRow, sighting:
     values = _where_seen(sighting) | _topics(sighting, row)
     details = _details(sighting)
     _write(connection, row.id, values | {"former_fingerprint": None}, details)
-    _insert(
+    form_id = _insert(
         connection,
         {name: row._mapping[name] for name in [*values, "site"]},
         {name: row._mapping[name] for name in details},
     )
+    record_change(connection, form_id, "new", row.crawl_id)
 
 
 def _write(

@@ -51,6 +51,7 @@ class Sighting:
     crawl_id: int | None = None
     robots_allowed: bool = True  # for the URL that the form submits to
     beside: frozenset[str] = frozenset()  # the fingerprints of the page's other forms, kept or not
+    awaited: frozenset[str] = frozenset()  # those of the site's known forms that are not met yet
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,10 @@ from crawler.catalog.entries import WHOLE_FORMS, FormRow, stored_form
 from crawler.catalog.fulltext import forget_document
 from crawler.catalog.history import record_change
 from crawler.catalog.indexing import UNPROBED, lock_site, update_form
-from crawler.catalog.likeness import field_changes, is_among, most_similar
+from crawler.catalog.likeness import asks_the_same, field_changes, is_among, most_similar
 from crawler.catalog.schema import now
-from crawler.catalog.tables.forms import form_details, form_topics, forms, merged_ids
+from crawler.catalog.tables.forms import form_changes, form_details, form_topics, forms, merged_ids
+from crawler.forms.model import Form
 from crawler.net.urls import site_of
 
 _PRESENT = forms.c.gone_at.is_(None)
@@ -71,6 +72,7 @@ def mark_missing(
     page_url: str,
     present_fingerprints: Collection[str],
     crawl_id: int | None = None,
+    present_forms: Collection[Form] = (),
 ) -> int:
     """The page answered 200, 404 or 410: its forms that are not present are gone. Says how many.
 
@@ -82,6 +84,9 @@ def mark_missing(
     for row in connection.execute(WHOLE_FORMS.where(*_on_page(page_url), _PRESENT)).all():
         if is_among(row, present_fingerprints):
             continue
+        stored = stored_form(row)
+        if any(asks_the_same(stored, form) for form in present_forms):
+            continue
         if successor := _successor(connection, row, present_fingerprints):
             _merge_into(connection, row, successor)
         else:
@@ -89,6 +94,17 @@ def mark_missing(
             record_change(connection, row.id, "gone", crawl_id)
             gone += 1
     return gone
+
+
+def announce_held(connection: sa.Connection, site: str) -> None:
+    """Record as new the forms that might have been moved ones, after `mark_missing` has decided."""
+    lock_site(connection, site)
+    announced = sa.exists().where(
+        form_changes.c.form_id == forms.c.id, form_changes.c.kind == "new"
+    )
+    held = sa.select(forms.c.id, forms.c.first_crawl_id).where(forms.c.site == site, ~announced)
+    for form_id, crawl_id in connection.execute(held.order_by(forms.c.id)).all():
+        record_change(connection, form_id, "new", crawl_id)
 
 
 def _live_under(topic: str) -> sa.ColumnElement[bool]:

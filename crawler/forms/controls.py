@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
 
+from crawler.forms.concealment import is_concealed
 from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field, Option
 from crawler.forms.values import sanitized
 from crawler.pages.parse import as_written
@@ -16,7 +17,9 @@ _INPUT_TYPES = frozenset(
     | {"submit", "image", "reset", "button"}
 )
 _WITH_DIRNAME = frozenset({"hidden", "text", "search", "tel", "url", "email", "password"})
+_CONCEALABLE = frozenset({"text", "email", "url", "tel", "textarea", "checkbox"})
 _MOST_PIECES = 12  # an unclosed element can put all later options inside this one
+_LONGEST_OPTION = 2000
 _ASCII_SPACE = re.compile(r"[ \t\n\f\r]+")
 _LIST_BOX_SIZE = re.compile(r"\s*\+?0*([2-9]|[1-9]\d)")
 
@@ -78,6 +81,7 @@ def read_control(control: Element, disabled: bool) -> Field:
         disabled=disabled or "disabled" in attributes,
         multiple="multiple" in attributes,
         dirname=attributes.get("dirname", "") if has_direction else "",
+        concealed=kind in _CONCEALABLE and is_concealed(control),
     )
 
 
@@ -103,7 +107,7 @@ def _is_disabled(option: Element) -> bool:
 
 def _option(option: Element, selected: bool) -> Option:
     text = "".join(islice(option.itertext(), _MOST_PIECES)) if len(option) else option.text or ""
-    value = option.get("value")
+    text, value = text.lstrip(" \t\n\f\r")[:_LONGEST_OPTION], option.get("value")
     if value is None:
         value = _ASCII_SPACE.sub(" ", text).strip(" ")
     return Option(value, squeeze(option.get("label") or text), selected)

@@ -37,6 +37,7 @@ class Field:
     multiple: bool = False
     searches: bool = True  # false for the login or newsletter part of a page-wide form
     dirname: str = ""  # the name under which a browser sends the text's direction
+    concealed: bool = False  # a box that people are not shown, such as a honeypot
 
     @property
     def asks(self) -> bool:

@@ -9,7 +9,6 @@ import time
 from datetime import datetime, timedelta
 
 from crawler.catalog import cursors
-from crawler.catalog.model import Change
 from crawler.catalog.store import Catalog
 from crawler.errors import FetchError, InputError
 from crawler.exports.rows import change_row
@@ -56,7 +55,7 @@ class Webhook:
             batch = cursors.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
         if batch is None:
             return 0
-        failure = self._post(batch.changes)
+        failure = self._post(batch)
         with self._catalog.writing() as connection:
             if not failure:
                 cursors.note_delivery(connection, _CURSOR, batch, moment)
@@ -66,23 +65,23 @@ class Webhook:
         log.warning("The webhook failed (%s). It is tried again in %d s.", failure, wait.seconds)
         return 0
 
-    def _post(self, changes: list[Change]) -> str | None:
+    def _post(self, batch: cursors.Batch) -> str | None:
         """Returns what went wrong, without the URL, which may hold a secret."""
         event = {
             "type": "forms.changed",
-            "timestamp": timestamp(changes[-1].at),
-            "data": {"changes": list(map(change_row, changes))},
+            "timestamp": timestamp(batch.changes[-1].at),
+            "data": {"changes": list(map(change_row, batch.changes))},
         }
         body = json.dumps(event)
         request = Request("POST", self._url, body, "application/json")
         try:
-            status = self._client.send(request, self._signed(body)).status
+            status = self._client.send(request, self._signed(batch.key, body)).status
         except FetchError as error:
             return error.kind
         return None if 200 <= status < 300 else f"status {status}"
 
-    def _signed(self, body: str) -> dict[str, str]:
-        message_id = f"msg_{hashlib.sha256(body.encode()).hexdigest()[:32]}"
+    def _signed(self, key: str, body: str) -> dict[str, str]:
+        message_id = f"msg_{hashlib.sha256(key.encode()).hexdigest()[:32]}"
         sent_at = str(int(time.time()))
         digest = hmac.digest(self._key, f"{message_id}.{sent_at}.{body}".encode(), "sha256")
         return {

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from crawler.catalog import recrawl
 from crawler.catalog.finds import Find, add_find, fingerprints_found, form_ids_on
 from crawler.catalog.forms import store_form
+from crawler.catalog.likeness import asks_the_same
 from crawler.catalog.model import KeptForm, Sighting
 from crawler.catalog.recrawl import KnownPage
 from crawler.catalog.sites import Site
@@ -18,6 +19,7 @@ from crawler.spiders.context import CrawlContext
 from crawler.spiders.site_fetcher import SiteFetcher
 
 _CONCLUSIVE_STATUSES = frozenset({200, 301, 404, 410})
+_MOST_REMEMBERED = 50
 
 
 class SiteForms:
@@ -28,6 +30,10 @@ class SiteForms:
         with crawl.catalog.reading() as connection:
             self._seen = fingerprints_found(connection, site.id) | set(site.present)
             self.known_pages = recrawl.known_pages(connection, crawl.topic.name, site.site)
+        self._known = frozenset[str]().union(*(page.fingerprints for page in self.known_pages))
+        self._known_urls = {page.url for page in self.known_pages}
+        self._searches: list[Form] = []  # to know one again whose fingerprint varies
+        self._counted: set[int] = set()
         self._unsaved: list[tuple[Sighting, int]] = []
         self._unchanged: list[tuple[str, int]] = []
 
@@ -42,7 +48,14 @@ class SiteForms:
             if self._seen.isdisjoint(form.fingerprints):
                 new.append(form)
             self._seen.update(form.fingerprints)
+        if page.url not in self._known_urls:
+            new = [form for form in new if not (form.searchable and self._was_met(form))]
+        self._searches += (form for form in new if form.searchable)
+        del self._searches[_MOST_REMEMBERED:]
         return new
+
+    def _was_met(self, form: Form) -> bool:
+        return any(asks_the_same(earlier, form) for earlier in self._searches)
 
     def has_new_search(self, page: Page) -> bool:
         return any(form.searchable for form in read_forms(page, self._seen))
@@ -69,6 +82,7 @@ class SiteForms:
             crawl_id=self._crawl.crawl_id,
             robots_allowed=not self._fetcher.forbids(form.request.url),
             beside=frozenset(self._seen),
+            awaited=self._known - self._seen,
         )
         self._unsaved.append((sighting, self._crawl.pages))
         return True
@@ -91,7 +105,9 @@ class SiteForms:
                 finds[fingerprint] = Find(form_id, False, at_page)
         for fingerprint, find in finds.items():
             add_find(connection, self._crawl.crawl_id, self._site.id, fingerprint, find)
-        self._site.forms += len({find.form_id for find in finds.values()})
+        uncounted = {find.form_id for find in finds.values()} - self._counted
+        self._counted |= uncounted
+        self._site.forms += len(uncounted)
         self._unsaved, self._unchanged = [], []
         return kept
 
@@ -99,4 +115,7 @@ class SiteForms:
         """A known form is gone if its page answered without it, and no other page had it."""
         for url, status in rechecked.items():
             if status in _CONCLUSIVE_STATUSES:
-                recrawl.mark_missing(connection, url, self._seen, self._crawl.crawl_id)
+                there = [form for form in self._searches if form.page_url == url]
+                recrawl.mark_missing(connection, url, self._seen, self._crawl.crawl_id, there)
+        if self.known_pages:
+            recrawl.announce_held(connection, self._site.site)

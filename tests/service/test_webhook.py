@@ -65,6 +65,19 @@ def test_a_failed_call_is_repeated_ever_more_slowly(catalog, receiver, refusal, 
     assert "The webhook failed" in caplog.text and "/private" not in caplog.text
 
 
+def test_a_retry_keeps_its_id_and_its_changes_whatever_happens_meanwhile(catalog, receiver):
+    store(catalog, sighting("author"), sighting("year"))
+    receiver.pages["/private"] = Answer(status=500)
+    hook(catalog, receiver).deliver(now())
+    del receiver.pages["/private"]
+    store(catalog, sighting("isbn"))
+    correct_form(catalog, 1, "not-relevant")
+    assert [hook(catalog, receiver).deliver(now() + FIRST_RETRY) for _ in range(3)] == [1, 1, 0]
+    assert forms_sent(receiver) == [[1, 2], [2], [3]]
+    first, retry, later = (hit.headers["webhook-id"] for hit in receiver.hits)
+    assert first == retry != later
+
+
 def test_a_second_server_leaves_a_batch_that_is_on_its_way(catalog, receiver):
     store(catalog, sighting("author"))
     meanwhile = []

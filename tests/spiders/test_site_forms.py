@@ -1,3 +1,9 @@
+import random
+import re
+import sqlite3
+import string
+from contextlib import closing
+
 import pytest
 
 import crawler
@@ -132,3 +138,34 @@ def test_another_topics_form_on_a_rechecked_page_is_not_gone(internet, crawl):
     crawl("any", *seeds)
     crawl("books", *seeds, concurrency=1)
     assert len(list(crawler.search())) == 4
+
+
+def test_a_form_that_differs_at_each_load_is_one_form_and_stays_quiet(serve, crawl):
+    draw = random.Random(1)
+
+    def answer(hit):
+        token, name = ("".join(draw.choices(string.ascii_letters, k=12)) for _ in range(2))
+        form = re.sub('action="[^"]*"', f'action="/{token}/find"', BOOK_FORM)
+        form = form.replace("</form>", f"<input name={name} hidden></form>")
+        return page(f"Books {hit.url}", form, link("/a", "Search"), link("/b", "Advanced search"))
+
+    web = serve(dict.fromkeys(["/", "/a", "/b"], answer))
+    statuses = [crawl("books", web.url).status for _ in range(2)]
+    assert [(status.forms, status.new_forms) for status in statuses] == [(1, 1), (1, 0)]
+    assert history(1) == ["new"]
+
+
+@pytest.mark.parametrize(("stays", "kinds"), [(False, ["changed"]), (True, ["new"])])
+def test_no_form_is_announced_before_it_is_known_not_to_have_moved(shop, crawl, stays, kinds):
+    fuller = search_form("Author", "Title", "ISBN", "Publisher")
+    shop.pages["/"] = page("Books", SEARCH_BOX, fuller)
+    if not stays:
+        del shop.pages["/advanced"]
+    with closing(sqlite3.connect("formscout.db")) as catalog:
+        catalog.executescript(
+            """CREATE TABLE ever (kind);
+            CREATE TRIGGER note AFTER INSERT ON form_changes
+            BEGIN INSERT INTO ever VALUES (new.kind); END"""
+        )
+        crawl("books", shop.url)
+        assert [kind for (kind,) in catalog.execute("SELECT kind FROM ever")] == kinds
