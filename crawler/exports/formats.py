@@ -35,6 +35,7 @@ class Format:
     file_mark: str = ""  # a prefix for files and downloads, but not for pipes
     needs_paths: bool = False
     fills_folder: bool = False  # the module of its name has `files` too
+    makes_folder: bool = False  # of a new path that has no suffix
     leaves_out: str = ""  # which forms it cannot express, in a few words
 
     def render(
@@ -59,11 +60,13 @@ FORMATS = {
         Format("csv", "tabular:forms_as_csv", "text/csv; charset=utf-8", ".csv", "\ufeff"),
         Format(
             *("openapi", "openapi:render", "application/json", ".openapi.json"),
+            fills_folder=True,
             leaves_out="forms that need a script or a fresh token",
         ),
         Format(
             *("opensearch", "opensearch:render", "application/xml", ".xml"),
             fills_folder=True,
+            makes_folder=True,
             leaves_out="all but plain keyword searches by GET",
         ),
         Format(

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from string import punctuation
 from typing import Any
@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 from crawler.catalog.model import Entry
 from crawler.exports.calls import InexpressibleError, expressed, summary
 from crawler.exports.formats import LeftOut
+from crawler.exports.openapi_paths import UniquePaths
 from crawler.forms.encoding import standard_name
 from crawler.forms.model import TICK_TYPES, Field
 from crawler.forms.templates import PLACEHOLDER
@@ -39,19 +40,24 @@ class _Parameter:
 def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
     info = {"title": "Search forms catalogued by Formscout", "version": version("formscout")}
     yield f'{{"openapi": "3.1.0", "info": {json.dumps(info)}, "paths": {{'
-    shapes: set[str] = set()
-    for form_id, path, item in expressed(entries, _path_item, left_out):
-        separator = "," if shapes else ""
-        # Paths must differ even between hosts. Clients remove a dot segment before they send.
-        if PLACEHOLDER.sub("{}", path) in shapes:
-            path = f"/form{form_id}/..{path}"
-        shapes.add(PLACEHOLDER.sub("{}", path))
+    paths, separator = UniquePaths(), ""
+    for path, item in expressed(entries, lambda entry: _path_item(entry, paths), left_out):
         yield f"{separator}\n{json.dumps(path)}: {json.dumps(item, indent=1)}"
+        separator = ","
     omitted = json.dumps([asdict(form) for form in left_out], indent=1)
     yield f'\n}},\n"x-left-out": {omitted}}}\n'
 
 
-def _path_item(entry: Entry) -> tuple[int, str, Json]:
+def files(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[tuple[str, str]]:
+    """A document for each form, in which its path is as the site has it."""
+    for entry in entries:
+        text = "".join(render([entry], own := list[LeftOut]()))
+        left_out += own
+        if not own:
+            yield f"form-{entry.id}.openapi.json", text
+
+
+def _path_item(entry: Entry, paths: UniquePaths) -> tuple[str, Json]:
     form = entry.reading.form
     path, _, query = ("/" + form.action.split("/", 3)[3]).partition("?")
     stated = parse_qsl(query, keep_blank_values=True)
@@ -71,9 +77,12 @@ def _path_item(entry: Entry) -> tuple[int, str, Json]:
     if form.request.method == "POST":
         operation["requestBody"] = _body(parameters, form.request.content_type or "")
         parameters = [_fixed(name, value) for name, value in dict(stated).items()]
+    address = paths.take(origin_of(form.action), path, f"path{entry.id}")
+    if address.letters:
+        parameters.append(replace(_fixed(f"path{entry.id}", address.letters), place="path"))
     operation["parameters"] = [each.parameter() for each in parameters]
-    servers = [{"url": origin_of(form.action)}]
-    return entry.id, path, {"servers": servers, form.request.method.lower(): operation}
+    servers = [{"url": address.server}]
+    return address.path, {"servers": servers, form.request.method.lower(): operation}
 
 
 def _body(inputs: list[_Parameter], content_type: str) -> Json:

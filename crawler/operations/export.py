@@ -40,7 +40,8 @@ class Export:
 
     def save(self, path: Path) -> None:
         """The file is replaced only once the whole export is on disk."""
-        if self.format.fills_folder and (path.is_dir() or not (path.suffix or path.exists())):
+        is_new_folder = self.format.makes_folder and not (path.suffix or path.exists())
+        if is_new_folder or (self.format.fills_folder and path.is_dir()):
             save_each(path, self.format.files(self._entries(), self.left_out))
         else:
             save_export(self._catalog, path, chain(self.format.file_mark, self.text()))

@@ -44,7 +44,8 @@ def call(document, form_id, **values):
             asked = {p["name"]: p["schema"] for p in operation["parameters"] if p["in"] == "query"}
             bodies = operation.get("requestBody", {}).get("content", {}).values()
             body = next((each["schema"]["properties"] for each in bodies), {})
-            url = item["servers"][0]["url"] + path.format(**values)
+            steps = {p["name"]: p["schema"] for p in operation["parameters"] if p["in"] == "path"}
+            url = item["servers"][0]["url"] + path.format(**_filled(steps, values))
             sent = {"params": _filled(asked, values), "data": _filled(body, values)}
             return httpx.request(method, url, **sent)
     raise AssertionError(f"form {form_id} is not in the document")
@@ -60,11 +61,22 @@ def test_the_document_is_enough_to_get_records(shops):
     assert "Emma" in call(document, shops.form("au").id, au="Austen").text
 
 
-def test_forms_on_two_hosts_that_share_a_path_each_reach_their_own(catalog, serve):
-    webs = [serve({"/find": name}) for name in ("first", "second")]
-    ids = store(catalog, *(sighting("q", page=f"{web.url}/") for web in webs))
+@pytest.mark.parametrize("path", ["/", "/s", "/opac/find.php"])
+def test_forms_on_many_hosts_that_share_a_path_each_reach_their_own(catalog, serve, path):
+    webs = [serve({path: name}) for name in "abcd"]
+    ids = store(catalog, *(sighting("q", page=f"{web.url}/", action=path) for web in webs))
     document, _ = exported(catalog)
-    assert [call(document, i, q="x").text for i in ids] == ["first", "second"]
+    assert [call(document, i, q="x").text for i in ids] == list("abcd")
+    assert not any("/." in path for path in document["paths"])
+
+
+def test_a_folder_gets_a_plain_document_for_each_form(catalog, tmp_path):
+    store(catalog, *(sighting(name, action="/") for name in "abc"))
+    assert "to a folder" in exported(catalog)[1][0].reason
+    (tmp_path / "apis").mkdir()
+    Export(catalog, Query(), "openapi").save(tmp_path / "apis")
+    documents = [json.loads(file.read_text()) for file in (tmp_path / "apis").iterdir()]
+    assert [list(document["paths"]) for document in documents] == [["/"]] * 3
 
 
 def test_a_post_sends_hidden_values_choices_and_the_button(catalog, serve):
