@@ -12,9 +12,18 @@ from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.reader import read_forms
 from crawler.forms.scripted import looks_script_built
 from crawler.operations.page_loader import PageLoader, address_of
+from crawler.pages.mhtml import read_mhtml
 from crawler.pages.page import Page
 
 MAX_FRAMES = 10  # of one page, with the frames inside them
+
+_NOT_LOADED = (
+    "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."
+)
+_NO_HIDDEN_FIELDS = (
+    "Chrome and Edge leave hidden fields out of an MHTML file, so a request may lack some."
+    " Inspect the URL to get them."
+)
 
 
 @dataclass(frozen=True)
@@ -35,16 +44,31 @@ def builder_for(topic: str | Path | None, db: str) -> AttributeBuilder:
 
 def inspect_source(source: str, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
     """The forms of a file or a URL. One builder for several sources pools their identifiers."""
-    page, notes = loader.load(source), list[str]()
+    notes: list[str] = []
     if address_of(source):
-        readings = tuple(builder.read(*found) for found in _fetched_forms(page, loader, notes))
-    elif not (readings := inspect_page(page, builder)) and (
-        _frames(page) or description_links(page) or looks_script_built(page)
-    ):
-        notes.append(
-            "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."
-        )
+        found = _fetched_forms(loader.load(source), loader, notes)
+        readings = tuple(builder.read(form, page) for form, page in found)
+    else:
+        pages = _saved_pages(source, loader, notes)
+        readings = tuple(reading for page in pages for reading in inspect_page(page, builder))
+        page = pages[0]
+        if not readings and (_frames(page) or description_links(page) or looks_script_built(page)):
+            notes.append(_NOT_LOADED)
     return Inspection(source, readings, tuple(notes))
+
+
+def _saved_pages(source: str, loader: PageLoader, notes: list[str]) -> list[Page]:
+    """A file's page and, if it is MHTML, the frames that were saved with it."""
+    data = loader.read(source)
+    if not (documents := read_mhtml(data, source)):
+        return [loader.parse(data, source)]
+    notes.append(_NO_HIDDEN_FIELDS)
+    if len(documents) > MAX_FRAMES + 1:
+        notes.append(f"Only the first {MAX_FRAMES} frames were read.")
+    return [
+        loader.parse_saved(document, source, is_frame=number > 0)
+        for number, document in enumerate(documents[: MAX_FRAMES + 1])
+    ]
 
 
 def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:

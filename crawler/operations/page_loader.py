@@ -18,6 +18,7 @@ from crawler.net.messages import Reply, status_error
 from crawler.net.urls import resolve
 from crawler.pages.barriers import wall_of
 from crawler.pages.landing import land
+from crawler.pages.mhtml import SavedDocument, read_mhtml
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.seeding.seed_lists import Seed, parse_seed
@@ -27,7 +28,9 @@ T = TypeVar("T")
 
 STANDARD_INPUT = "-"
 
-_FILE_NAME = re.compile(r"[^/]*\.(?:x?html?|php|aspx?|jsp|xml|txt)(?:/|$)|[./~]", re.IGNORECASE)
+_FILE_NAME = re.compile(
+    r"[^/]*\.(?:x?html?|php|aspx?|jsp|xml|txt|mht(?:ml)?)(?:/|$)|[./~]", re.IGNORECASE
+)
 
 
 class PageLoader:
@@ -50,7 +53,7 @@ class PageLoader:
     def load(self, source: str) -> Page:
         """Raises `InputError` for a file that cannot be read, and `FetchError` for a URL."""
         if (seed := address_of(source)) is None:
-            return self.parse(self._read(source), source)
+            return self.parse(self.read(source), source)
         return self.load_address(seed)
 
     def load_address(self, seed: Seed) -> Page:
@@ -58,14 +61,20 @@ class PageLoader:
 
     def parse(self, body: bytes, name: str = "page", encoding: str = "") -> Page:
         """A saved page. With no `base_url` it is where it says that it is, or else nowhere."""
+        documents = read_mhtml(body, name) or [SavedDocument("", body, encoding)]
+        return self.parse_saved(documents[0], name)
+
+    def parse_saved(self, saved: SavedDocument, name: str, *, is_frame: bool = False) -> Page:
+        own, given = resolve(saved.url), self._base_url
+        url = (own or given) if is_frame else (given or own)
         host = "-".join(filter(str.isascii, split_words(Path(name).stem)))[:60].strip("-")
         nowhere = f"http://{host or 'page'}.invalid/"
-        headers = {"content-type": f"text/html; charset={encoding}"} if encoding else {}
+        headers = {"content-type": f"text/html; charset={saved.charset}"} if saved.charset else {}
         try:
-            page = parse_page(self._base_url or nowhere, body, headers, self.settings)
+            page = parse_page(url or nowhere, saved.body, headers, self.settings)
         except RefusedError as error:
             raise InputError(f"{name}: {error}") from None
-        return page if self._base_url else replace(page, url=_stated_url(page) or nowhere)
+        return page if url else replace(page, url=_stated_url(page) or nowhere)
 
     def fetch(self, url: str) -> Reply:
         reply = self._client.get(url)
@@ -97,7 +106,7 @@ class PageLoader:
     def _browser(self) -> Browser:
         return self._cleanup.enter_context(Browser(self.settings, wall_of, self._client))
 
-    def _read(self, source: str) -> bytes:
+    def read(self, source: str) -> bytes:
         most = self.settings.max_body_bytes
         try:
             if source == STANDARD_INPUT:
