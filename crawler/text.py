@@ -21,9 +21,9 @@ def fold(text: str) -> str:
     return text
 
 
-def json_line(row: object) -> str:
+def json_line(row: object, *, ascii_only: bool = False) -> str:
     """JSON allows some characters unescaped that terminals act on, or that readers split at."""
-    line = json.dumps(row, ensure_ascii=False)
+    line = json.dumps(row, ensure_ascii=ascii_only)
     line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
     return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 

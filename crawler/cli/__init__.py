@@ -9,7 +9,7 @@ import typer
 
 from crawler.addon_loader import load_parts
 from crawler.cli import commands
-from crawler.cli.output import say
+from crawler.cli.output import guarded_output, say
 from crawler.errors import FormscoutError, InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -49,7 +49,8 @@ _add_commands()
 
 def main() -> None:
     try:
-        app(prog_name="formscout")
+        with guarded_output():
+            app(prog_name="formscout")
     except FormscoutError as error:
         say(f"Error: {error}", style="red")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -4,8 +4,12 @@ Much of the text comes from pages, so strings are never read as Rich markup, and
 characters never reach the terminal.
 """
 
+import errno
+import io
+import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,6 +28,26 @@ Output = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="The file to write, in place of standard output."),
 ]
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def guarded_output() -> Iterator[None]:
+    """Neither a character that the locale lacks nor a full disk ends in a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            yield
+        finally:
+            print(end="", flush=True)
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        # Python would try the rest again as it exits, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        what = error.filename or "The output"
+        raise FormscoutError(f"{what} was cut short: {error.strerror}.") from None
 
 
 def inert(value: object, style: str = "") -> Text:
@@ -51,8 +75,9 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 def show_json(rows: Iterable[Mapping[str, Any]]) -> None:
     """Print JSON Lines, each as soon as it is known."""
+    ascii_only = out.encoding != "utf-8"  # escapes read the same in every encoding
     for row in rows:
-        print(json_line(row), end="", flush=True)
+        print(json_line(row, ascii_only=ascii_only), end="", flush=True)
 
 
 def for_each(sources: Iterable[str], work: Callable[[str], None]) -> None:
