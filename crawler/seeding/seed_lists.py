@@ -65,8 +65,8 @@ def read_seed_file(path: str | Path) -> list[Seed]:
     return list(dict.fromkeys(seeds))
 
 
-def read_text(path: str | Path) -> str:
-    """The text of a seed or bookmarks file."""
+def read_text(path: str | Path, *, strict: bool = False) -> str:
+    """The text of a user's file. Unless `strict`, bytes that are not UTF-8 become U+FFFD."""
     try:
         with Path(path).expanduser().open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -74,9 +74,17 @@ def read_text(path: str | Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES // MEBIBYTE} MiB. Split it.")
-    text = html_to_unicode("text/plain; charset=utf-8", data)[1]
+    encoding, text = html_to_unicode("text/plain; charset=utf-8", data)
     if "\0" in text:
         raise InputError(f"{path} is not text. Save it as CSV or plain text, in UTF-8.")
+    try:
+        data.decode(encoding, "strict" if strict else "replace")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}: line {line} is not in UTF-8. It may be in Windows-1252 or another older"
+            " encoding. Save the file as UTF-8."
+        ) from None
     return text
 
 

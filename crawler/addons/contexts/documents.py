@@ -20,7 +20,7 @@ class InputDocument:
 
 def read_documents(path: Path) -> list[InputDocument]:
     """One object on a line; or the same objects indented, or in an array."""
-    text = read_text(path)
+    text = read_text(path, strict=True)
     documents: dict[str | int, InputDocument] = {}
     try:
         for line, value in _values(text):

@@ -41,3 +41,9 @@ def test_a_wrong_file_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "docs").write_text(text)
     with pytest.raises(InputError, match=message):
         read_documents(tmp_path / "docs")
+
+
+def test_a_file_in_an_older_encoding_is_refused_and_not_mangled(tmp_path):
+    (tmp_path / "docs").write_text('{"text": "a"}\n{"text": "crème"}', "cp1252")
+    with pytest.raises(InputError, match=r"line 2 is not in UTF-8.*Windows-1252"):
+        read_documents(tmp_path / "docs")
