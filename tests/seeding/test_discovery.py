@@ -144,6 +144,20 @@ def test_a_failing_engine_is_a_warning_without_secrets_and_the_next_is_asked(ser
     assert all(query.startswith("Brave: ") for query in discovery.asked)
 
 
+def test_searxngs_limiter_gives_four_searches_and_is_then_named_and_left_alone(serve):
+    def limiter(hit):
+        sent = hit.headers
+        plain = "text/html" in sent["Accept"] and "gzip" in sent["Accept-Encoding"]
+        if not plain or not sent["Accept-Language"] or len(web.hits) > 4:
+            return Answer("Too Many Requests", status=429)
+        return searxng(f"http://site{len(web.hits)}.test/")
+
+    web = serve({"/search": limiter})
+    discovery = run(searxng_url=web.url, max_searches=10)
+    assert (len(discovery.found), len(web.hits)) == (4, 5)
+    assert "pass_ip" in discovery.warnings[0]
+
+
 def test_searxngs_failing_engines_matter_only_if_it_keeps_finding_nothing(serve):
     blank = searxng(failed=[["google", "CAPTCHA"]])
     web = serve({"/search": in_turn(blank, searxng("http://a.test/"), blank)})
