@@ -1,23 +1,23 @@
 """Access checks on a request: its Host header, its origin and its credentials."""
 
-import hashlib
-import hmac
 import ipaddress
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
-from itsdangerous import BadData, TimestampSigner
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
 from crawler.errors import RefusedError
 from crawler.net.guard import check_url
 from crawler.net.urls import origin_of, resolve
+from crawler.service import grants
+from crawler.service.feature import service_of
+from crawler.service.guesses import PAUSE_SECONDS
 from crawler.settings import Settings
 
 COOKIE = "formscout_operator"
-SESSION = timedelta(days=14)
 
 
 def is_loopback(host: str) -> bool:
@@ -78,27 +78,37 @@ def may_load(url: str, settings: Settings) -> bool:
     return True
 
 
-def is_token(text: str, settings: Settings) -> bool:
-    return hmac.compare_digest(text.strip().encode(errors="replace"), settings.token.encode())
+def is_token(request: Request, text: str) -> bool:
+    service = service_of(request)
+    return service.guesses.is_right(_client(request), text, service.settings.token)
 
 
-def is_operator(request: Request, settings: Settings) -> bool:
-    if not settings.token:
-        return True
-    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return is_token(credentials, settings)
-    try:
-        _signer(settings).unsign(request.cookies.get(COOKIE, ""), int(SESSION.total_seconds()))
-    except BadData:
-        return False
-    return True
+def is_operator(request: Request) -> bool:
+    """It may read the catalog, once for a request."""
+    if not hasattr(request.state, "is_operator"):
+        request.state.is_operator = False  # for the error's page, if the catalog fails
+        request.state.is_operator = _has_credentials(request)
+    return bool(request.state.is_operator)
 
 
-def sign_in(request: Request, response: Response, settings: Settings) -> None:
-    """The cookie does not hold the token, and a new token ends every session."""
-    signed = _signer(settings).sign("operator").decode()
-    response.set_cookie(COOKIE, signed, **cookie_terms(request, settings, SESSION))
+def refusal_of(request: Request) -> HTTPException:
+    """For a request that is not the operator's."""
+    if service_of(request).guesses.must_wait(_client(request)):
+        message = "Too many wrong tokens have come from your address. Try again in a minute."
+        return HTTPException(429, message, {"Retry-After": str(PAUSE_SECONDS)})
+    message = "Sign in, or send the header `Authorization: Bearer TOKEN`."
+    return HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+def sign_in(request: Request, response: Response) -> None:
+    service = service_of(request)
+    terms = cookie_terms(request, service.settings, grants.SESSION)
+    response.set_cookie(COOKIE, grants.start_session(service), **terms)
+
+
+def sign_out(request: Request, response: Response) -> None:
+    grants.end_session(service_of(request), request.cookies.get(COOKIE, ""))
+    response.delete_cookie(COOKIE)
 
 
 def cookie_terms(request: Request, settings: Settings, life: timedelta) -> dict[str, Any]:
@@ -110,8 +120,19 @@ def cookie_terms(request: Request, settings: Settings, life: timedelta) -> dict[
     return {"max_age": seconds, "httponly": True, "samesite": "lax", "secure": secure}
 
 
-def _signer(settings: Settings) -> TimestampSigner:
-    return TimestampSigner(settings.token, salt=COOKIE, digest_method=hashlib.sha256)
+def _has_credentials(request: Request) -> bool:
+    service = service_of(request)
+    if not service.settings.token:
+        return True
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return is_token(request, credentials)
+    return grants.is_granted(service, "session", request.cookies.get(COOKIE, ""))
+
+
+def _client(request: Request) -> str:
+    """Behind a proxy on this machine, uvicorn takes it from `X-Forwarded-For`."""
+    return request.client.host if request.client else ""
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

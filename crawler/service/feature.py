@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry
 from crawler.attributes.topics import Topic
 from crawler.catalog.model import Entry
 from crawler.catalog.store import Catalog
+from crawler.service.guesses import Guesses
 from crawler.settings import Settings
 
 Subject = TypeVar("Subject")
@@ -41,6 +42,7 @@ class Feature:
     open_files: tuple[str, ...] = ()  # in static/, for the pages of `open_routers`
     navigation: tuple[NavLink, ...] = ()
     stylesheets: tuple[str, ...] = ()  # in static/, for all of the operator's pages
+    layouts: Mapping[str, str] = field(default_factory=dict)  # for failures under a top folder
     form_sections: tuple[Section[Entry], ...] = ()
     topic_sections: tuple[Section[Topic], ...] = ()
     background: tuple[Callable[["Service"], AbstractContextManager[object]], ...] = ()
@@ -52,6 +54,7 @@ class Service:
     settings: Settings
     features: tuple[Feature, ...]
     metrics: CollectorRegistry = field(default_factory=CollectorRegistry)
+    guesses: Guesses = field(default_factory=Guesses)
 
 
 def service_of(request: Request) -> Service:

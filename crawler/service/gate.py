@@ -3,11 +3,13 @@
 from urllib.parse import urlencode
 
 from fastapi.routing import iter_route_contexts
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from crawler.catalog.failures import CatalogError
 from crawler.service import access
 from crawler.service.feature import Service
 from crawler.service.rendering import failure, go_to, wants_page
@@ -63,22 +65,20 @@ class Gate:
         ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        refusal = await self._refusal(Request(scope)) if scope["type"] == "http" else None
         await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, request: Request) -> Response | None:
+    async def _refusal(self, request: Request) -> Response | None:
+        """Checking a session reads the catalog, as does any page, so those run on threads."""
         if not access.knows_host(request, self._settings, self._bound_to):
             message = "The service does not answer to this host name. Give it with --public-url."
-            return failure(request, 400, message)
+            return await run_in_threadpool(failure, request, 400, message)
         if access.from_another_site(request, self._settings) and not _is_followed_link(request):
-            return failure(request, 403, "This request came from another site, so it was refused.")
-        if access.is_operator(request, self._settings) or self._is_open(request):
+            message = "This request came from another site, so it was refused."
+            return await run_in_threadpool(failure, request, 403, message)
+        if not self._settings.token or self._is_open(request):
             return None
-        if request.method in _READING and wants_page(request):
-            wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
-            return go_to(f"/sign-in?{urlencode({'next': wanted.removesuffix(b'?')})}")
-        message = "Sign in, or send the header `Authorization: Bearer TOKEN`."
-        return failure(request, 401, message, {"WWW-Authenticate": "Bearer"})
+        return await run_in_threadpool(_unless_operator, request)
 
     def _is_open(self, request: Request) -> bool:
         path = request.scope["path"]
@@ -86,6 +86,19 @@ class Gate:
             request.method in (route.methods or ()) and route.path_regex.fullmatch(path)
             for route in self._open_routes
         )
+
+
+def _unless_operator(request: Request) -> Response | None:
+    try:
+        if access.is_operator(request):
+            return None
+    except CatalogError:
+        return failure(request, 503, "The catalog cannot be read.")
+    if request.method in _READING and wants_page(request):
+        wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
+        return go_to(f"/sign-in?{urlencode({'next': wanted.removesuffix(b'?')})}")
+    refusal = access.refusal_of(request)
+    return failure(request, refusal.status_code, refusal.detail, refusal.headers)
 
 
 def _is_followed_link(request: Request) -> bool:

@@ -25,6 +25,7 @@ from crawler.errors import FetchError, FormscoutError, InputError, NotFoundError
 from crawler.net.urls import resolve
 from crawler.service.access import is_operator, public_origin
 from crawler.service.feature import Section, Service, Subject, service_of
+from crawler.service.wording import LABELS, reworded
 from crawler.text import CONTROLS, clip, plural
 
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
@@ -57,7 +58,7 @@ def render(
     shared = {
         "request": request,
         "problem": str(error or ""),
-        "operator": is_operator(request, service.settings),
+        "operator": is_operator(request),
         "has_token": bool(service.settings.token),
         "navigation": sorted(links, key=lambda link: link.place),
         "stylesheets": [name for feature in service.features for name in feature.stylesheets],
@@ -100,7 +101,7 @@ def own_origin(request: Request) -> str:
 
 def _sentence(message: object) -> Markup:
     """Our messages put commands between backticks."""
-    escaped = str(escape(_inert(str(message))))
+    escaped = str(escape(_inert(reworded(str(message)))))
     return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
@@ -117,7 +118,7 @@ def _ago(moment: datetime) -> str:
 
 def _inert(value: object) -> object:
     if isinstance(value, str) and not isinstance(value, Markup):
-        return CONTROLS.sub("\ufffd", value)
+        return CONTROLS.sub("\ufffd", value.replace("\r\n", "\n"))  # as browsers send lines
     return "" if value is None else value
 
 
@@ -132,11 +133,18 @@ def failure(
     response: Response
     if wants_page(request):
         heading = HTTPStatus(status).phrase.capitalize()
-        response = render(request, "failure.html", status=status, heading=heading, message=message)
+        shown = {"heading": heading, "message": message, "layout": _layout_of(request)}
+        response = render(request, "failure.html", None, status, **shown)
     else:
         response = Response(json.dumps({"detail": message}), status, media_type="application/json")
     response.headers.update(headers or {})
     return response
+
+
+def _layout_of(request: Request) -> str:
+    area = request.scope["path"].partition("/")[2].partition("/")[0]
+    layouts = (each.layouts.get(f"/{area}") for each in service_of(request).features)
+    return next(filter(None, layouts), "base.html")
 
 
 def explain_failures(app: FastAPI) -> None:
@@ -178,4 +186,4 @@ templates = jinja2.Environment(
 )
 templates.filters |= {"ago": _ago, "counted": plural, "number": "{:,}".format, "web_url": resolve}
 templates.filters |= {"sentence": _sentence, "shortened": clip}
-templates.globals["changed_url"] = changed_url
+templates.globals |= {"changed_url": changed_url, "labels": LABELS}

@@ -11,6 +11,7 @@ from crawler.operations.catalog import (
     record_probe,
     record_robots,
     search_forms,
+    undo_correction,
 )
 from tests.support.sightings import sighting, store
 
@@ -60,6 +61,35 @@ def test_wrong_topic_without_a_right_one_leaves_other_topics_free(catalog):
     assert rejected_by_recrawl(catalog)
     assert not rejected_by_recrawl(catalog, "music")
     assert get_form(catalog, 1).topics == ("music",)
+
+
+def test_each_correction_is_safe_to_repeat(catalog):
+    for topic in ("books", "music", "movies"):
+        store(catalog, sighting("author", topic=topic))
+    best, *others = get_form(catalog, 1).topics
+    first = correct_form(catalog, 1, "wrong-topic")
+    assert correct_form(catalog, 1, "wrong-topic") == first and first.topics == tuple(others)
+    for named in (best, others[0], others[0], best):
+        correct_form(catalog, 1, "wrong-topic", wrong_topic=named)
+    assert get_form(catalog, 1).topics == (others[1],)
+
+
+def test_not_relevant_and_a_move_are_made_and_undone_apart(catalog):
+    def stands(entry):
+        return entry.status, entry.topics, entry.correction and entry.correction.kind
+
+    store(catalog, sighting("author"))
+    correct_form(catalog, 1, "wrong-topic", "music")
+    correct_form(catalog, 1, "not-relevant")
+    moved = correct_form(catalog, 1, "wrong-topic", "movies")
+    assert stands(moved) == ("not-relevant", ("movies",), "not-relevant")
+    for _ in range(2):
+        entry = undo_correction(catalog, 1, "not-relevant")
+        assert stands(entry) == ("live", ("movies",), "wrong-topic")
+    correct_form(catalog, 1, "not-relevant")
+    entry = undo_correction(catalog, 1, "wrong-topic")
+    assert stands(entry) == ("not-relevant", ("books",), "not-relevant")
+    assert stands(undo_correction(catalog, 1, None)) == ("live", ("books",), None)
 
 
 def test_bad_corrections_change_nothing(catalog):

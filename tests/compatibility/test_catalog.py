@@ -49,6 +49,15 @@ def test_a_recrawl_keeps_ids_history_and_corrections(release, formscout):
     assert [change["kind"] for change in shown["history"]] == ["new", "changed"]
 
 
+def test_released_schedules_and_blogs_take_what_was_added_since(release, formscout, serve_catalog):
+    assert {row["paused"] for row in formscout("schedule", "list", "--json").rows} == {False}
+    with serve_catalog() as client:
+        assert client.put("/api/schedules/1/pause", json={"paused": True}).json()["paused"]
+        assert client.get(client.put("/api/changes/feed").json()["url"]).is_success
+        for path in ("/schedules/1/edit", "/crawls?again=1", "/posts/blogs/1"):
+            assert client.get(path).status_code == 200, path
+
+
 def test_a_stored_form_is_queried(release, formscout):
     records = formscout("query", "--form", 1, "author=Dickens", "--delay", 0, "--json").rows
     assert [(r["title"], r["url"]) for r in records] == [

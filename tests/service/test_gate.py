@@ -7,6 +7,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from crawler.service.gate import HEADERS
+from crawler.service.guesses import FREE_GUESSES
 from crawler.service.server import MAX_BODY_BYTES, create_app
 from tests.support.service import TOKEN
 
@@ -52,8 +53,45 @@ def test_signing_in_leads_back_and_signing_out_closes(guarded):
     cookie = reply.headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=lax" in cookie and TOKEN not in cookie
     assert browser.get("/").status_code == 200
-    browser.post("/sign-out")
-    assert browser.get("/").status_code == 401
+    old = {"Cookie": cookie.partition(";")[0]}
+    assert [browser.post("/sign-out").status_code for _ in range(2)] == [303, 303]
+    assert browser.get("/").status_code == browser.get("/", headers=old).status_code == 401
+
+
+def test_a_session_outlasts_the_service_and_anothers_sign_out(guarded, start_service):
+    guarded.stranger.post("/sign-in", data={"token": TOKEN})
+    restarted = start_service(token=TOKEN).stranger
+    restarted.post("/sign-in", data={"token": TOKEN})
+    restarted.post("/sign-out")
+    restarted.cookies = guarded.stranger.cookies
+    assert restarted.get("/").status_code == 200
+
+
+def test_after_ten_wrong_tokens_a_client_must_wait_but_sessions_go_on(guarded):
+    def ask(token, path="/api/forms", **headers):
+        return guarded.client.get(path, headers={"Authorization": f"Bearer {token}", **headers})
+
+    guarded.stranger.post("/sign-in", data={"token": TOKEN})
+    assert {ask("an old token").status_code for _ in range(FREE_GUESSES + 1)} == {401}
+    for number in range(FREE_GUESSES):
+        ask(number, "/sign-in")
+    refused = [ask(TOKEN), guarded.stranger.post("/sign-in", data={"token": TOKEN})]
+    assert {(each.status_code, each.headers["retry-after"]) for each in refused} == {(429, "60")}
+    assert ask(TOKEN, "/sign-in").status_code == 200  # and not the redirect that a right one gets
+    assert guarded.stranger.get("/api/forms").status_code == 200
+    assert ask(TOKEN, **{"X-Forwarded-For": "192.0.2.1"}).status_code == 200
+
+
+def test_the_feeds_address_opens_the_feed_alone_until_it_is_revoked(guarded):
+    url, again = (guarded.client.put("/api/changes/feed").json()["url"] for _ in range(2))
+    key = url.partition("key=")[2]
+    assert url == again and guarded.stranger.get(f"{url}&topic=books").status_code == 200
+    as_cookie = {"Cookie": f"formscout_operator={key}"}
+    for path in ("/changes.atom", f"/changes.atom?key={key}x", f"/api/changes?key={key}"):
+        assert guarded.stranger.get(path, headers=as_cookie).status_code == 401
+    assert guarded.client.delete("/api/changes/feed").status_code == 204
+    assert guarded.client.put("/api/changes/feed").json()["url"] != url
+    assert guarded.stranger.get(url).status_code == 401
 
 
 def test_a_cookie_dies_with_its_token(guarded, start_service):

@@ -10,6 +10,8 @@ from crawler.errors import FormscoutError, InputError
 from crawler.service.server import listen
 from crawler.settings import Settings
 from tests.support.sightings import sighting, store
+from tests.support.sites import chain
+from tests.support.waiting import wait_for
 
 
 def samples(service):
@@ -26,6 +28,23 @@ def test_serve_listens_on_loopback_logs_json_and_stops_on_a_signal(start):
     logged = [json.loads(line)["message"] for line in server.stderr]
     assert server.wait() == 0
     assert [line.split()[:3] for line in logged] == [["GET", "/healthz", "200"]]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_crawl_stops_with_its_service(start, serve, formscout, ending):
+    web = serve(chain(600))
+    server = start("serve", "--port", 0, "--json-logs", "--delay", 0.3, "--allow-private")
+    url = json.loads(server.stderr.readline())["message"].rpartition(" ")[2]
+    body = {"topic": "books", "seeds": [web.url], "seed_sites_only": True}
+    assert httpx.post(f"{url}/api/crawls", json=body, timeout=120).is_success
+    wait_for(lambda: web.fetched, 240)
+    server.send_signal(ending)
+    server.stderr.read()  # it ends when the child, which shares it, has gone too
+    (crawl,) = formscout("status", "--json").rows
+    assert (crawl["state"], crawl["reason"]) == (
+        "stopped",
+        "The program that ran it was shut down.",
+    )
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", "", "192.0.2.1", "forms.test"])

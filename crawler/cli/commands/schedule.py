@@ -1,4 +1,4 @@
-"""`schedule add`, `list` and `remove`."""
+"""`schedule add`, `list`, `pause`, `resume` and `remove`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +12,8 @@ from crawler.settings import Settings
 app = typer.Typer()
 schedule = typer.Typer(no_args_is_help=True, help="Crawl at set times, while `serve` runs.")
 app.add_typer(schedule, name="schedule", rich_help_panel="Service")
+
+ScheduleId = Annotated[int, typer.Argument(metavar="ID", help="As `schedule list` shows it.")]
 
 
 @schedule.command()
@@ -64,10 +66,26 @@ def list_(catalog: OpenCatalog, as_json: Json = False) -> None:
 
 @schedule.command()
 @with_settings("db")
-def remove(
-    catalog: OpenCatalog,
-    schedule_id: Annotated[int, typer.Argument(metavar="ID", help="As `schedule list` shows it.")],
-) -> None:
+def pause(catalog: OpenCatalog, schedule_id: ScheduleId) -> None:
+    """Start no crawl until `schedule resume`. One that it has started goes on."""
+    from crawler.operations.schedules import set_paused
+
+    say(f"Schedule {set_paused(catalog, schedule_id, True).id} is paused.")
+
+
+@schedule.command()
+@with_settings("db")
+def resume(catalog: OpenCatalog, schedule_id: ScheduleId) -> None:
+    """Let a paused schedule go on from its next turn."""
+    from crawler.operations.schedules import schedule_row, set_paused
+
+    row = schedule_row(set_paused(catalog, schedule_id, False))
+    say(f"Schedule {row['id']} runs next at {_short(row['next_run'])} ({row['timezone']}).")
+
+
+@schedule.command()
+@with_settings("db")
+def remove(catalog: OpenCatalog, schedule_id: ScheduleId) -> None:
     """Remove a schedule. Its forms stay, and a crawl that it has started goes on."""
     from crawler.operations.schedules import remove_schedule
 
@@ -76,9 +94,12 @@ def remove(
 
 
 def _cells(row: dict[str, Any]) -> tuple[object, ...]:
-    last = f"{_short(row['last_run'])}, crawl {row['last_crawl']}" if row["last_run"] else "never"
+    last = "never"
+    if row["last_run"]:
+        last = f"{_short(row['last_run'])}, crawl {row['last_crawl']}, {row['last_state']}"
     last = f"{last}. {row['note']}" if row["note"] else last
-    return row["id"], row["topic"], row["cron"], row["timezone"], _short(row["next_run"]), last
+    following = "paused" if row["paused"] else _short(row["next_run"])
+    return row["id"], row["topic"], row["cron"], row["timezone"], following, last
 
 
 def _short(timestamp: str) -> str:

@@ -5,8 +5,8 @@ from functools import partial
 from fastapi import Request, Response
 from pydantic import Field
 
-from crawler.catalog.crawls import ACTIVE
-from crawler.errors import FormscoutError
+from crawler.catalog.crawls import ACTIVE, UNFINISHED
+from crawler.errors import FormscoutError, InputError
 from crawler.operations.crawl import launch, stop_crawl
 from crawler.operations.crawl_status import (
     CrawlStatus,
@@ -17,10 +17,17 @@ from crawler.operations.crawl_status import (
     site_statuses,
 )
 from crawler.service import rest
-from crawler.service.crawl_specs import CrawlSpecBody, resume_for_caller, spec_fields, spec_from
+from crawler.service.crawl_specs import (
+    CrawlSpecBody,
+    resume_for_caller,
+    spec_fields,
+    spec_from,
+    typed_again,
+)
 from crawler.service.feature import Feature, NavLink, TheService, service_of
 from crawler.service.plot import step_plot
 from crawler.service.rendering import go_to, render
+from crawler.spiders.lifecycle import AlreadyRunningError
 
 api, pages = rest.api_router("Crawls"), rest.page_router()
 
@@ -79,14 +86,22 @@ def list_crawl_harvest(service: TheService, crawl_id: int, paging: rest.Paging) 
 
 
 @pages.get("/crawls")
-def crawls_page(request: Request, offset: rest.Offset = 0) -> Response:
-    return _crawls_page(request, request.query_params, offset)
+def crawls_page(
+    request: Request, service: TheService, offset: rest.Offset = 0, again: int | None = None
+) -> Response:
+    typed = request.query_params if again is None else typed_again(service, again)
+    return _crawls_page(request, typed, offset)
 
 
 @pages.post("/crawls")
 def start_from_page(request: Request, service: TheService, typed: rest.Typed) -> Response:
+    """Unlike the API, it leaves a stopped crawl of these seeds to its own Resume button."""
     try:
-        return go_to(f"/crawls/{start_crawl(service, rest.read_typed(CrawlBody, typed)).id}")
+        body = rest.read_typed(CrawlBody, typed)
+        spec = spec_from(service, body)
+        return go_to(f"/crawls/{launch(service.catalog, spec, fresh=body.fresh, continues=False)}")
+    except AlreadyRunningError as error:
+        return go_to(f"/crawls/{error.crawl_id}?already=1")
     except FormscoutError as error:
         return _crawls_page(request, typed, error=error)
 
@@ -111,7 +126,15 @@ def stop_from_page(service: TheService, crawl_id: int) -> Response:
 
 @pages.post("/crawls/{crawl_id}/resume")
 def resume_from_page(service: TheService, crawl_id: int) -> Response:
-    return go_to(f"/crawls/{resume(service, crawl_id).id}")
+    try:
+        resume_for_caller(service, crawl_id)
+    except AlreadyRunningError as error:
+        if error.crawl_id != crawl_id:
+            return go_to(f"/crawls/{error.crawl_id}?already=1")
+    except InputError:
+        if crawl_status(service.catalog, crawl_id).state in UNFINISHED:
+            raise
+    return go_to(f"/crawls/{crawl_id}")
 
 
 def _crawls_page(
@@ -120,7 +143,9 @@ def _crawls_page(
     service = service_of(request)
     listed = rest.one_page(partial(crawl_statuses, service.catalog), PAGE_SIZE, offset)
     live = any(crawl.state in ACTIVE for crawl in listed["found"])
-    return render(request, "crawls.html", error, live=live, **listed, **spec_fields(service, typed))
+    has_stopped = any(crawl.state == "stopped" for crawl in listed["found"])
+    fields = spec_fields(service, typed) | {"has_stopped": has_stopped}
+    return render(request, "crawls.html", error, live=live, **listed, **fields)
 
 
 FEATURE = Feature(

@@ -1,5 +1,6 @@
-"""The front page: the search box, its results and their facets."""
+"""The front page: the search box, its results, their facets and their exports."""
 
+from collections import deque
 from dataclasses import dataclass
 
 from fastapi import Request, Response
@@ -8,9 +9,10 @@ from crawler.catalog.model import Query
 from crawler.catalog.search import WINDOW, SearchResults
 from crawler.exports.formats import FORMATS
 from crawler.operations.catalog import search_forms
+from crawler.operations.export import Export
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import changed_url, render
-from crawler.service.rest import Filters, Offset, page_router
+from crawler.service.rest import Filters, Offset, one_page, page_router
 
 pages = page_router()
 
@@ -28,8 +30,9 @@ class FacetChoice:
 
 @pages.get("/")
 def search_page(
-    request: Request, service: TheService, query: Filters, offset: Offset = 0
+    request: Request, service: TheService, query: Filters, offset: Offset = 0, unfold: str = ""
 ) -> Response:
+    """`unfold` names a facet to list in full."""
     results = search_forms(service.catalog, query, PAGE_SIZE, offset)
     empty = not results.total and not search_forms(service.catalog, Query(status="all"), 0).total
     return render(
@@ -37,7 +40,8 @@ def search_page(
         "search.html",
         query=query,
         results=results,
-        facets=_facets(request, query, results),
+        facets=_facets(request, query, results, unfold),
+        unfold=unfold,
         filtered=query != Query(query.words),
         empty=empty,
         formats=FORMATS,
@@ -46,7 +50,20 @@ def search_page(
     )
 
 
-def _facets(request: Request, query: Query, results: SearchResults) -> dict[str, list[FacetChoice]]:
+@pages.get("/export")
+def left_out_page(
+    request: Request, service: TheService, query: Filters, format: str, offset: Offset = 0
+) -> Response:
+    """What an export would leave out. Only making it tells."""
+    export = Export(service.catalog, query, format)
+    deque(export.text(), maxlen=0)
+    listed = one_page(lambda size, start: export.left_out[start : start + size], PAGE_SIZE, offset)
+    return render(request, "export.html", export=export, **listed)
+
+
+def _facets(
+    request: Request, query: Query, results: SearchResults, unfold: str
+) -> dict[str, list[FacetChoice]]:
     chosen: dict[str, list[str]] = {
         "topic": [query.topic] if query.topic else [],
         "attribute": list(query.attributes),
@@ -64,7 +81,7 @@ def _facets(request: Request, query: Query, results: SearchResults) -> dict[str,
 
     facets = {}
     for facet, on in chosen.items():
-        listed = list(results.facets[facet])[: None if facet == "topic" else _CHOICES]
+        listed = list(results.facets[facet])[: None if facet in ("topic", unfold) else _CHOICES]
         listed += [value for value in on if value not in listed and value != "all"]
         facets[facet] = [choice(facet, value) for value in listed]
     return facets

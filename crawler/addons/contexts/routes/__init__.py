@@ -9,5 +9,6 @@ FEATURE = Feature(
     open_routers=(reading.pages, account.pages, api.api, bookmarks.pages, interests.pages),
     open_files=("reader.css",),
     navigation=(NavLink("Contexts", "/contexts", 70),),
+    layouts={"/read": "reader/base.html"},
     background=(run_fetcher,),
 )
