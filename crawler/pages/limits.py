@@ -14,6 +14,7 @@ MOST_ATTRIBUTES = 1000
 
 _ATTRIBUTES_EACH = 3  # on average, on a page with the most elements allowed
 _MOST_STEPS = 100_000_000  # of libxml2's inner loops: under a second
+_FORMS = 2000  # at the default limit on controls: a form costs several times what a control does
 _IMPLIED = 3  # html, head and body need no tags
 _LONG_TAG = 8192  # bytes
 _CHUNK = 2**15
@@ -102,10 +103,12 @@ def check_nesting(root: Element, deepest: int) -> None:
 
 def check_counts(root: Element, tags: int, settings: Settings) -> None:
     """Most pages have too few tags to pass a limit, and are not walked."""
+    controls = settings.max_controls
+    forms = min(controls, max(_FORMS, controls * _FORMS // Settings.max_controls))
     for name, most, what, kinds in (
         ("max_links", settings.max_links, "links", ("a", "area", "frame", "iframe")),
-        ("max_controls", settings.max_controls, "form controls", CONTROL_TAGS),
-        ("max_controls", settings.max_controls, "forms", ("form",)),
+        ("max_controls", controls, "form controls", CONTROL_TAGS),
+        ("max_controls", forms, "forms", ("form",)),
     ):
         if tags > most and next(islice(root.iter(*kinds), most, None), None) is not None:
             raise _refusal(name, most, what)

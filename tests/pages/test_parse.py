@@ -91,3 +91,10 @@ def test_markup_that_builds_nothing_is_not_counted(holder):
 
 def test_a_very_long_text_is_squeezed_like_a_short_one():
     assert parse_page(URL, b"<p> " + b"abc \n " * 30_000).text == " ".join(["abc"] * 30_000)
+
+
+def test_thousands_of_forms_need_a_higher_limit_on_controls():
+    markup = b"<form></form>" * 2001
+    parse_page(URL, markup, settings=Settings(max_controls=10_000))
+    with pytest.raises(RefusedError, match="2,000 forms"):
+        parse_page(URL, markup)
