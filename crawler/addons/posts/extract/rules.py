@@ -10,6 +10,7 @@ from html import unescape
 from itertools import islice
 from typing import Any, cast
 
+from cssselect.parser import CombinedSelector, parse
 from cssselect.xpath import XPathExpr
 from lxml.cssselect import CSSSelector, LxmlHTMLTranslator
 from lxml.etree import XPath
@@ -58,8 +59,7 @@ class RuleExtractor:
         if rule.kind in ("url", "json-ld"):
             return []
         if rule.selector not in self._selected:
-            found = _first_matches(rule.selector)(self.page.root)
-            self._selected[rule.selector] = cast("list[Element]", found)
+            self._selected[rule.selector] = _first_matches(self.page.root, rule.selector)
         return self._selected[rule.selector]
 
     def value(self, rule: Rule) -> str | None:
@@ -185,19 +185,33 @@ def _compiled(selector: str) -> CSSSelector:
     return CSSSelector(selector, translator="html")
 
 
-class _UpwardTranslator(LxmlHTMLTranslator):
-    """Matches in one walk. libxml2 sorts what each step finds, at a cost that grows with depth."""
-
-    def xpath_descendant_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
-        return right.add_condition(f"ancestor::{left}[1]")
-
-    def xpath_child_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
-        return right.add_condition(f"parent::{left}")
+def _first_matches(root: Element, selector: str) -> list[Element]:
+    """In one walk of the page. libxml2 would walk a part again for each match that holds it."""
+    holders, wanted = _in_two_steps(selector)
+    found: list[Element] = []
+    walked: set[Element] = set()
+    for holder in cast("list[Element]", holders(root)) if holders else [root]:
+        if holder not in walked and len(found) < _MOST_SELECTED:
+            found += cast("list[Element]", wanted(holder))
+            walked.update(holder.iter() if holders else ())
+    return found
 
 
 @lru_cache(maxsize=4096)
-def _first_matches(selector: str) -> XPath:
-    return XPath(f"{_UpwardTranslator().css_to_xpath(selector)}[position() <= {_MOST_SELECTED}]")
+def _in_two_steps(selector: str) -> tuple[XPath | None, XPath]:
+    """What stands before and after the selector's descendant combinator. It has one at most."""
+    tree, path = parse(selector)[0].parsed_tree, _UpwardTranslator().xpath
+    first = f"[position() <= {_MOST_SELECTED}]"
+    if isinstance(tree, CombinedSelector) and tree.combinator == " ":
+        holders = XPath(f"descendant-or-self::{path(tree.selector)}")
+        return holders, XPath(f"descendant::{path(tree.subselector)}{first}")
+    return None, XPath(f"descendant-or-self::{path(tree)}{first}")
+
+
+class _UpwardTranslator(LxmlHTMLTranslator):
+    def xpath_child_combinator(self, left: XPathExpr, right: XPathExpr) -> XPathExpr:
+        """libxml2 sorts what each downward step finds, at a cost that grows with depth."""
+        return right.add_condition(f"parent::{left}")
 
 
 def _names(element: Element) -> Iterator[tuple[Kind, str]]:
