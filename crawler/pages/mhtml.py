@@ -24,10 +24,10 @@ class SavedDocument:
 def read_mhtml(data: bytes, name: str) -> list[SavedDocument]:
     """The page and then its frames. A file of another format gives none."""
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
-    if not (head := _HEADERS.match(data[:20_000])) or not _RELATED.search(head[0]):
+    if not (head := _HEADERS.match(_tidy(data[:20_000]))) or not _RELATED.search(head[0]):
         return []
     try:
-        archive = message_from_bytes(data)
+        archive = message_from_bytes(_tidy(data))
         parts = list(islice(archive.walk(), _MOST_PARTS))
     except RecursionError:
         parts = []
@@ -37,6 +37,11 @@ def read_mhtml(data: bytes, name: str) -> list[SavedDocument]:
     if start := archive.get_param("start"):
         pages.sort(key=lambda part: part["content-id"] != start)
     return list(map(_document, pages))
+
+
+def _tidy(data: bytes) -> bytes:
+    """Spaces at the end of a line are padding (RFC 2045), and would hide a soft line break."""
+    return b"\n".join(line.rstrip(b" \t") for line in data.splitlines())
 
 
 def _document(part: Message) -> SavedDocument:

@@ -47,7 +47,11 @@ def inspected(tmp_path, data, url=None):
     return inspect_source(str(file), PageLoader(Settings(), url), AttributeBuilder())
 
 
-@pytest.mark.parametrize("data", [SAVED, SAVED.replace(b"\r", b""), b"\xef\xbb\xbf" + SAVED])
+@pytest.mark.parametrize(
+    "data",
+    [b"\xef\xbb\xbf" + SAVED, *(SAVED.replace(b"\r\n", end) for end in (b"\n", b"\r", b" \r\n"))],
+    ids=range(4),
+)
 def test_the_page_and_its_frames_are_read_where_they_were_saved_from(tmp_path, data):
     inspection = inspected(tmp_path, data)
     forms = [reading.form for reading in inspection.readings]
