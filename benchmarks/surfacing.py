@@ -3,7 +3,7 @@
     python benchmarks/surfacing.py [--requests N] [--case NAME]
 
 The rows are nouns of WordNet, drawn with a fixed seed, and their definitions. The baseline submits
-the commonest English words in order, through the same session, and follows each one's pages.
+the commonest English words in order, through the same source, and follows each one's pages.
 With a cap, Datasette shows only a query's first rows and no link to more. It exits with 1 if
 `surface` misses 90%.
 """
@@ -29,10 +29,12 @@ from crawler.errors import FetchError
 from crawler.forms.reader import read_forms
 from crawler.net.client import Client
 from crawler.pages.parse import parse_page
-from crawler.querying.session import FormSession, OutOfRequestsError
+from crawler.querying.listing import Listing
 from crawler.querying.surfacing import Surfacer
 from crawler.records.model import Record
 from crawler.settings import Settings
+from crawler.sources.base import OutOfRequestsError
+from crawler.sources.form import FormSource
 
 ROWS = 5000
 GOAL = 0.9
@@ -88,28 +90,29 @@ def read_form(url: str) -> Reading:
     raise SystemExit("Datasette did not start.")
 
 
-def common_words(session: FormSession) -> Iterator[Record]:
+def common_words(source: FormSource) -> Iterator[Record]:
     with suppress(OutOfRequestsError):
         for word in filter(str.isalpha, top_n_list("en", 50_000)):
-            for page in session.pages(session.fill({"keywords": word})):
-                yield from page.records
+            listing = Listing(source, source.prepare({"keywords": word}))
+            while listing.has_more:
+                yield from listing.read_page()
 
 
-def surface(session: FormSession) -> Iterator[Record]:
-    return Surfacer(session, {}).records()
+def surface(source: FormSource) -> Iterator[Record]:
+    return Surfacer(source, {}).records()
 
 
 def measure(
-    reading: Reading, method: Callable[[FormSession], Iterator[Record]], most: int
+    reading: Reading, method: Callable[[FormSource], Iterator[Record]], most: int
 ) -> tuple[int, int]:
     """Rows found and requests sent, on reaching the goal or on giving up."""
     found: set[str] = set()
-    with FormSession(reading, SETTINGS, max_requests=most) as session:
-        for record in method(session):
+    with FormSource(reading, SETTINGS, max_requests=most) as source:
+        for record in method(source):
             found.add(record.columns["id"])
             if len(found) >= GOAL * ROWS:
                 break
-        return len(found), session.requests
+        return len(found), source.requests
 
 
 def main() -> int:

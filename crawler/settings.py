@@ -71,6 +71,7 @@ class Settings:
         25, "Result pages to follow for one query of one form.", ge=1, le=10**5
     )
     max_sources: int = _setting(50, "Forms that a query of a topic asks.", ge=1, le=1000)
+    require_complete: bool = _setting(False, "Exit with 3 if an answer is known to be incomplete.")
 
     # Search engines, which are asked only when they are set up here
     searxng_url: str = _setting(

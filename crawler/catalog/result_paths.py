@@ -24,4 +24,4 @@ def get_paths(connection: sa.Connection, form_id: int) -> ResultPaths | None:
     if (stored := connection.scalar(wanted)) is None:
         return None
     paging = stored["paging"] and Paging(**stored["paging"])
-    return ResultPaths(stored["record"], stored["title"], stored["url"], stored["text"], paging)
+    return ResultPaths(**stored | {"paging": paging})

@@ -1,73 +1,116 @@
 """Records, and how their sources answered, on a terminal."""
 
-from collections.abc import Generator
+import math
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from enum import Enum, auto
+from typing import TypeVar
 
 from crawler.catalog.model import Entry
-from crawler.cli.output import out, say, show, show_json
+from crawler.cli.output import out, print_export, say, show, show_json
+from crawler.errors import InputError
+from crawler.exports.answers import record_row, records_as_csv
 from crawler.exports.curl import curl_line
 from crawler.exports.rows import form_row
+from crawler.exports.tabular import row_format
 from crawler.net.messages import Request
-from crawler.querying.model import SourcedRecord, SourceReport, record_row
-from crawler.settings import flag
+from crawler.operations.query import SurfacingSummary, planned_request
+from crawler.querying.fitting import CriteriaFit
+from crawler.querying.model import UNCATALOGUED, Events, SourcedRecord, SourceReport
 from crawler.text import clip, plural
 
-if TYPE_CHECKING:
-    from crawler.operations.query import SurfacingSummary
+T = TypeVar("T")
 
 
-def show_events(
-    events: Generator[SourcedRecord | SourceReport, None, None],
-    *,
-    as_json: bool,
-    with_source: bool = False,
-) -> list[SourceReport]:
+class Layout(Enum):
+    TEXT = auto()
+    JSONL = auto()
+    CSV = auto()
+
+
+def choose_layout(format_name: str | None, *, as_json: bool) -> Layout:
+    if format_name is None:
+        return Layout.JSONL if as_json else Layout.TEXT
+    layout = Layout[row_format(format_name).name.upper()]
+    if as_json and layout is not Layout.JSONL:
+        raise InputError(f"Give either --json or --format {format_name}.")
+    return layout
+
+
+def show_events(events: Events, layout: Layout, *, with_source: bool = False) -> list[SourceReport]:
     """Records as they come, and the reports together at the end."""
-    reports = []
-    with closing(events):
-        for event in events:
-            if isinstance(event, SourceReport):
-                reports.append(event)
-            else:
-                show_record(event, as_json=as_json, with_source=with_source)
+    reports = show_records(events, layout, with_source=with_source)
     for report in reports:
         show_report(report)
     return reports
 
 
-def show_record(found: SourcedRecord, *, as_json: bool, with_source: bool = False) -> None:
-    if as_json:
-        show_json([record_row(found)])
-        return
-    record = found.record
+def show_records(
+    events: Generator[SourcedRecord | T, None, None], layout: Layout, *, with_source: bool = False
+) -> list[T]:
+    """Gives the other events. CSV waits for the last record, since any may bring a new column."""
+    held: list[SourcedRecord] = []
+    others: list[T] = []
+    try:
+        with closing(events):
+            for event in events:
+                if not isinstance(event, SourcedRecord):
+                    others.append(event)
+                elif layout is Layout.CSV:
+                    held.append(event)
+                elif layout is Layout.JSONL:
+                    show_json([record_row(event)])
+                else:
+                    _show_record(event, with_source=with_source)
+    finally:
+        if layout is Layout.CSV and (held or others):  # what Ctrl-C interrupts is not lost
+            print_export(records_as_csv(held))
+    return others
+
+
+def _show_record(found: SourcedRecord, *, with_source: bool) -> None:
+    record, width = found.record, max(40, 2 * out.width - 4)
     show(record.title, "bold")
-    if text := record.summary:
-        show("  " + clip(text, max(40, 2 * out.width - 4)))
+    if labelled := " · ".join(f"{name}: {text}" for name, text in found.labelled.items()):
+        show("  " + clip(labelled, width), "cyan")
+    if text := found.description:
+        show("  " + clip(text, width))
     source = f"(form {found.form}, {found.site})" if with_source else ""
     if record.url or source:
         show("  " + f"{record.url or ''} {source}".strip(), "dim")
 
 
 def show_report(report: SourceReport) -> None:
-    source = f"Form {report.form} ({report.site})"
-    if report.outcome in ("failed", "skipped"):
-        verb = "failed" if report.outcome == "failed" else "was not asked"
-        say(f"{source} {verb}. {report.detail}", "yellow")
-    else:
-        count = plural(report.records, "record") if report.records else "no results"
-        count += f", {report.repeated:,} given by another form too" if report.repeated else ""
-        limits = f"There are more: raise {flag('max_records')} and {flag('max_result_pages')}."
-        say(f"{source}: {count}. {report.detail or (limits if report.more else '')}".rstrip())
+    source = report.site if report.form == UNCATALOGUED else f"Form {report.form} ({report.site})"
+    verbs = {"failed": " failed.", "skipped": " was not asked."}
+    reason = report.reason
+    if report.has_answered:
+        reason = reason[0].lower() + reason[1:]
+    line = f"{source}{verbs.get(report.outcome, ':')} {reason} {report.remedy()}"
+    say(line.rstrip(), "" if report.complete else "yellow")
+    if report.repeated:
+        say(f"  {report.repeated:,} given by another form too.")
     for name, why in report.not_taken.items():
         say(f"  It could not take {name}. {why}", "yellow")
     for note in report.notes:
         say(f"  {note}", "yellow")
 
 
-def show_request(form_id: int, request: Request, *, as_json: bool) -> None:
-    if as_json:
+def show_plan(
+    asked: Iterable[tuple[Entry, CriteriaFit]], skipped: Iterable[SourceReport], layout: Layout
+) -> None:
+    for entry, fit in asked:
+        if entry.reading.form.needs_browser:
+            say(f"Form {entry.id} would be sent by its page's script.")
+        else:
+            show_request(entry.id, planned_request(entry.reading, fit.criteria), layout)
+    for report in skipped:
+        show_report(report)
+
+
+def show_request(form_id: int, request: Request, layout: Layout) -> None:
+    if layout is Layout.JSONL:
         show_json([{"form": form_id, **asdict(request)}])
     else:
         show(curl_line(request))
@@ -82,7 +125,12 @@ def show_probe(entry: Entry, *, as_json: bool) -> None:
         )
 
 
-def show_surfaced(summary: "SurfacingSummary") -> None:
-    end = "Nothing more was turning up." if summary.exhausted else "For more, raise --max-requests."
+def show_surfaced(summary: SurfacingSummary) -> None:
+    show_report(summary.report)
     spent = f"{plural(summary.requests, 'request')} ({summary.queries:,} for a new query)"
-    say(f"{plural(summary.records, 'record')} from {spent}. {end}")
+    say(f"  {plural(summary.report.records, 'record')} from {spent}.")
+    if coverage := summary.coverage:
+        share = math.floor(100 * coverage.share)  # so that 100% means all
+        say(f"  Coverage: {share}% of about {coverage.size:,}, going by {coverage.basis}.")
+    elif summary.report.records and not summary.report.complete:
+        say("  Coverage: unknown. The site gives no total, and too few queries had records.")

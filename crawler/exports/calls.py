@@ -6,11 +6,11 @@ from typing import TypeVar
 from crawler.catalog.model import Entry
 from crawler.errors import InputError
 from crawler.exports.formats import LeftOut
-from crawler.querying.buttons import search_request
-from crawler.querying.criteria import is_box, keyword_box, open_fields
-from crawler.querying.filling import fill
-from crawler.querying.refresh import has_token
-from crawler.querying.safety import check_search
+from crawler.sources.buttons import search_request
+from crawler.sources.criteria import is_box, keyword_box, open_fields
+from crawler.sources.filling import fill
+from crawler.sources.refresh import has_token
+from crawler.sources.safety import check_search
 
 T = TypeVar("T")
 

@@ -17,7 +17,7 @@ from crawler.forms.encoding import standard_name
 from crawler.forms.model import TICK_TYPES, Field
 from crawler.forms.templates import PLACEHOLDER
 from crawler.net.urls import origin_of
-from crawler.querying.buttons import best_button
+from crawler.sources.buttons import best_button
 
 Json = dict[str, Any]
 

@@ -1,7 +1,7 @@
 """Read every form of a page, and store nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from crawler.attributes.builder import AttributeBuilder
@@ -44,17 +44,21 @@ def builder_for(topic: str | Path | None, db: str) -> AttributeBuilder:
 
 def inspect_source(source: str, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
     """The forms of a file or a URL. One builder for several sources pools their identifiers."""
-    notes: list[str] = []
     if address_of(source):
-        found = _fetched_forms(loader.load(source), loader, notes)
-        readings = tuple(builder.read(form, page) for form, page in found)
-    else:
-        pages = _saved_pages(source, loader, notes)
-        readings = tuple(reading for page in pages for reading in inspect_page(page, builder))
-        page = pages[0]
-        if not readings and (_frames(page) or description_links(page) or looks_script_built(page)):
-            notes.append(_NOT_LOADED)
+        return replace(inspect_fetched(loader.load(source), loader, builder), source=source)
+    notes: list[str] = []
+    pages = _saved_pages(source, loader, notes)
+    readings = tuple(reading for page in pages for reading in inspect_page(page, builder))
+    page = pages[0]
+    if not readings and (_frames(page) or description_links(page) or looks_script_built(page)):
+        notes.append(_NOT_LOADED)
     return Inspection(source, readings, tuple(notes))
+
+
+def inspect_fetched(page: Page, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
+    notes: list[str] = []
+    readings = tuple(builder.read(*found) for found in _fetched_forms(page, loader, notes))
+    return Inspection(page.url, readings, tuple(notes))
 
 
 def _saved_pages(source: str, loader: PageLoader, notes: list[str]) -> list[Page]:

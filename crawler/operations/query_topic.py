@@ -1,15 +1,13 @@
 """One query to all of a topic's forms at once."""
 
-import logging
-import threading
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from operator import itemgetter
-from queue import Empty, SimpleQueue
 from typing import Any
 
 from crawler.attributes.lexicon import lexicon_of
@@ -18,22 +16,23 @@ from crawler.attributes.topics import ANY, Topic, builtin_topics, topic_name
 from crawler.catalog.model import Entry, Query
 from crawler.catalog.search import stream_attributes
 from crawler.catalog.store import Catalog
-from crawler.errors import FormscoutError, InputError, NotFoundError
+from crawler.errors import InputError, NotFoundError
 from crawler.operations.catalog import forms_by_topic, iter_forms
-from crawler.operations.query import Event, Events, query_form
-from crawler.querying.criteria import checked, meanings
+from crawler.operations.query import query_form
+from crawler.querying.completeness import Cause, Completeness, stopped_by
+from crawler.querying.federation import Question, ask_all
 from crawler.querying.fitting import CriteriaFit, fit, offers
-from crawler.querying.model import Criteria, SourcedRecord, SourceReport
-from crawler.querying.safety import NotAllowedError, check_submission
-from crawler.querying.samples import PRESENTATION
-from crawler.settings import Settings, flag
+from crawler.querying.model import Events, SourceReport
+from crawler.settings import Settings
+from crawler.sources.criteria import Criteria, checked, meanings
+from crawler.sources.kinds import kind_of
+from crawler.sources.safety import NotAllowedError
+from crawler.sources.samples import PRESENTATION
 
 MAX_LISTED = 2000  # reports on forms that were not asked
 _MAX_COUNTED = 50_000  # different attributes, or options, that are kept in memory
 _MAX_SUGGESTED = 100  # attributes in an error's message
 _OPTIONS_SHOWN = 100
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -141,10 +140,12 @@ def _choose(
             if len(asked) <= settings.max_sources:
                 continue
             entry, its = asked.pop()
-            why = f"{len(asked):,} forms are asked already ({flag('max_sources')})."
+            why = Completeness(
+                False, f"{len(asked):,} forms are asked already.", Cause.SOURCE_LIMIT
+            )
         not_taken = dict.fromkeys(its.not_taken, "It does not ask for that.")
         not_taken |= {n: w for n, w in its.not_taken.items() if offers(entry.reading, n)}
-        report = SourceReport(entry.id, entry.site, "skipped", detail=why, not_taken=not_taken)
+        report = SourceReport(entry.id, entry.site, "skipped", 0, why, not_taken=not_taken)
         insort(skipped, (_rank(entry, its), report), key=itemgetter(0))
         if len(skipped) > MAX_LISTED:
             skipped.pop()
@@ -160,16 +161,19 @@ def _rank(entry: Entry, its: CriteriaFit) -> tuple[int, bool, int]:
     return len(its.not_taken), entry.obstacle is not None, entry.id
 
 
-def _why_not(entry: Entry, its: CriteriaFit, settings: Settings, *, strict: bool) -> str:
+def _why_not(
+    entry: Entry, its: CriteriaFit, settings: Settings, *, strict: bool
+) -> Completeness | None:
+    """A form that cannot take the query is no gap in its answer. One that we may not ask is."""
     if not its.criteria:
-        return "It can take none of the criteria."
+        return Completeness(None, "It can take none of the criteria.")
     if strict and its.not_taken:
-        return "It cannot take all of the criteria."
+        return Completeness(None, "It cannot take all of the criteria.")
     try:
-        check_submission(entry.reading.form, settings)
+        kind_of(entry.reading.form).check(entry.reading.form, settings)
     except NotAllowedError as error:
-        return str(error)
-    return ""
+        return stopped_by(error) if error.setting else Completeness(None, error.why)
+    return None
 
 
 def query_topic(
@@ -180,77 +184,20 @@ def query_topic(
     With `strict`, only the forms that can take every criterion are asked.
     """
     asked, skipped = plan_topic(catalog, topic, criteria, settings, strict=strict)
-    by_site: defaultdict[str, list[tuple[Entry, CriteriaFit]]] = defaultdict(list)
-    for entry, its in asked:
-        by_site[entry.site].append((entry, its))
-
-    def ask_site(site: str) -> Iterator[Event]:
-        # In turn, since a site is sent one request at a time.
-        for entry, its in by_site[site]:
-            yield from _ask(catalog, entry, its, settings)
-
-    with closing(_at_once(ask_site, [*by_site], settings.concurrency)) as events:
-        yield from _merged(events)
+    yield from query_forms(catalog, asked, settings)
     yield from skipped
 
 
-def _ask(catalog: Catalog, entry: Entry, its: CriteriaFit, settings: Settings) -> Iterator[Event]:
-    try:
-        for event in query_form(catalog, entry.id, its.criteria, settings):
-            if isinstance(event, SourcedRecord):
-                yield replace(event, not_taken=tuple(its.not_taken))
-            else:
-                yield replace(event, not_taken=its.not_taken)
-    except FormscoutError as error:
-        yield SourceReport(
-            entry.id, entry.site, "failed", detail=str(error), not_taken=its.not_taken
+def query_forms(
+    catalog: Catalog, asked: Sequence[tuple[Entry, CriteriaFit]], settings: Settings
+) -> Events:
+    questions = [
+        Question(
+            entry.id,
+            entry.site,
+            partial(query_form, catalog, entry.id, its.criteria, settings),
+            its.not_taken,
         )
-    except Exception:  # one site's odd page must not cost the user all the others
-        log.exception("Form %s could not be read.", entry.id)
-        yield SourceReport(entry.id, entry.site, "failed", detail="Its reply could not be read.")
-
-
-def _merged(events: Iterator[Event]) -> Iterator[Event]:
-    first_source: dict[object, int] = {}
-    repeated: Counter[int] = Counter()
-    for event in events:
-        if isinstance(event, SourceReport):
-            yield replace(event, repeated=repeated[event.form])
-            continue
-        key = event.record.url or (event.site, event.record.text)
-        if first_source.setdefault(key, event.form) == event.form:
-            yield event
-        else:
-            repeated[event.form] += 1
-
-
-def _at_once(work: Callable[[str], Iterator[Event]], sites: Sequence[str], most: int) -> Events:
-    waiting: SimpleQueue[str] = SimpleQueue()
-    arrived: SimpleQueue[Event | None] = SimpleQueue()  # None when a thread ends
-    abandoned = threading.Event()
-
-    def run() -> None:
-        try:
-            while not abandoned.is_set():
-                for event in work(waiting.get_nowait()):
-                    arrived.put(event)
-                    if abandoned.is_set():
-                        return
-        except Empty:
-            return
-        finally:
-            arrived.put(None)
-
-    for site in sites:
-        waiting.put(site)
-    running = min(most, len(sites))
-    for _ in range(running):  # daemons, so that Ctrl-C does not wait for a slow site
-        threading.Thread(target=run, name="query", daemon=True).start()
-    try:
-        while running:
-            if (event := arrived.get()) is None:
-                running -= 1
-            else:
-                yield event
-    finally:
-        abandoned.set()
+        for entry, its in asked
+    ]
+    return ask_all(questions, settings.concurrency)

@@ -1,1 +1,1 @@
-"""Filling in a form, reading what comes back, and doing so for many forms or many queries."""
+"""Asking sources of any kind, and judging how whole their answers are."""

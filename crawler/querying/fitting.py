@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from crawler.attributes.model import KEYWORDS, Reading
 from crawler.errors import InputError
-from crawler.querying.criteria import find_attribute, find_scopes, keyword_box, meanings
-from crawler.querying.filling import fill
+from crawler.sources.criteria import find_attribute, find_scopes, keyword_box, meanings
+from crawler.sources.filling import fill
 
 
 @dataclass(frozen=True)

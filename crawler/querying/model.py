@@ -1,17 +1,18 @@
-"""What a query asks and what it brings, as plain data."""
+"""What a query brings, as plain data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field
-
-from crawler.records.model import Record
-from crawler.rows import Row
-
-Criteria = Mapping[str, str | Sequence[str]]  # by attribute or field name
+from crawler.querying.completeness import REMEDIES, Cause, Completeness, tally
+from crawler.records.model import Record, Total
 
 Outcome = Literal["records", "no-results", "failed", "skipped"]
+
+UNCATALOGUED = 0  # the ID of a form that was read from its page for one query
+
+_UNLABELLED = ("summary", "image")
+_LEAST_WORTH_SHOWING = 20  # letters
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,23 @@ class SourcedRecord:
     record: Record
     not_taken: tuple[str, ...] = ()  # criteria that the source could not apply
 
+    @property
+    def labelled(self) -> dict[str, str]:
+        """The short fields, to show beside their names."""
+        fields = self.record.fields.items()
+        return {name.replace("_", " "): f.text for name, f in fields if name not in _UNLABELLED}
+
+    @property
+    def description(self) -> str:
+        """What to show besides the title and those fields."""
+        if summary := self.record.fields.get("summary"):
+            return summary.text
+        rest = self.record.text.replace(self.record.title, "", 1)
+        for text in (*self.labelled.values(), *self.record.columns):
+            rest = rest.replace(text, "", 1)
+        is_said = self.labelled and sum(map(str.isalpha, rest)) < _LEAST_WORTH_SHOWING
+        return "" if is_said else self.record.summary
+
 
 @dataclass(frozen=True)
 class SourceReport:
@@ -31,12 +49,45 @@ class SourceReport:
     form: int
     site: str
     outcome: Outcome
-    records: int = 0
-    more: bool = False  # a limit ended the reading
-    detail: str = ""  # why it failed or was skipped
+    records: int
+    completeness: Completeness
+    total: Total | None = None  # as the site claims
     not_taken: Mapping[str, str] = field(default_factory=dict)  # each criterion, and why
     notes: tuple[str, ...] = ()  # how a criterion was adapted to the form
     repeated: int = 0  # of its records, those that another source had given already
+
+    @property
+    def complete(self) -> bool | None:
+        return self.completeness.complete
+
+    @property
+    def has_answered(self) -> bool:
+        return self.outcome in ("records", "no-results")
+
+    @property
+    def more(self) -> bool:
+        return self.has_answered and self.complete is False
+
+    @property
+    def reason(self) -> str:
+        """`Got 10 of 37 records. Page 2 failed.`"""
+        got = f"Got {tally(self.records, self.total)}." if self.records else "No results."
+        return f"{got if self.has_answered else ''} {self.completeness.why}".strip()
+
+    def remedy(self, remedies: Mapping[Cause, str] = REMEDIES) -> str:
+        """How to get the rest, in the words of one of the fronts."""
+        return remedies[self.completeness.cause] if self.completeness.cause else ""
+
+    @property
+    def detail(self) -> str:
+        """Why it failed or was skipped, or why a later page did."""
+        if self.completeness.cause in (Cause.FAILURE, Cause.BARRED):
+            return self.completeness.why
+        return "" if self.has_answered else f"{self.completeness.why} {self.remedy()}".strip()
+
+
+Event = SourcedRecord | SourceReport
+Events = Generator[Event, None, None]
 
 
 @dataclass(frozen=True)
@@ -45,43 +96,9 @@ class QueryResult:
     reports: tuple[SourceReport, ...]  # one for each source
 
 
-class RecordRow(Row):
-    form: int = Field(description="The source that gave it.")
-    site: str
-    title: str
-    url: str | None
-    text: str
-    columns: dict[str, str] = Field(description="A table's cells, by heading.")
-    not_taken: list[str] = Field(description="The criteria that its source could not apply.")
-
-
-class SourceRow(Row):
-    form: int
-    site: str
-    outcome: Outcome
-    records: int
-    more: bool = Field(description="A limit ended the reading.")
-    detail: str
-    not_taken: dict[str, str] = Field(description="Each criterion that it could not apply: why.")
-    notes: list[str]
-    repeated: int = Field(description="Those of its records that another source gave first.")
-
-
-class QueryAnswer(Row):
-    records: list[RecordRow]
-    sources: list[SourceRow]
-
-
-def record_row(found: SourcedRecord) -> dict[str, Any]:
-    return RecordRow.of(found, **vars(found.record)).row()
-
-
-def report_row(report: SourceReport) -> dict[str, Any]:
-    return SourceRow.of(report).row()
-
-
-def answer_row(answer: QueryResult) -> dict[str, Any]:
-    return {
-        "records": list(map(record_row, answer.records)),
-        "sources": list(map(report_row, answer.reports)),
-    }
+def collect(events: Iterable[Event]) -> QueryResult:
+    seen = list(events)
+    return QueryResult(
+        tuple(event for event in seen if isinstance(event, SourcedRecord)),
+        tuple(event for event in seen if isinstance(event, SourceReport)),
+    )

@@ -63,6 +63,7 @@ class ResultPaths:
     url: str | None  # None if the records have no links
     text: str
     paging: Paging | None = None  # None until a reply has had a next page with a number
+    empty_page: str = ""  # the signature of its reply to nonsense, when it last gave records
 
 
 class TotalKind(StrEnum):

@@ -15,11 +15,13 @@ from crawler.records.reader import ReplyContext, read_results
 from crawler.settings import Settings
 
 
-def read_reply(reply: Reply, context: ReplyContext, settings: Settings) -> ResultPage:
+def read_reply(
+    reply: Reply, context: ReplyContext, settings: Settings, page: Page | None = None
+) -> ResultPage:
     """A page, JSON, RSS or Atom. Raises `ReplyError` if the site answered with an error."""
     if reply.status < 400 and (data := read_data(reply)) is not None:
         return data
-    page = parse_page(reply.url, reply.body, reply.headers, settings)
+    page = page or parse_page(reply.url, reply.body, reply.headers, settings)
     if reply.status >= 400:
         notices = read_notices(Outline(page, context.typed))
         if reply.status == 404 and (notices.empty or context.number > 1):
@@ -33,11 +35,11 @@ def read_reply(reply: Reply, context: ReplyContext, settings: Settings) -> Resul
     )
 
 
-def read_baseline(reply: Reply, settings: Settings) -> tuple[Outline | None, bool]:
+def read_baseline(reply: Reply, page: Page) -> tuple[Outline | None, bool]:
     """The reply to a search for `NONSENSE`, if it is a page, and whether the search worked."""
     if reply.status not in (200, 404) or "html" not in reply.headers.get("content-type", "html"):
         return None, False
-    outline = Outline(parse_page(reply.url, reply.body, reply.headers, settings), [NONSENSE])
+    outline = Outline(page, [NONSENSE])
     notices = read_notices(outline)
     return outline, notices.empty or (reply.status == 200 and not notices.error)
 

@@ -6,7 +6,8 @@ import yaml
 
 from crawler.catalog.model import Query
 from crawler.operations.export import Export
-from crawler.operations.query import collect, query_form
+from crawler.operations.query import query_form
+from crawler.querying.model import collect
 from tests.support.programs import lacking
 
 # Debian's searx, which SearXNG was forked from, has the same xpath engine.

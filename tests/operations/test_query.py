@@ -9,8 +9,8 @@ from crawler.errors import RefusedError
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
 from crawler.operations.query import plan_query, result_paths
-from crawler.querying.safety import NotAllowedError
 from crawler.records.model import Paging, ReplyError, ResultPaths
+from crawler.sources.safety import NotAllowedError
 from tests.support.querying import local, reading_of
 from tests.support.replies import TITLES
 from tests.support.shops import AUTHOR, FORMAT, asked_in, results, search_form
@@ -152,7 +152,7 @@ def test_a_404_may_mean_no_results(shop, shelf):
     ],
 )
 def test_a_reply_may_be_data(shop, shelf, kind, body):
-    web, form = shop(pages={"/find": Answer(body, headers={"Content-Type": kind})})
+    web, form = shop(pages={"/find?author=Austen": Answer(body, headers={"Content-Type": kind})})
     [found] = shelf.query(form, AUSTEN).records
     assert (found.record.title, found.record.url) == ("Emma", web.url + "/b/0")
 

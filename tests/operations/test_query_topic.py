@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from crawler.errors import InputError
-from crawler.operations.query import collect
 from crawler.operations.query_topic import plan_topic, query_topic, summarise_topic
+from crawler.querying.model import collect
 from tests.support.querying import local
 from tests.support.replies import TITLES
 from tests.support.shops import AUTHOR, FORMAT, results, search_form

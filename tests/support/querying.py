@@ -11,8 +11,9 @@ from crawler.catalog.model import Sighting
 from crawler.catalog.store import open_catalog
 from crawler.forms.reader import read_forms
 from crawler.net.client import Client
-from crawler.operations.query import collect, query_form
+from crawler.operations.query import query_form
 from crawler.pages.parse import parse_page
+from crawler.querying.model import collect
 from crawler.settings import Settings
 from tests.support.sightings import store
 

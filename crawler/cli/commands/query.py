@@ -1,7 +1,7 @@
 """`query`, `probe` and `surface`."""
 
-from contextlib import closing
-from typing import Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,8 +10,12 @@ from crawler.cli.output import say
 from crawler.errors import FormscoutError, InputError
 from crawler.settings import Settings
 
+if TYPE_CHECKING:
+    from crawler.querying.model import SourceReport
+
 app = typer.Typer()
 
+INCOMPLETE = 3  # the exit code, under --require-complete
 SUBMITTING = ("db", *FETCHING, "allow_post", "browser", "download_timeout")
 
 Criteria = Annotated[
@@ -23,51 +27,63 @@ Criteria = Annotated[
     ),
 ]
 OneForm = Annotated[int | None, typer.Option("--form", metavar="ID", help="One form.")]
+RecordFormat = Annotated[
+    str | None,
+    typer.Option("--format", metavar="jsonl|csv", help="CSV has a column for each field."),
+]
 WholeTopic = Annotated[str | None, typer.Option("--topic", help="The forms of a topic.")]
 
 
 @app.command(rich_help_panel="Query")
-@with_settings(*SUBMITTING, "max_records", "max_result_pages", "max_sources")
+@with_settings(*SUBMITTING, "max_records", "max_result_pages", "max_sources", "require_complete")
 def query(
     settings: Settings,
     criteria: Criteria = None,
     form_id: OneForm = None,
     topic: WholeTopic = None,
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="A page with a search form. Needs no catalog."),
+    ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Ask only a topic's forms that take every criterion.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only print the request.")] = False,
     as_json: Json = False,
+    format_name: RecordFormat = None,
 ) -> None:
     """Submit a form, or all of a topic's at once, and read the results."""
-    _one_of(form_id, topic)
+    if [form_id is not None, bool(topic), bool(url)].count(True) != 1:
+        raise InputError("Give one of --url URL, --form ID and --topic NAME.")
     from crawler.catalog.store import open_catalog
-    from crawler.cli.query_view import show_events, show_report, show_request
-    from crawler.operations.query import plan_query, query_form
+    from crawler.cli.query_view import choose_layout, show_events, show_plan, show_request
+    from crawler.operations.query import plan_query, planned_request, query_form
     from crawler.operations.query_topic import plan_topic, query_topic
-    from crawler.querying.criteria import parse_criteria
+    from crawler.operations.query_url import choose_form, query_reading
+    from crawler.querying.model import UNCATALOGUED
+    from crawler.sources.criteria import parse_criteria
 
-    wanted = parse_criteria(criteria or ())
+    wanted, layout = parse_criteria(criteria or ()), choose_layout(format_name, as_json=as_json)
+    if url:
+        reading = choose_form(url, wanted, settings)
+        if dry_run:
+            show_request(UNCATALOGUED, planned_request(reading, wanted), layout)
+        else:
+            _finish(show_events(query_reading(reading, wanted, settings), layout), settings)
+        return
     with open_catalog(settings.db) as catalog:
         if form_id is not None and dry_run:
-            show_request(form_id, plan_query(catalog, form_id, wanted), as_json=as_json)
+            show_request(form_id, plan_query(catalog, form_id, wanted), layout)
         elif form_id is not None:
-            show_events(query_form(catalog, form_id, wanted, settings), as_json=as_json)
+            _finish(show_events(query_form(catalog, form_id, wanted, settings), layout), settings)
         elif topic and dry_run:
-            asked, skipped = plan_topic(catalog, topic, wanted, settings, strict=strict)
-            for entry, fit in asked:
-                if entry.reading.form.needs_browser:
-                    say(f"Form {entry.id} would be sent by its page's script.")
-                else:
-                    request = plan_query(catalog, entry.id, fit.criteria)
-                    show_request(entry.id, request, as_json=as_json)
-            for report in skipped:
-                show_report(report)
+            show_plan(*plan_topic(catalog, topic, wanted, settings, strict=strict), layout)
         elif topic:
             events = query_topic(catalog, topic, wanted, settings, strict=strict)
-            reports = show_events(events, as_json=as_json, with_source=True)
-            if all(report.outcome in ("failed", "skipped") for report in reports):
+            reports = show_events(events, layout, with_source=True)
+            if not any(report.has_answered for report in reports):
                 raise FormscoutError("No source answered.")
+            _finish(reports, settings)
 
 
 @app.command(rich_help_panel="Query")
@@ -76,7 +92,8 @@ def probe(
     settings: Settings, form_id: OneForm = None, topic: WholeTopic = None, as_json: Json = False
 ) -> None:
     """Try forms with a few queries each, and record whether they work."""
-    _one_of(form_id, topic)
+    if (form_id is None) == (not topic):
+        raise InputError("Give either --form ID or --topic NAME.")
     from crawler.catalog.store import open_catalog
     from crawler.cli.query_view import show_probe
     from crawler.operations.probe import probe_form
@@ -95,32 +112,31 @@ def probe(
 
 
 @app.command(rich_help_panel="Query")
-@with_settings(*SUBMITTING)
+@with_settings(*SUBMITTING, "require_complete")
 def surface(
     settings: Settings,
     form_id: Annotated[int, typer.Option("--form", metavar="ID", help="The form.")],
     criteria: Criteria = None,
     max_requests: Annotated[int, typer.Option(help="Requests to send at most.")] = 500,
     as_json: Json = False,
+    format_name: RecordFormat = None,
 ) -> None:
     """List the records behind a form. Any criteria go with every query."""
     from crawler.catalog.store import open_catalog
-    from crawler.cli.query_view import show_record, show_surfaced
-    from crawler.operations.query import SurfacingSummary, surface_form
-    from crawler.querying.criteria import parse_criteria
+    from crawler.cli.query_view import choose_layout, show_records, show_surfaced
+    from crawler.operations.query import surface_form
+    from crawler.sources.criteria import parse_criteria
 
-    fixed = parse_criteria(criteria or ())
-    with (
-        open_catalog(settings.db) as catalog,
-        closing(surface_form(catalog, form_id, fixed, settings, max_requests)) as events,
-    ):
-        for event in events:
-            if isinstance(event, SurfacingSummary):
-                show_surfaced(event)
-            else:
-                show_record(event, as_json=as_json)
+    fixed, layout = parse_criteria(criteria or ()), choose_layout(format_name, as_json=as_json)
+    with open_catalog(settings.db) as catalog:
+        events = surface_form(catalog, form_id, fixed, settings, max_requests)
+        [summary] = show_records(events, layout)
+    show_surfaced(summary)
+    _finish([summary.report], settings)
+    if not summary.report.has_answered:
+        raise typer.Exit(1)
 
 
-def _one_of(form_id: int | None, topic: str | None) -> None:
-    if (form_id is None) == (not topic):
-        raise InputError("Give either --form ID or --topic NAME.")
+def _finish(reports: Iterable["SourceReport"], settings: Settings) -> None:
+    if settings.require_complete and any(report.complete is False for report in reports):
+        raise typer.Exit(INCOMPLETE)

@@ -19,11 +19,12 @@ from crawler.operations.catalog import (
 )
 from crawler.operations.export import Export
 from crawler.operations.saved_topics import all_topics
-from crawler.querying.safety import NotAllowedError, check_submission
 from crawler.service import rest
 from crawler.service.downloads import Download, download_responses
 from crawler.service.feature import Feature, Service, TheService
 from crawler.service.rendering import go_to, render, render_sections
+from crawler.sources.kinds import kind_of
+from crawler.sources.safety import NotAllowedError
 
 api, pages = rest.api_router("Forms"), rest.page_router()
 
@@ -124,7 +125,7 @@ def undo_from_page(
 def _refusal(service: Service, entry: Entry) -> str:
     """Why this service would not submit a form that has no obstacle of its own."""
     try:
-        check_submission(entry.reading.form, service.settings)
+        kind_of(entry.reading.form).check(entry.reading.form, service.settings)
     except NotAllowedError as error:
         return str(error)
     return ""

@@ -15,19 +15,22 @@ from crawler.attributes.model import Attribute, Reading
 from crawler.attributes.topics import Topic, topic_name
 from crawler.catalog.model import Entry
 from crawler.errors import FormscoutError, NotFoundError
+from crawler.exports.answers import QueryAnswer, answer_row, record_row, report_row
 from crawler.exports.rows import FormRow
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
-from crawler.operations.query import Events, collect, query_form
+from crawler.operations.query import query_form
 from crawler.operations.query_topic import TopicField, query_topic, summarise_topic
-from crawler.querying.criteria import fields_of
-from crawler.querying.model import QueryAnswer, SourceReport, answer_row, record_row, report_row
-from crawler.querying.safety import NotAllowedError, check_submission
+from crawler.querying.completeness import REMEDIES, Cause
+from crawler.querying.model import Events, SourceReport, collect
 from crawler.service.feature import Feature, Section, Service, TheService
 from crawler.service.rendering import go_to, render, templates
 from crawler.service.rest import Body, Typed, api_router, page_router
 from crawler.service.waiting import WaitingStream, waits_on
 from crawler.settings import Settings
+from crawler.sources.criteria import fields_of
+from crawler.sources.kinds import kind_of
+from crawler.sources.safety import NotAllowedError
 
 api, pages = api_router("Querying"), page_router()
 
@@ -36,6 +39,9 @@ RECORDS_ON_A_PAGE = 100  # from each source
 MOST_INPUTS = 12  # of a topic's attributes
 
 _MOST_OPTIONS = 500
+_REMEDIES = REMEDIES | {
+    Cause.RECORD_LIMIT: "For the rest, raise `max_records`, up to the server's --max-records."
+}
 _RECORDS_GO_HERE = "<!-- records -->"
 
 
@@ -155,14 +161,14 @@ def _answer(request: Request, events: Events) -> Response:
     if JSON_LINES in request.headers.get("accept", ""):
         return WaitingStream(_json_lines(events), JSON_LINES)
     # Encoded here, because FastAPI would do it on the event loop.
-    return JSONResponse(answer_row(collect(events)))
+    return JSONResponse(answer_row(collect(events), _REMEDIES))
 
 
 def _json_lines(events: Events) -> Generator[str, None, None]:
     with closing(events):
         for event in events:
             if isinstance(event, SourceReport):
-                yield json.dumps({"source": report_row(event)}) + "\n"
+                yield json.dumps({"source": report_row(event, _REMEDIES)}) + "\n"
             else:
                 yield json.dumps({"record": record_row(event)}) + "\n"
 
@@ -227,7 +233,7 @@ def _macro(name: str) -> Callable[..., str]:
 
 def _form_search(service: Service, entry: Entry) -> dict[str, Any]:
     try:
-        check_submission(entry.reading.form, service.settings)
+        kind_of(entry.reading.form).check(entry.reading.form, service.settings)
         refusal = ""
     except NotAllowedError as error:
         refusal = str(error)

@@ -22,9 +22,9 @@ from crawler.catalog.terms import main_term, words_of
 from crawler.errors import FormscoutError
 from crawler.net.urls import site_of
 from crawler.operations.saved_topics import all_topics
-from crawler.querying.buttons import search_request
-from crawler.querying.filling import fill
-from crawler.querying.safety import check_search
+from crawler.sources.buttons import search_request
+from crawler.sources.filling import fill
+from crawler.sources.safety import check_search
 
 _WAYS_TO_ASK = 3
 _ENOUGH = 2  # a topic or a site is enough, but one keyword in common may be chance

@@ -1,6 +1,6 @@
 """A user's criteria, and the part of a form that each one names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -10,7 +10,8 @@ from crawler.attributes.topics import ANY, builtin_topics
 from crawler.attributes.words import split_identifier, stems
 from crawler.errors import InputError
 from crawler.forms.model import TEXT_TYPES, Field, Form, Option
-from crawler.querying.model import Criteria
+
+Criteria = Mapping[str, str | Sequence[str]]  # by attribute or field name
 
 MAX_CRITERIA = 100
 MAX_VALUE = 2000

@@ -3,9 +3,9 @@ from urllib.parse import unquote_plus
 import pytest
 
 from crawler.errors import InputError
-from crawler.querying.buttons import search_request
-from crawler.querying.criteria import parse_criteria
-from crawler.querying.filling import fill
+from crawler.sources.buttons import search_request
+from crawler.sources.criteria import parse_criteria
+from crawler.sources.filling import fill
 from tests.support.querying import reading_of
 
 

@@ -1,7 +1,8 @@
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
-from crawler.querying.session import FormSession
+from crawler.querying.listing import Listing
+from crawler.sources.form import FormSource
 from tests.support.querying import local, reading_of
 from tests.support.web import Answer
 
@@ -34,12 +35,12 @@ def remembering_site():
 def test_queries_of_one_site_each_page_through_their_own_results(serve):
     web, settings, words = serve(remembering_site()), local(delay=0.05), ("austen", "dickens")
     reading = reading_of(FORM, f"{web.url}/")
-    with FormSession(reading, settings) as one, FormSession(reading, settings) as other:
+    with FormSource(reading, settings) as one, FormSource(reading, settings) as other:
         pages = [
-            session.pages(session.fill({"keywords": [word]}))
-            for session, word in zip((one, other), words, strict=True)
+            Listing(source, source.prepare({"keywords": [word]}))
+            for source, word in zip((one, other), words, strict=True)
         ]
-        titles = [next(each).records[0].title for each in pages * 2]
+        titles = [each.read_page()[0].title for each in pages * 2]
     assert titles == [f"Volume {n}0 of the works of {word}" for n in (1, 2) for word in words]
     assert [hit.url for hit in web.hits].count("/robots.txt") == 1
     assert web.hits[-1].at - web.hits[-2].at >= settings.delay

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from urllib.parse import parse_qsl
 
 from crawler.attributes.model import Attribute, Reading
@@ -10,8 +11,9 @@ from crawler.attributes.words import split_words
 from crawler.errors import InputError
 from crawler.forms.model import Field, Form
 from crawler.forms.vocabulary import cues_in
-from crawler.querying.choices import amount_in, choose, choose_bound, yes_or_no
-from crawler.querying.criteria import (
+from crawler.sources.choices import amount_in, choose, choose_bound, yes_or_no
+from crawler.sources.criteria import (
+    Criteria,
     SearchScope,
     checked,
     field_key,
@@ -22,40 +24,57 @@ from crawler.querying.criteria import (
     open_fields,
     unknown_name,
 )
-from crawler.querying.dates import is_pattern, read_date, spell_date
-from crawler.querying.model import Criteria
+from crawler.sources.dates import is_pattern, read_date, spell_date
 
 _NUMBER_RANGE = re.compile(r"\s*(\d+(?:\.\d+)?)\s*(?:-|–|to)\s*(\d+(?:\.\d+)?)\s*")
 
 
 @dataclass
-class FilledForm:
+class Search:
+    """Criteria in a source's own terms."""
+
     values: dict[str, list[str]] = field(default_factory=dict)  # by `field_key`
     typed: dict[str, str] = field(default_factory=dict)  # the free text among them
     notes: list[str] = field(default_factory=list)
     set_by: dict[str, str] = field(default_factory=dict)  # the criterion behind each value
 
-    def typing(self, key: str, text: str) -> "FilledForm":
+    def typing(self, key: str, text: str) -> "Search":
         """A copy, with `text` in one more box."""
         return replace(self, values=self.values | {key: [text]}, typed=self.typed | {key: text})
 
+    def retyped(self, text: str) -> "Search":
+        """A copy, with `text` in place of all that was typed."""
+        return reduce(lambda search, key: search.typing(key, text), self.typed, self)
 
-def fill(reading: Reading, criteria: Criteria) -> FilledForm:
+
+def fill(reading: Reading, criteria: Criteria) -> Search:
     """Raises `InputError`, with what the form does take, for a criterion that it does not."""
-    filling = FilledForm(_without_prompts(reading.form))
+    search = Search(_without_prompts(reading.form))
     given = checked(criteria)
     later = []
     for name, values in given.items():
         if found := find_attribute(reading, name):
-            _Filler(reading.form, filling, name).attribute(*found, values)
+            _Filler(reading.form, search, name).attribute(*found, values)
         else:
             later.append(name)
     for name in later:
         if not (scopes := find_scopes(reading, name)):
             raise unknown_name(reading, name)
-        free = (each for each in scopes if field_key(reading.form, each.box) not in filling.set_by)
-        _Filler(reading.form, filling, name).scope(next(free, scopes[0]), " ".join(given[name]))
-    return filling
+        free = (each for each in scopes if field_key(reading.form, each.box) not in search.set_by)
+        _Filler(reading.form, search, name).scope(next(free, scopes[0]), " ".join(given[name]))
+    return search
+
+
+def asked_values(reading: Reading, search: Search) -> dict[str, str]:
+    """By attribute: what was typed, or the text of what was chosen."""
+    asked = {}
+    for attribute in reading.attributes:
+        for each, _ in fields_of(reading.form, attribute)[:1]:
+            if value := next(iter(search.values.get(field_key(reading.form, each), ())), ""):
+                asked[attribute.name] = next(
+                    (o.text for o in each.options if o.value == value), value
+                )
+    return asked
 
 
 def _without_prompts(form: Form) -> dict[str, list[str]]:
@@ -78,7 +97,7 @@ class _Filler:
     """Puts one criterion into a form."""
 
     form: Form
-    filling: FilledForm
+    search: Search
     name: str
 
     def attribute(self, attribute: Attribute, end: str, values: list[str]) -> None:
@@ -105,7 +124,7 @@ class _Filler:
         between = fields[fields.index(scope.chooser) + 1 : fields.index(scope.box)]
         for operator in between if any(map(str.isalpha, text)) else ():
             loose = [each for each in operator.options if split_words(each.text) == ["contains"]]
-            if loose and field_key(self.form, operator) not in self.filling.set_by:
+            if loose and field_key(self.form, operator) not in self.search.set_by:
                 self._set(operator, [loose[0].value])
 
     def _type(self, box: Field, values: list[str]) -> None:
@@ -113,7 +132,7 @@ class _Filler:
             raise InputError(f"{self.name} takes a number, not {values[0]!r}.")
         self._set(box, values)
         if is_box(box) and values[0].strip():
-            self.filling.typed[field_key(self.form, box)] = values[0]
+            self.search.typed[field_key(self.form, box)] = values[0]
 
     def _choose(self, fields: Sequence[Field], values: list[str]) -> None:
         first = fields[0]
@@ -179,14 +198,14 @@ class _Filler:
     def _step(self, steps: Field, side: str, text: str) -> None:
         option = choose_bound(self.name, text, steps.options, side)
         if amount_in(option.text) != amount_in(text):
-            self.filling.notes.append(f"{self.name} has no step at {text}: {option.text} was used.")
+            self.search.notes.append(f"{self.name} has no step at {text}: {option.text} was used.")
         self._set(steps, [option.value])
 
     def _set(self, control: Field, values: list[str]) -> None:
         key = field_key(self.form, control)
-        if (other := self.filling.set_by.setdefault(key, self.name)) != self.name:
+        if (other := self.search.set_by.setdefault(key, self.name)) != self.name:
             raise InputError(f"{other} and {self.name} both need the field {key}. Give only one.")
-        self.filling.values[key] = values
+        self.search.values[key] = values
 
 
 def _end_of(part: str) -> str:

@@ -7,7 +7,12 @@ from crawler.settings import Settings, flag
 
 
 class NotAllowedError(InputError):
-    """One of our rules forbids submitting the form."""
+    """One of our rules forbids submitting the form. `setting` is the one that would lift it."""
+
+    def __init__(self, why: str, setting: str = "") -> None:
+        super().__init__(f"{why} To allow that, give {flag(setting)}." if setting else why)
+        self.why = why
+        self.setting = setting
 
 
 def check_search(form: Form) -> None:
@@ -18,18 +23,6 @@ def check_search(form: Form) -> None:
         raise NotAllowedError("The form was not judged to be a search, so it is never submitted.")
 
 
-def check_submission(form: Form, settings: Settings) -> None:
-    check_search(form)
-    if form.needs_browser and not settings.browser:
-        raise NotAllowedError(
-            f"A script sends this form, so it needs a browser. To use one, give {flag('browser')}."
-        )
-    if not form.needs_browser:  # the browser refuses a POST when a script makes one
-        check_method(form.request.method, settings)
-
-
 def check_method(method: str, settings: Settings) -> None:
     if method != "GET" and not settings.allow_post:
-        raise NotAllowedError(
-            f"The search is sent by POST. To allow that, give {flag('allow_post')}."
-        )
+        raise NotAllowedError("The search is sent by POST.", "allow_post")

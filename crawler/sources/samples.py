@@ -1,21 +1,26 @@
 """Values to try in a form when nobody has said what to search for."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
 from datetime import date, timedelta
+from itertools import chain
 
 from wordfreq import top_n_list
 
 from crawler.attributes.field_words import FILLER, PROMPTS
 from crawler.attributes.model import Reading
-from crawler.attributes.words import stem, stems
+from crawler.attributes.topics import builtin_topics
+from crawler.attributes.words import fold, split_words, stem, stems
 from crawler.forms.model import Field, Option
-from crawler.querying.criteria import fields_of, is_box, keyword_box, open_fields, scopes
+from crawler.resources import word_lists
+from crawler.sources.criteria import fields_of, is_box, keyword_box, open_fields, scopes
 
 # They arrange the results, or say how to read another field, and select no records.
 PRESENTATION = frozenset({"sort", "page_size", "match", "search_field", "excluded_words"})
 
 _STOP_WORDS = 100
+_WORDS_OF_A_TEXT = 12
+_WIDEST = word_lists("searches")["widest"].split()
 _DAYS_AHEAD = 30
 
 
@@ -54,17 +59,41 @@ def required_criteria(reading: Reading) -> dict[str, str]:
     return criteria
 
 
+def mentions(text: str, typed: Iterable[str]) -> bool:
+    """Whether a text has any of the words that were typed, in any of their forms."""
+    folded = fold(text)
+    return any(stem(word) in folded for each in typed for word in split_words(each))
+
+
 def words_of(text: str) -> set[str]:
     """As they are spelled, since a site may not fold accents."""
     words = "".join(char if char.isalpha() else " " for char in text.lower()).split()
     return {word for word in words if 2 + word.isascii() <= len(word) <= 24}
 
 
-def likely_words(texts: Iterable[str]) -> list[str]:
-    """The commonest words of some texts, and then those of English, without stop words."""
+def likely_words(reading: Reading, texts: Iterable[str]) -> Iterator[str]:
+    """Words that a source may have records for, each once. `texts` are read only as needed.
+
+    A site's own words lead, but take turns with others: they may all be those of its menus.
+    """
     common = top_n_list("en", 1000)
-    counts = Counter(word for text in texts for part in text.split() for word in words_of(part))
-    words = [word for word, _ in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))]
-    empty = set(common[:_STOP_WORDS])
-    found = dict.fromkeys([*words[:200], *common])
-    return [word for word in found if word not in empty and stem(word) not in FILLER and word[2:]]
+    stop_words = set(common[:_STOP_WORDS])
+    own = (word for text in texts for word in _commonest(text, stop_words))
+    topical = [
+        w for each in builtin_topics() if each.name == reading.topic for w in each.vocabulary
+    ]
+    general = chain(_WIDEST, (word for word in common[_STOP_WORDS:] if word[2:]))
+    seen: set[str] = set()
+    turns = [own, own, iter(topical), general]
+    while turns:
+        words = turns.pop(0)
+        if (word := next((each for each in words if each not in seen), None)) is not None:
+            seen.add(word)
+            turns.append(words)
+            yield word
+
+
+def _commonest(text: str, stop_words: Container[str]) -> list[str]:
+    counts = Counter(word for part in text.split() for word in sorted(words_of(part)))
+    words = (word for word, _ in counts.most_common())
+    return [w for w in words if w not in stop_words and stem(w) not in FILLER][:_WORDS_OF_A_TEXT]

@@ -1,12 +1,47 @@
-"""Filling in and sending a form that only a script can send."""
+"""A form that only a script can send: it is filled in and sent in the browser."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from crawler.forms.model import BUTTON_TYPES, TICK_TYPES, Field, Form
 from crawler.net.browser import Tab
 from crawler.net.messages import Reply
-from crawler.querying.buttons import merit
-from crawler.querying.criteria import field_key, is_box, open_fields
+from crawler.settings import Settings
+from crawler.sources.buttons import merit, search_request
+from crawler.sources.criteria import field_key, is_box, open_fields
+from crawler.sources.filling import Search
+from crawler.sources.form import DECLARED, FormSource, gone
+from crawler.sources.refresh import find_again
+from crawler.sources.safety import NotAllowedError, check_search
+
+
+class BrowserFormSource(FormSource):
+    @classmethod
+    def check(cls, form: Form, settings: Settings) -> None:
+        """Its method is not known until its script runs: the browser then refuses a POST."""
+        check_search(form)
+        if not settings.browser:
+            raise NotAllowedError("A script sends this form, so it needs a browser.", "browser")
+
+    def _check_robots(self, search: Search) -> None:
+        """The address is the script's to choose, and is checked as it is fetched."""
+
+    def _reload(self) -> None:
+        """Each submission opens the page anew."""
+
+    def _submit(self, values: Mapping[str, Sequence[str]]) -> tuple[str, Reply]:
+        stored = self.reading.form
+        self.count_request()
+        if stored.kind in DECLARED:
+            request = search_request(replace(stored, needs_browser=False), values)
+            return "", self.browser.render(request.url)
+        with self.browser.open(stored.page_url) as tab:
+            page = self.land(tab.read()).page
+            self._page_text = page.text
+            if (form := find_again(stored, page)) is None:
+                raise gone(stored)
+            check_search(form)
+            return "", submit_in(tab, form, values, self.settings.allow_post)
 
 
 def submit_in(tab: Tab, form: Form, values: Mapping[str, Sequence[str]], allow_post: bool) -> Reply:

@@ -1,0 +1,77 @@
+"""Querying the search form on a page, with no catalog."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from crawler.attributes.builder import AttributeBuilder
+from crawler.attributes.model import Reading
+from crawler.errors import FetchError, FormscoutError, InputError
+from crawler.forms.vocabulary import cues_in
+from crawler.net.urls import site_of
+from crawler.operations.inspect import Inspection, inspect_fetched
+from crawler.operations.page_loader import PageLoader, address_of
+from crawler.pages.links import read_links
+from crawler.querying.asking import ask
+from crawler.querying.model import UNCATALOGUED, Events
+from crawler.settings import Settings
+from crawler.sources.criteria import Criteria, checked
+from crawler.sources.filling import fill
+from crawler.sources.kinds import kind_of
+
+_SEARCH_LINKS = 2  # followed, if the page itself has no form that will do
+
+
+def query_reading(reading: Reading, criteria: Criteria, settings: Settings) -> Events:
+    with kind_of(reading.form)(reading, settings) as source:
+        yield from ask(source, criteria, UNCATALOGUED, site_of(reading.form.page_url))
+
+
+def choose_form(url: str, criteria: Criteria, settings: Settings) -> Reading:
+    """The best search form that takes the criteria, on a page or on one that it calls Search."""
+    checked(criteria)
+    if address_of(url) is None:
+        raise InputError(f"{url} is not a web address. Write it as https://example.org/search.")
+    objections: list[InputError] = []
+    notes: list[str] = []
+    with PageLoader(settings) as loader:
+        for readings in _forms_near(url, loader, notes):
+            for reading in sorted(readings, key=_merit, reverse=True):
+                try:
+                    fill(reading, criteria)
+                except InputError as error:
+                    objections.append(error)
+                    continue
+                try:
+                    kind_of(reading.form).check(reading.form, settings)
+                except InputError as error:
+                    objections.insert(0, error)  # a flag is the easier remedy
+                    continue
+                return reading
+    if objections:
+        raise objections[0]
+    raise FormscoutError(" ".join([f"No search form was found on {url}", *notes]))
+
+
+def _forms_near(url: str, loader: PageLoader, notes: list[str]) -> Iterator[Sequence[Reading]]:
+    builder = AttributeBuilder()
+
+    def searches(found: Inspection) -> list[Reading]:
+        notes.extend(found.notes)
+        return [reading for reading in found.readings if reading.form.searchable]
+
+    page = loader.load(url)
+    yield searches(inspect_fetched(page, loader, builder))
+    own = (link for link in read_links(page) if site_of(link.url) == site_of(page.url))
+    named = (link.url for link in own if link.url != page.url and "search" in cues_in(link.text))
+    for address in islice(named, _SEARCH_LINKS):
+        try:
+            yield searches(inspect_fetched(loader.fetch_page(address), loader, builder))
+        except FetchError as error:
+            notes.append(str(error))
+
+
+def _merit(reading: Reading) -> tuple[bool, bool, float]:
+    """A form that needs no browser, on the site itself, and then the likeliest to be a search."""
+    form = reading.form
+    is_own = site_of(form.request.url) == site_of(form.page_url)
+    return is_own, not form.needs_browser, form.search_probability

@@ -1,0 +1,86 @@
+"""Asking one source one query."""
+
+from collections.abc import Iterator
+
+from crawler.errors import FormscoutError
+from crawler.querying.completeness import Cause, Completeness, stopped_by
+from crawler.querying.listing import Listing
+from crawler.querying.model import Event, Outcome, SourcedRecord, SourceReport
+from crawler.records.model import ReplyError, ResultPage
+from crawler.sources.base import Source, titles_of
+from crawler.sources.criteria import Criteria
+from crawler.sources.filling import Search
+from crawler.sources.samples import mentions
+from crawler.text import plural
+
+_IGNORES = "The site gives the same records for a meaningless word, so it seems to ignore"
+
+
+def ask(source: Source, criteria: Criteria, form: int, site: str) -> Iterator[Event]:
+    """Each record as it is read, and then a report.
+
+    It raises if no page of results can be had. If a later page fails, the report says so.
+    """
+    search, settings = source.prepare(criteria), source.settings
+    listing = Listing(source, search)
+    records = listing.read_page()
+    ignored = _ignored_criteria(source, listing)
+    given, verdict = 0, None
+    while verdict is None:
+        for record in records[: settings.max_records - given]:
+            given += 1
+            yield SourcedRecord(form, site, record, ignored)
+        if (verdict := _end_of(listing, given, source)) is None:
+            try:
+                records = listing.read_page()
+            except FormscoutError as error:
+                verdict = stopped_by(error, f"Page {listing.pages + 1:,} failed.")
+                verdict = Completeness(True) if listing.has_total else verdict
+    outcome: Outcome = "records" if given else "no-results"
+    yield SourceReport(
+        form,
+        site,
+        outcome,
+        given,
+        verdict,
+        listing.total,
+        not_taken=dict.fromkeys(ignored, f"{_IGNORES} it."),
+        notes=tuple(search.notes),
+    )
+
+
+def _end_of(listing: Listing, given: int, source: Source) -> Completeness | None:
+    """None while there is more to read, and room for it."""
+    settings = source.settings
+    if given == len(listing.keys) and not listing.has_more:
+        return listing.judge()
+    if given < settings.max_records and listing.pages < settings.max_result_pages:
+        return None
+    if given == len(listing.keys) and listing.has_total:
+        return Completeness(True)
+    if given >= settings.max_records:
+        why = f"Reading stopped at the limit of {plural(given, 'record')}."
+        return Completeness(False, why, Cause.RECORD_LIMIT)
+    why = f"Reading stopped at the limit of {plural(listing.pages, 'page')}."
+    return Completeness(False, why, Cause.PAGE_LIMIT)
+
+
+def _ignored_criteria(source: Source, listing: Listing) -> tuple[str, ...]:
+    """Those that were typed, if nonsense does as well. It raises if no others were given."""
+    search = listing.search
+    if not ignores_words(source, search, listing.last):
+        return ()
+    ignored = tuple(dict.fromkeys(search.set_by[key] for key in search.typed))
+    if set(ignored) == set(search.set_by.values()):
+        raise ReplyError(f"{_IGNORES} {' and '.join(ignored)}.")
+    return ignored
+
+
+def ignores_words(source: Source, search: Search, page: ResultPage) -> bool:
+    """Whether a first page has records without the typed words, and nonsense gives them too."""
+    if not search.typed or all(mentions(r.text, search.typed.values()) for r in page.records):
+        return False
+    if (decoy := source.nonsense_page(search)) is None or not decoy.records:
+        return False
+    same_total = page.total is not None and page.total == decoy.total  # though it may shuffle
+    return same_total or titles_of(decoy) == titles_of(page)

@@ -1,0 +1,106 @@
+"""Asking many sources at once."""
+
+import logging
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
+
+from crawler.errors import FormscoutError
+from crawler.querying.completeness import Completeness, stopped_by
+from crawler.querying.model import Event, Events, SourcedRecord, SourceReport
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Question:
+    """One source's part in a query of many."""
+
+    form: int
+    site: str
+    ask: Callable[[], Iterator[Event]]
+    not_taken: Mapping[str, str]  # the criteria that it is not asked, and why
+
+
+def ask_all(questions: Sequence[Question], concurrency: int) -> Events:
+    """Records as they arrive, each once, and a report as each source ends or fails."""
+    by_site: defaultdict[str, list[Question]] = defaultdict(list)
+    for question in questions:
+        by_site[question.site].append(question)
+
+    def ask_site(site: str) -> Iterator[Event]:
+        # In turn, since a site is sent one request at a time.
+        for question in by_site[site]:
+            yield from _answer(question)
+
+    with closing(_at_once(ask_site, [*by_site], concurrency)) as events:
+        yield from _merged(events)
+
+
+def _answer(question: Question) -> Iterator[Event]:
+    given = 0
+    try:
+        for event in question.ask():
+            if isinstance(event, SourcedRecord):
+                given += 1
+                yield replace(event, not_taken=(*question.not_taken, *event.not_taken))
+            else:
+                yield replace(event, not_taken={**question.not_taken, **event.not_taken})
+        return
+    except FormscoutError as error:
+        failure = stopped_by(error)
+    except Exception:  # one site's odd page must not cost the user all the others
+        log.exception("Form %s could not be read.", question.form)
+        failure = Completeness(False, "Its reply could not be read.")
+    yield SourceReport(
+        question.form, question.site, "failed", given, failure, not_taken=question.not_taken
+    )
+
+
+def _merged(events: Iterator[Event]) -> Iterator[Event]:
+    first_source: dict[object, int] = {}
+    repeated: Counter[int] = Counter()
+    for event in events:
+        if isinstance(event, SourceReport):
+            yield replace(event, repeated=repeated[event.form])
+            continue
+        key = event.record.url or (event.site, event.record.text)
+        if first_source.setdefault(key, event.form) == event.form:
+            yield event
+        else:
+            repeated[event.form] += 1
+
+
+def _at_once(work: Callable[[str], Iterator[Event]], sites: Sequence[str], most: int) -> Events:
+    waiting: SimpleQueue[str] = SimpleQueue()
+    arrived: SimpleQueue[Event | None] = SimpleQueue()  # None when a thread ends
+    abandoned = threading.Event()
+
+    def run() -> None:
+        try:
+            while not abandoned.is_set():
+                for event in work(waiting.get_nowait()):
+                    arrived.put(event)
+                    if abandoned.is_set():
+                        return
+        except Empty:
+            return
+        finally:
+            arrived.put(None)
+
+    for site in sites:
+        waiting.put(site)
+    running = min(most, len(sites))
+    for _ in range(running):  # daemons, so that Ctrl-C does not wait for a slow site
+        threading.Thread(target=run, name="query", daemon=True).start()
+    try:
+        while running:
+            if (event := arrived.get()) is None:
+                running -= 1
+            else:
+                yield event
+    finally:
+        abandoned.set()

@@ -1,0 +1,110 @@
+"""One search's pages, read one at a time, and whether they were all that it has."""
+
+from crawler.errors import FetchError
+from crawler.net.messages import Request
+from crawler.querying.completeness import Cause, Completeness, is_final
+from crawler.records.model import Record, ReplyError, ResultPage, Total, TotalKind
+from crawler.sources.base import Source
+from crawler.sources.filling import Search
+
+_NEAR_ESTIMATE = 0.9  # of a total that the site only estimates
+_LEAST_CAP = 10
+
+
+class Listing:
+    def __init__(self, source: Source, search: Search) -> None:
+        self.search = search
+        self.keys: set[object] = set()  # of its records so far
+        self.pages = 0
+        self.page_size = 0
+        self.last = ResultPage()
+        self._source = source
+        self._totals: list[Total] = []
+        self._followed: set[Request] = set()
+        self._went_on = True  # the last page had something new
+
+    @property
+    def has_more(self) -> bool:
+        """Whether there is a page to read."""
+        following = self.last.next
+        return not self.pages or bool(
+            self._went_on and following and following not in self._followed
+        )
+
+    @property
+    def total(self) -> Total | None:
+        """The site's latest claim, as estimates improve, unless it counts only its own page."""
+        credible = (each for each in reversed(self._totals) if each.count >= len(self.keys))
+        return next(credible, self._totals[0] if self._totals else None)
+
+    def read_page(self) -> list[Record]:
+        """The next page's records that earlier ones lacked. If it raises, call it again."""
+        if request := self.last.next:
+            page = self._later_page(request)
+            self._followed.add(request)
+        else:
+            page = self._source.first_page(self.search)
+        new = {record.key: record for record in page.records if record.key not in self.keys}
+        self.keys.update(new)
+        self.pages += 1
+        self.page_size = max(self.page_size, len(page.records))
+        self.last, self._went_on = page, bool(new)
+        if page.total and new:
+            self._totals.append(page.total)
+        return list(new.values())
+
+    def _later_page(self, request: Request) -> ResultPage:
+        try:
+            page = self._source.next_page(self.search, request, self.pages + 1)
+            if page.records or not self._falls_short:
+                return page
+        except (ReplyError, FetchError) as error:
+            if is_final(error):
+                raise
+        return self._source.next_page(self.search, request, self.pages + 1)
+
+    @property
+    def has_total(self) -> bool:
+        """Whether it has just as many records as the site says that there are."""
+        return self.total == Total(len(self.keys))
+
+    @property
+    def _falls_short(self) -> bool:
+        if (total := self.total) is None:
+            return False
+        if total.kind is TotalKind.AT_LEAST:
+            return len(self.keys) <= total.count
+        return len(self.keys) < total.count * (
+            1 if total.kind is TotalKind.EXACT else _NEAR_ESTIMATE
+        )
+
+    def judge(self) -> Completeness:
+        """Once it has no more pages."""
+        got = len(self.keys)
+        if not got and self.last.says_empty:
+            return Completeness(True)
+        if not got:
+            why = "The site does not say so, but its reply to a meaningless word looks the same."
+            return Completeness(None, why if self.search.typed else "The site does not say so.")
+        if self.has_total:
+            return Completeness(True)
+        if self.last.more_by_script:
+            return Completeness(False, "Only a script can load the rest.", Cause.SCRIPT_PAGER)
+        if not self._went_on:
+            how = "repeated earlier records" if self.last.records else "was empty"
+            is_short = self._falls_short or (bool(self.last.records) and _is_round(got))
+            why = f"Page {self.pages:,} {how}."
+            return Completeness(False if is_short else None, why, Cause.SITE_LIMIT)
+        if self._falls_short:
+            return Completeness(False, "The site's pages gave no more.", Cause.SITE_LIMIT)
+        if self.total and self.total.kind is TotalKind.EXACT:
+            return Completeness(None, f"The site says that it has {self.total.count:,}.")
+        if not self.total and _is_round(got) and (self.pages == 1 or got % 100 == 0):
+            why = "The site gives no total, and may stop at that round number."
+            return Completeness(None, why, Cause.SITE_LIMIT)
+        return Completeness(True, "The site offers no further page.")
+
+
+def _is_round(count: int) -> bool:
+    """As the size of a page is, or the most that a site will give."""
+    return count >= _LEAST_CAP and (count % 5 == 0 or count % 12 == 0)
