@@ -114,8 +114,8 @@ def _update(connection: sa.Connection, row: entries.FormRow, sighting: Sighting)
         return
     values = _where_seen(sighting) | _topics(sighting, row)
     changes = field_changes(entries.stored_form(row), _as_stored(sighting))
-    if {row.fingerprint, row.alias}.isdisjoint(form.fingerprints):
-        values |= (UNPROBED if changes else {}) | {"former_fingerprint": row.fingerprint}
+    if changes and {row.fingerprint, row.alias}.isdisjoint(form.fingerprints):
+        values |= UNPROBED | {"former_fingerprint": row.fingerprint}
     elif not same_crawl:
         values["former_fingerprint"] = None
     if row.gone_at or changes:

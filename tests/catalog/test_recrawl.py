@@ -86,3 +86,10 @@ def test_a_missing_form_is_not_merged_with_one_that_stood_beside_it(catalog):
     store(catalog, sighting("author", "title"), sighting("author", "title", "isbn", page=HOME))
     assert missing(catalog, PAGE) == 1
     assert [get_form(catalog, n).status for n in (1, 2)] == ["gone", "live"]
+
+
+def test_a_token_that_comes_round_again_makes_no_second_form(catalog):
+    first, second = "/Zk3x9Qa1/find", "/p0LmW7ty/find"
+    again = [sighting("q", action=second, crawl_id=2), sighting("q", action=first, crawl_id=2)]
+    assert store(catalog, sighting("q", action=first), *again) == [1, 1, 1]
+    assert [change.kind for change in list_changes(catalog)] == ["new"]
