@@ -1,8 +1,9 @@
 """Entries for the `engines` list in SearXNG's settings.yml, on its `xpath` engine."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import parse_qsl, quote, quote_plus, unquote_plus
 
 import yaml
 
@@ -31,6 +32,8 @@ def _engine(entry: Entry, paths: ResultPaths | None) -> dict[str, Any]:
         )
     if paths.url is None:
         raise InexpressibleError("Its records have no links, and a SearXNG result needs one.")
+    if paths.led_to:
+        url = _after_redirect(url, paths, entry.id)
     engine = {
         "name": f"{entry.site} {entry.id}".replace("_", "-"),  # SearXNG refuses an underscore
         "shortcut": f"fs{entry.id}",
@@ -46,6 +49,26 @@ def _engine(entry: Entry, paths: ResultPaths | None) -> dict[str, Any]:
         "about": {"website": entry.reading.form.page_url, "results": "HTML"},
     }
     return engine | _paged(url, paths.paging) if paths.paging else engine
+
+
+def _after_redirect(template: str, paths: ResultPaths, form_id: int) -> str:
+    """SearXNG resolves each record's link against `search_url`, so that must be the final one."""
+    address, _, query = paths.led_to.replace("{", "%7B").replace("}", "%7D").partition("?")
+    own_query = template.partition("?")[2]
+    if "{query}" in own_query and parse_qsl(query) == parse_qsl(paths.sent_to.partition("?")[2]):
+        return f"{address}?{own_query}"
+    sent = re.fullmatch(re.escape(template).replace(re.escape("{query}"), "([^&]+)"), paths.sent_to)
+    if not sent:
+        raise InexpressibleError(
+            f"Its searches are redirected. Run `formscout probe --form {form_id}` to learn where."
+        )
+    words = unquote_plus(sent[1])
+    spelled = "|".join(map(re.escape, (sent[1], quote(words, ""), quote_plus(words))))
+    # A parameter's whole value, or else the last step of the path that has them.
+    for around in (rf"([^?]*\?.*?=)(?:{spelled})(&.*|)", rf"([^?]+/)(?:{spelled})([/.?].*|)"):
+        if found := re.fullmatch(around, f"{address}?{query}".removesuffix("?"), re.IGNORECASE):
+            return f"{found[1]}{{query}}{found[2]}"
+    raise InexpressibleError("Its searches are redirected to an address without their words.")
 
 
 def _paged(url: str, paging: Paging) -> dict[str, Any]:

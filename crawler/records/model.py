@@ -64,6 +64,8 @@ class ResultPaths:
     text: str
     paging: Paging | None = None  # None until a reply has had a next page with a number
     empty_page: str = ""  # the signature of its reply to nonsense, when it last gave records
+    sent_to: str = ""  # a search's URL, if the site redirected it
+    led_to: str = ""  # where that search ended
 
 
 class TotalKind(StrEnum):

@@ -10,7 +10,7 @@ from crawler.attributes.topics import builtin_topics
 from crawler.errors import FetchError, InputError, RefusedError
 from crawler.forms.model import Form
 from crawler.net.messages import Reply, Request
-from crawler.net.urls import origin_of
+from crawler.net.urls import origin_of, resolve
 from crawler.pages.barriers import BarrierError
 from crawler.records.model import ReplyError, ResultPage
 from crawler.records.outline import NONSENSE, Outline
@@ -98,7 +98,7 @@ class FormSource(Source):
         sent_to, reply = self._submit(search.values)
         landing, results = self._read(reply, replace(context, sent_to=sent_to))
         if results.records:
-            self._learn(search, results)
+            self._learn(search, results, sent_to, landing.reply.url)
         return landing, results
 
     def _answered(self, landing: Landing, results: ResultPage) -> ResultPage:
@@ -107,12 +107,14 @@ class FormSource(Source):
             self._linked_from[results.next] = landing.reply.url
         return results
 
-    def _learn(self, search: Search, page: ResultPage) -> None:
+    def _learn(self, search: Search, page: ResultPage, sent_to: str, led_to: str) -> None:
         """Paths learned from a single record are unreliable, so they never replace known ones."""
         self._first_pages.add(titles_of(page))
         if page.paths and (self.paths is None or len(page.records) > 1):
             paging = page.paths.paging or (self.paths.paging if self.paths else None)
             self.paths = replace(page.paths, paging=paging)
+            if sent_to and resolve(sent_to) != led_to:
+                self.paths = replace(self.paths, sent_to=sent_to, led_to=led_to)
         if self.paths and (outline := self._baseline_outline(search)):
             self.paths = replace(self.paths, empty_page=empty_pages.signature(outline.page))
 
