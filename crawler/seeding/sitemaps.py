@@ -61,6 +61,7 @@ class _Locations:
         self.pages: list[str] = []
         self.sitemaps: list[str] = []
         self.count = 0
+        self.unread_attributes = 0  # at most; the parser holds them until their tag ends
         self._depth = 0
         self._entry_depth = -1  # of an entry whose location has not come yet
         self._listed = self.pages
@@ -68,6 +69,7 @@ class _Locations:
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._depth += 1
+        self.unread_attributes = 0
         name = tag.rpartition("}")[2]
         if name in _ENTRIES:
             if self._entry_depth < 0:
@@ -111,6 +113,9 @@ def _read_xml(chunk: str, rest: TextIO) -> _Locations:
     with suppress(etree.XMLSyntaxError, UnicodeDecodeError):
         while chunk and found.count < MAX_ENTRIES and markup < _MOST_MARKUP:
             markup += sum(map(chunk.count, "<=&"))
+            found.unread_attributes += chunk.count("=")
+            if found.unread_attributes > _CHUNK:
+                return found
             parser.feed(chunk.replace("&", "&amp;").encode())
             chunk = rest.read(_CHUNK)
         parser.close()

@@ -92,3 +92,9 @@ def test_the_protocols_largest_sitemap_is_read_to_its_end():
     entries = (f"<url><loc>/{n}</loc>{' ' * 10_000}</url>" for n in range(5200))
     body = f"<urlset>{''.join(entries)}</urlset>".ljust(50 * 2**20)
     assert read(body).pages[-1] == "http://books.test/5199"
+
+
+def test_reading_ends_at_a_tag_with_endless_attributes():
+    endless = " ".join(f'a{n}=""' for n in range(100_000))
+    found = read(f"<urlset><url><loc>/d</loc></url><url {endless}><loc>/e</loc></url></urlset>")
+    assert found.pages == PAGES.pages[1:]
