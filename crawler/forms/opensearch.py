@@ -7,7 +7,6 @@ from lxml import etree
 from crawler.forms.encoding import choose_charset, percent_encode, standard_name
 from crawler.forms.model import Form
 from crawler.forms.templates import PLACEHOLDER, declared_form
-from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze
 
@@ -23,7 +22,7 @@ _LONGEST_NAME = 200
 def description_links(page: Page) -> list[str]:
     """The URLs of the descriptions that a page names."""
     urls = (
-        resolve(href, page.base_url)
+        page.resolve(href)
         for link in page.declarations["link"]
         if link.get("type", "").lower().startswith(_MEDIA_TYPE)
         and "search" in link.get("rel", "").lower().split()
