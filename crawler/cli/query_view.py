@@ -87,7 +87,7 @@ def show_report(report: SourceReport) -> None:
     reason = report.reason
     if report.has_answered:
         reason = reason[0].lower() + reason[1:]
-    line = f"{source}{verbs.get(report.outcome, ':')} {reason} {report.remedy()}"
+    line = f"{source}{verbs.get(report.outcome, ':')} {reason} {report.completeness.remedy()}"
     say(line.rstrip(), "" if report.complete else "yellow")
     if report.repeated:
         say(f"  {report.repeated:,} given by another form too.")

@@ -73,7 +73,7 @@ def report_row(report: SourceReport, remedies: Mapping[Cause, str] = REMEDIES) -
         complete=report.complete,
         reason=report.reason,
         cause=report.completeness.cause,
-        remedy=report.remedy(remedies),
+        remedy=report.completeness.remedy(remedies),
     ).row()
 
 

@@ -1,9 +1,10 @@
 """How whole an answer is, why, and how to get the rest."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from crawler.errors import FormscoutError, RefusedError
+from crawler.errors import FormscoutError, InputError, RefusedError
 from crawler.pages.barriers import Barrier, BarrierError
 from crawler.records.model import Total, TotalKind
 from crawler.settings import flag
@@ -48,10 +49,16 @@ class Completeness:
     why: str = ""  # names no flag, so that every front can show it
     cause: Cause | None = None
 
+    def remedy(self, remedies: Mapping[Cause, str] = REMEDIES) -> str:
+        """How to get the rest, in the words of one of the fronts."""
+        return remedies[self.cause] if self.cause else ""
+
 
 def stopped_by(error: FormscoutError, lead: str = "") -> Completeness:
     if isinstance(error, NotAllowedError):
         return Completeness(False, error.why, _CAUSE_OF_SETTING.get(error.setting))
+    if isinstance(error, InputError):
+        return Completeness(False, str(error))
     return Completeness(
         False, f"{lead} {error}".strip(), Cause.BARRED if is_final(error) else Cause.FAILURE
     )

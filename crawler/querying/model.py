@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from crawler.querying.completeness import REMEDIES, Cause, Completeness, tally
+from crawler.querying.completeness import Cause, Completeness, tally
 from crawler.records.model import Record, Total
 
 Outcome = Literal["records", "no-results", "failed", "skipped"]
@@ -74,16 +74,16 @@ class SourceReport:
         got = f"Got {tally(self.records, self.total)}." if self.records else "No results."
         return f"{got if self.has_answered else ''} {self.completeness.why}".strip()
 
-    def remedy(self, remedies: Mapping[Cause, str] = REMEDIES) -> str:
-        """How to get the rest, in the words of one of the fronts."""
-        return remedies[self.completeness.cause] if self.completeness.cause else ""
-
     @property
     def detail(self) -> str:
         """Why it failed or was skipped, or why a later page did."""
         if self.completeness.cause in (Cause.FAILURE, Cause.BARRED):
             return self.completeness.why
-        return "" if self.has_answered else f"{self.completeness.why} {self.remedy()}".strip()
+        return (
+            ""
+            if self.has_answered
+            else f"{self.completeness.why} {self.completeness.remedy()}".strip()
+        )
 
 
 Event = SourcedRecord | SourceReport

@@ -106,6 +106,13 @@ async def wait_on(site: str, job: Callable[[], T]) -> T:
         return result
 
 
+def start_waiting(site: str, job: Callable[[], object]) -> None:
+    """As `wait_on`, for a job that goes on after its request has been answered."""
+    thread = _RequestThread(site)
+    thread.submit(job)
+    thread.close()
+
+
 def waits_on(site: Callable[..., str]) -> Callable[[Callable[..., T]], Callable[..., Awaitable[T]]]:
     """Mark a blocking route as one that fetches. It goes below the router's decorator.
 

@@ -22,6 +22,7 @@ _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\b(reached|Raise|[Tt]ry) --([a-z-]+)", lambda m: f"{m[1]} {_label(m[2])}"),
     (r"\bgive (--[a-z-]+)", r"the service must be started with `\1`"),
     (r"\bthe ((?:deny|allow) list) \(--[a-z-]+\)", r"the service's \1"),
+    (r" or LOW\.\.HIGH", ""),
     (r" \(--[a-z-]+\)", ""),
     (r"Run `formscout probe [^`]*`", "Query it once on its page"),
     (r", and `formscout inspect[^.]*", ""),

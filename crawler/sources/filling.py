@@ -181,7 +181,7 @@ class _Filler:
             shape = "LOW.." if "min" in offered else "..HIGH" if "max" in offered else "one value"
             raise InputError(f"{self.name} takes only {shape} on this form, not {text}.")
         if len(ends) == 2 and _backwards(ends["min"], ends["max"], is_date=is_date):
-            raise InputError(f"{self.name}={text} ends before it starts.")
+            raise InputError(f"The range {text} of {self.name} ends before it starts.")
         return ends
 
     def _date(self, box: Field, part: str, text: str) -> None:

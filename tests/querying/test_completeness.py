@@ -36,7 +36,10 @@ def test_a_later_page_is_tried_again_and_then_reported(shop, shelf, reply):
 def test_each_limit_is_named(shop, shelf):
     _, form = shop()
     [report] = shelf.query(form, AUSTEN, max_records=5).reports
-    assert (report.complete, report.remedy()) == (False, "For the rest, raise --max-records.")
+    assert (report.complete, report.completeness.remedy()) == (
+        False,
+        "For the rest, raise --max-records.",
+    )
     [report] = shelf.query(form, AUSTEN, max_result_pages=1).reports
     assert (report.complete, report.completeness.cause) == (False, Cause.PAGE_LIMIT)
     assert shelf.query(form, AUSTEN, max_records=10, max_result_pages=3).reports[0].complete
@@ -48,7 +51,7 @@ def test_a_pager_that_needs_post_leaves_the_answer_incomplete(shop, shelf):
     _, form = shop(pages={"/find?author=Austen": lambda hit: results(hit, pages=False) + pager})
     [report] = shelf.query(form, AUSTEN).reports
     assert (report.records, report.complete) == (4, False)
-    assert "--allow-post" in report.remedy()
+    assert "--allow-post" in report.completeness.remedy()
 
 
 def test_a_round_number_with_no_total_may_be_a_cap(shop, shelf):

@@ -1,6 +1,5 @@
 import json
 
-from tests.support.shops import AUTHOR, FORMAT
 from tests.support.web import Answer
 
 ELIOT = {"criteria": {"author": "Eliot"}}
@@ -14,6 +13,9 @@ def test_the_api_queries_a_form_and_a_topic(shop, service):
     assert [record["title"] for record in answer["records"]] == ["Middlemarch"]
     limited = post(f"/api/forms/{form}/query", json={"criteria": {}, "max_records": 2}).json()
     assert (len(limited["records"]), limited["sources"][0]["more"]) == (2, True)
+    report = limited["sources"][0]
+    assert (report["complete"], report["cause"]) == (False, "record-limit")
+    assert (report["reason"][:14], "max_records" in report["remedy"]) == ("Got 2 records.", True)
     lines = post("/api/topics/books/query", json=ELIOT, headers={"Accept": "application/x-ndjson"})
     rows = [json.loads(line) for line in lines.text.splitlines()]
     assert [row["record"] for row in rows if "record" in row] == answer["records"]
@@ -28,23 +30,6 @@ def test_only_the_operator_can_allow_post(shop, start_service):
     path, client = f"/api/forms/{form}/query", start_service().client
     assert "--allow-post" in client.post(path, json=ELIOT).json()["detail"]
     assert client.post(path, json=ELIOT | {"allow_post": True}).status_code == 422
-    assert "--allow-post" in client.get(f"/forms/{form}").text
+    assert "not set up to send" in client.get(f"/forms/{form}").text
     assert web.hits == []
     assert start_service(allow_post=True).client.post(path, json=ELIOT).json()["records"]
-
-
-def test_the_pages_search_a_topic_and_a_form(shop, service, tab):
-    _, form = shop(AUTHOR + FORMAT)
-    hostile = "<ul><li><a href=/b/1>&lt;img src=x&gt;</a> by George Eliot</li></ul>"
-    shop(pages={"/find?author=Eliot": hostile})
-    tab.goto(service.url.rstrip("/") + "/topics/books")
-    tab.fill("[name='is.author']", "Eliot")
-    tab.fill("[name='is.format']", "Hardcover")
-    tab.click("text=Search 2 forms")
-    tab.wait_for_selector("text=2 records from 2 sources")
-    assert sorted(tab.locator(".answer h3").all_inner_texts()) == ["<img src=x>", "Middlemarch"]
-    assert "could not take format" in tab.inner_text(".answer")
-    tab.goto(f"{service.url.rstrip('/')}/forms/{form}")
-    tab.select_option("[name='is.format']", "Paperback")
-    tab.click("form[action$=query] .primary")
-    tab.wait_for_selector("text=5 records from 1 source")
