@@ -25,5 +25,13 @@ class TransientError(FetchError):
     """The network or the server failed in a way that a second try may not meet."""
 
 
+class UnreachableError(TransientError):
+    """No connection was made. `refused`: the host, or something on the way, said no."""
+
+    def __init__(self, kind: str, message: str, *, refused: bool = False) -> None:
+        super().__init__(kind, message)
+        self.refused = refused
+
+
 class RefusedError(FetchError):
     """One of our own rules or limits forbids the fetch."""

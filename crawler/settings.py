@@ -38,6 +38,10 @@ class Settings:
         le=3600,
     )
     allow_private: bool = _setting(False, "Fetch from loopback, private and link-local addresses.")
+    allow_old_tls: bool = _setting(
+        False,
+        "Accept TLS 1.0 and 1.1, old ciphers and short keys. Certificates are still verified.",
+    )
     allow_hosts: tuple[str, ...] = _setting((), "Fetch only from these hosts and their subdomains.")
     deny_hosts: tuple[str, ...] = _setting((), "Never fetch from these hosts or their subdomains.")
     skip_nofollow: bool = _setting(False, "Do not follow links that are marked nofollow.")
@@ -51,7 +55,12 @@ class Settings:
         20, "Sites that a crawl may add under one registered domain.", ge=1
     )
     seed_sites_only: bool = _setting(False, "Stay on the seed sites, and ask no search engine.")
-    concurrency: int = _setting(16, "Sites that one process visits at a time.", ge=1, le=1000)
+    concurrency: int = _setting(
+        0,
+        "Sites that one process works on at a time. 0: as many as it can keep up with.",
+        ge=0,
+        le=3000,
+    )
     posts: bool = _setting(False, "Read the posts of sites that have a feed.")
     images: bool = _setting(False, "Index the content images of the pages that are fetched.")
     contexts: bool = _setting(False, "Group fetched pages into contexts, and mine their links.")

@@ -14,7 +14,7 @@ from crawler.net.urls import registered_domain
 from crawler.ranking.model import SiteRank
 
 Origin = Literal["seed", "known", "link", "search"]
-SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved"]
+SiteState = Literal["waiting", "visiting", "visited", "off-topic", "failed", "moved", "blocked"]
 
 _KEPT_UNVISITED = 200
 _KEPT_SEEDS = 10_000  # so that the crawl can be made again
@@ -161,10 +161,16 @@ def seed_sites(connection: Connection, crawl_id: int, limit: int | None = None) 
 
 
 def lately_answered(connection: Connection, crawl_id: int, limit: int) -> list[Site]:
-    """Sites that gave pages, and whose visits are over."""
-    over = _sites.state.in_(["visited", "off-topic"])
+    """Sites that gave pages, and that nobody is visiting."""
+    over = _sites.state.in_(["visited", "off-topic", "waiting"])
     query = _SELECT.where(_sites.crawl_id == crawl_id, over, _sites.answered > 0)
     return [Site(*row) for row in connection.execute(query.order_by(_sites.id.desc()).limit(limit))]
+
+
+def some_waiting(connection: Connection, crawl_id: int, limit: int) -> list[Site]:
+    """A sample from all of the ranks, since neighbours in a seed list often died together."""
+    query = _SELECT.where(_sites.crawl_id == crawl_id, _sites.state == "waiting")
+    return [Site(*row) for row in connection.execute(query.order_by(func.random()).limit(limit))]
 
 
 def verdicts(connection: Connection, topic: str) -> dict[str, bool]:
@@ -178,6 +184,11 @@ def set_ranks(connection: Connection, ranks: Mapping[int, SiteRank]) -> None:
     rows = [{"site_id": i, "score": rank.score, "why": rank.reason} for i, rank in ranks.items()]
     if rows:
         connection.execute(_UPDATE, rows)
+
+
+def begin_visits(connection: Connection, claimed: Iterable[Site]) -> None:
+    rows = [{"site_id": s.id, "state": s.state, "granted": s.granted} for s in claimed]
+    connection.execute(_UPDATE, rows)
 
 
 def release_sites(connection: Connection, crawl_id: int) -> None:

@@ -29,7 +29,7 @@ BaseUrl = Annotated[
     str | None, typer.Option(metavar="BASE", help="The address that the files came from.")
 ]
 
-FETCHING = ("delay", "allow_private", "contact")  # on every command that fetches
+FETCHING = ("delay", "allow_private", "allow_old_tls", "contact")  # on every command that fetches
 PAGE_LIMITS = ("max_nesting", "max_links", "max_controls", "max_options", "max_elements")
 CRAWLING = (
     *FETCHING,

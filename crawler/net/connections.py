@@ -1,28 +1,24 @@
-"""One HTTP/1.1 connection, opened only to an address that passes the address rule."""
+"""One HTTP/1.1 connection, direct or through a proxy."""
 
 import asyncio
 import re
-import socket
-import ssl
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import cache
-from typing import Any, Self
+from typing import Self
 from urllib.parse import unquote_to_bytes
 
-import certifi
 import h11
 from ada_url import URL
-from aiohappyeyeballs import start_connection
 
 from crawler.errors import FetchError, TransientError
-from crawler.net.guard import check_address
 from crawler.net.messages import HEADER_ENCODING
-from crawler.net.threads import in_thread
+from crawler.net.proxies import SOCKS
+from crawler.net.sockets import connect, connect_by_socks, port_of
+from crawler.net.tls import handshake_error, tls_context
 from crawler.net.urls import origin_of
 from crawler.settings import Settings
 
-_CONNECT_SECONDS = 10
+_PROXY_WANTS_LOGIN = 407
 _HEAD_BYTES = 256 * 1024
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _SPACE_AFTER_NAME = re.compile(rb"(?m)^([-\w]+)[ \t]+:")
@@ -43,15 +39,15 @@ class HttpConnection:
     async def open(cls, url: str, proxy: str | None, login: str, settings: Settings) -> Self:
         """`login` is a Proxy-Authorization, in place of one from the proxy's URL."""
         site, peer = URL(url), URL(proxy or url)
-        connected = await _connect(peer, settings, is_proxy=bool(proxy))
+        if peer.protocol in SOCKS:
+            connected = await connect_by_socks(site, peer, settings)
+        else:
+            connected = await connect(peer, settings, is_proxy=bool(proxy))
         connection = cls(*await asyncio.open_connection(sock=connected))
         try:
-            await connection._start_tls(peer)
-            if proxy and site.protocol == "https:":
-                await connection._tunnel(f"{site.hostname}:{_port(site)}", _login(peer, login))
-                await connection._start_tls(site)
-            elif proxy:
-                connection._proxy_login = _login(peer, login)
+            if proxy and peer.protocol not in SOCKS:
+                await connection._pass_proxy(site, peer, _login(peer, login))
+            await connection._start_tls(site, settings.allow_old_tls)
         except BaseException:
             connection.close()
             raise
@@ -76,7 +72,10 @@ class HttpConnection:
         sent = {"host": url.split("/", 3)[2], **headers, **(self._proxy_login or {})}
         if body is not None:
             sent["content-length"] = str(len(body))
-        return await self._send(method, target, sent, body)
+        reply = await self._send(method, target, sent, body)
+        if reply.status_code == _PROXY_WANTS_LOGIN and self._proxy_login is not None:
+            raise _login_refused()
+        return reply
 
     async def read(self) -> bytes:
         """The next part of the body, or nothing at its end."""
@@ -113,56 +112,40 @@ class HttpConnection:
         head, self._unread = self._unread[: end.start() + 1], self._unread[end.end() :]
         return b"".join(_GOOD_LINE.findall(_SPACE_AFTER_NAME.sub(rb"\1:", head))) + b"\r\n"
 
-    async def _tunnel(self, address: str, login: Mapping[str, str]) -> None:
-        reply = await self._send("CONNECT", address, {"host": address, **login}, None)
+    async def _pass_proxy(self, site: URL, proxy: URL, login: dict[str, str]) -> None:
+        """Open a tunnel to an https site. Other requests go to the proxy, with the login."""
+        address = f"{site.hostname}:{port_of(site)}"
+        try:
+            await self._start_tls(proxy, allow_old=False)
+            if site.protocol != "https:":
+                self._proxy_login = login
+                return
+            reply = await self._send("CONNECT", address, {"host": address, **login}, None)
+        except (FetchError, h11.RemoteProtocolError):
+            message = f"The proxy does not answer as one whose URL starts with {proxy.protocol}."
+            raise TransientError("proxy", message) from None
+        if reply.status_code == _PROXY_WANTS_LOGIN:
+            raise _login_refused()
         if reply.status_code >= 300:
             message = f"For {address}, the proxy answered {reply.status_code}."
-            raise FetchError("connection", message)
+            raise (TransientError if reply.status_code >= 500 else FetchError)(
+                "connection", message
+            )
         self._protocol = h11.Connection(h11.CLIENT, _HEAD_BYTES)
 
-    async def _start_tls(self, peer: URL) -> None:
+    async def _start_tls(self, peer: URL, allow_old: bool) -> None:
         if peer.protocol == "https:":
             name = peer.hostname.strip("[]")
-            await self._writer.start_tls(_trusted_authorities(), server_hostname=name)
+            try:
+                await self._writer.start_tls(tls_context(allow_old), server_hostname=name)
+            except OSError as error:
+                raise handshake_error(error, peer.host, allow_old) from None
 
 
-async def _connect(peer: URL, settings: Settings, *, is_proxy: bool) -> socket.socket:
-    try:
-        addresses = await _look_up(peer.hostname.strip("[]"), _port(peer))
-        # Connecting by number leaves no second look-up that could give another answer.
-        for *_, address in () if is_proxy else addresses:
-            check_address(address[0], settings)
-        async with asyncio.timeout(min(settings.download_timeout / 2, _CONNECT_SECONDS)):
-            return await start_connection(addresses, happy_eyeballs_delay=0.25)
-    except OSError as error:
-        reason = error.strerror or "no answer"
-        if is_proxy:
-            raise TransientError("proxy", f"The proxy took no connection: {reason}.") from None
-        if isinstance(error, socket.gaierror):
-            raise TransientError("dns", f"No address was found for {peer.hostname}.") from None
-        message = f"The connection to {peer.host} failed: {reason}."
-        raise TransientError("connection", message) from None
-
-
-async def _look_up(host: str, port: int) -> list[Any]:
-    try:
-        return socket.getaddrinfo(host, port, 0, socket.SOCK_STREAM, 0, socket.AI_NUMERICHOST)
-    except socket.gaierror:  # a name, which takes a thread
-        return await in_thread(socket.getaddrinfo, host, port, 0, socket.SOCK_STREAM)
-
-
-def _port(peer: URL) -> int:
-    return int(peer.port or (443 if peer.protocol == "https:" else 80))
+def _login_refused() -> FetchError:
+    return FetchError("proxy", "The proxy wants another user name or password (status 407).")
 
 
 def _login(proxy: URL, given: str) -> dict[str, str]:
     secret = b64encode(unquote_to_bytes(f"{proxy.username}:{proxy.password}")).decode()
     return {"proxy-authorization": given or f"Basic {secret}"} if given or proxy.username else {}
-
-
-@cache
-def _trusted_authorities() -> ssl.SSLContext:
-    """certifi's, and the system's or those in `SSL_CERT_FILE`."""
-    context = ssl.create_default_context()
-    context.load_verify_locations(certifi.where())
-    return context

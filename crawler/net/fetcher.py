@@ -21,6 +21,7 @@ from crawler.settings import Settings, variable
 
 RETRIES = 2
 
+_RETRIES_AFTER_TIMEOUT = 1
 _RETRIES_WITH_RETRY_AFTER = 5
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _PERMANENT = (301, 308)
@@ -61,11 +62,11 @@ class Fetcher:
         retry: bool = True,
         html_only: bool = False,
         max_bytes: int | None = None,
-        on_redirect: Callable[[str], None] = lambda _: None,
+        on_redirect: Callable[[str, bool], None] = lambda *_: None,
     ) -> Reply:
         """Follow redirects to a reply of any status, or raise `FetchError`. Only GET is retried.
 
-        `on_redirect` is given each new address, and may raise to stop there.
+        `on_redirect` is given each new address and whether the move is temporary. It may raise.
         """
         settings = replace(self.settings, max_body_bytes=max_bytes) if max_bytes else self.settings
         limits = RequestLimits(settings, html_only)
@@ -79,8 +80,8 @@ class Fetcher:
             reply = await self._with_retries(request, sent, limits, retry)
             if (url := _redirect_target(reply)) is None:
                 return replace(reply, diverted=True) if diverted else reply
-            on_redirect(url)
-            diverted |= reply.status not in _PERMANENT
+            on_redirect(url, temporary := reply.status not in _PERMANENT)
+            diverted |= temporary
             sent = _after_redirect(sent, same_origin=origin_of(url) == origin_of(request.url))
             request = replace(request, url=url) if reply.status >= 307 else Request("GET", url)
         limit = f"{self.settings.max_redirects} times ({variable('max_redirects')})"
@@ -125,8 +126,8 @@ class Fetcher:
         while True:
             try:
                 reply = await self.send_once(request, headers, limits)
-            except TransientError:
-                if not may_retry(RETRIES):
+            except TransientError as error:
+                if not may_retry(_RETRIES_AFTER_TIMEOUT if error.kind == "timeout" else RETRIES):
                     raise
             else:
                 most = _RETRIES_WITH_RETRY_AFTER if "retry-after" in reply.headers else RETRIES

@@ -1,15 +1,12 @@
-"""Where a request may go: the address rule, the host lists and the proxy."""
+"""Where a request may go: the address rule and the host lists."""
 
-import os
 import re
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
 from ada_url import URL
 
 from crawler.errors import InputError, RefusedError
-from crawler.net.urls import origin_of, resolve
 from crawler.settings import Settings, variable
 
 _ORIGIN = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
@@ -53,27 +50,6 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     if inner := address.ipv4_mapped or address.sixtofour:
         return is_public(inner)
     return address in _GLOBAL_UNICAST and address.is_global
-
-
-def proxy_for(url: str) -> str | None:
-    """The operator's proxy for a resolved URL, from `http_proxy`, `https_proxy` and `no_proxy`."""
-    scheme, _, authority = origin_of(url).partition("://")
-    proxy = _environment(f"{scheme}_proxy")
-    return _proxy_for(scheme, authority, proxy, _environment("no_proxy")) if proxy else None
-
-
-@lru_cache(maxsize=4096)
-def _proxy_for(scheme: str, authority: str, proxy: str, no_proxy: str) -> str | None:
-    if proxy_bypass_environment(authority, {"no": no_proxy}):
-        return None
-    proxy = proxy if "://" in proxy else f"http://{proxy}"
-    if not resolve(proxy):
-        raise InputError(f"{scheme}_proxy must be an http or https URL, such as http://proxy:3128.")
-    return proxy
-
-
-def _environment(name: str) -> str:
-    return os.environ.get(name, os.environ.get(name.upper(), "")).strip()
 
 
 def _private(host: str) -> RefusedError:

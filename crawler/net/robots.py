@@ -12,6 +12,10 @@ MAX_ROBOTS_BYTES = 512 * 1024  # the RFC asks that at least 500 KiB be read
 ROBOTS_LIFETIME = 24 * 3600.0
 
 _TOKEN = PRODUCT.lower()
+_KNOWN_LINE = re.compile(  # with the misspellings that Protego forgives
+    r"\s*(user[-\s]*agent|allow|di[as]+l+[ao]w|site-?maps?|crawl[-\s]+delay)[\s:]",
+    re.IGNORECASE,
+)
 _AGENT_LINE = re.compile(r"\s*user(?:-|\s*)agent[\s:]+(\*(?![\w-])|\*?[a-z_-]*)", re.IGNORECASE)
 
 
@@ -26,7 +30,9 @@ class Robots:
         lines = body[:MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace").splitlines()
         if len(body) > MAX_ROBOTS_BYTES:
             lines.pop()  # half a rule is another rule
-        rules = Protego.parse("\n".join(map(_with_plain_agent, lines)))
+        # Protego would end a group's list of agents at an unknown line, which the RFC forbids.
+        known = filter(_KNOWN_LINE.match, lines)
+        rules = Protego.parse("\n".join(map(_with_plain_agent, known)))
         return cls(rules.crawl_delay(_TOKEN), tuple(dict.fromkeys(rules.sitemaps)), _rules=rules)
 
     def allows(self, url: str) -> bool:

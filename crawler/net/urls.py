@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from ada_url import join_url, normalize_url
+from ada_url import URL, join_url, normalize_url
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -37,6 +37,11 @@ def registered_domain(site: str) -> str:
         return f"{parts.domain}.{parts.suffix}" if parts.domain else site
     # A suffix that is not on the public list, such as `.internal`, is taken to be one label.
     return f"{parts.subdomain.rpartition('.')[2]}.{parts.domain}" if parts.subdomain else site
+
+
+def are_sisters(url: str, other: str) -> bool:
+    """Whether two resolved URLs are under one registered domain, whatever their ports."""
+    return len({registered_domain(URL(each).hostname) for each in (url, other)}) == 1
 
 
 @cache

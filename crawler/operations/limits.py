@@ -8,7 +8,7 @@ from crawler.settings import TABLE, Settings
 
 # A service that leaves one of these at its default sets no limit by it.
 _CEILINGS = (
-    *("concurrency", "max_subdomains", "max_body_bytes", "download_timeout", "max_redirects"),
+    *("max_subdomains", "max_body_bytes", "download_timeout", "max_redirects"),
     *("max_url_length", "max_nesting", "max_links", "max_controls"),
 )
 
@@ -23,6 +23,7 @@ def within_limits(own: Settings, service: Settings) -> Settings:
     return replace(
         own,
         contact=service.contact or own.contact,
+        concurrency=min(filter(None, (own.concurrency, service.concurrency)), default=0),
         delay=max(own.delay, service.delay),
         deny_hosts=tuple(sorted({*own.deny_hosts, *service.deny_hosts})),
         allow_hosts=_allowed_by_both(own.allow_hosts, service.allow_hosts),

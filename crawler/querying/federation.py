@@ -12,6 +12,8 @@ from crawler.errors import FormscoutError
 from crawler.querying.completeness import Completeness, stopped_by
 from crawler.querying.model import Event, Events, SourcedRecord, SourceReport
 
+_AT_ONCE = 16  # sites, each on a thread, unless the user says how many
+
 log = logging.getLogger(__name__)
 
 
@@ -36,7 +38,7 @@ def ask_all(questions: Sequence[Question], concurrency: int) -> Events:
         for question in by_site[site]:
             yield from _answer(question)
 
-    with closing(_at_once(ask_site, [*by_site], concurrency)) as events:
+    with closing(_at_once(ask_site, [*by_site], concurrency or _AT_ONCE)) as events:
         yield from _merged(events)
 
 

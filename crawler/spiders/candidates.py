@@ -75,6 +75,8 @@ class Candidates:
 
     def became_deep(self, connection: Connection) -> None:
         """This site has given a form: its links now count as frequency, its words as similarity."""
+        if self._crawl.settings.seed_sites_only:
+            return
         best = sites.best_sites(connection, self._crawl.crawl_id, "waiting", _RANKED_AGAIN)
         changed = {*mentions.sites_mentioned_by(connection, self._site.id), *(s.id for s in best)}
         _rank(connection, self._crawl, changed)

@@ -13,6 +13,7 @@ from crawler.net.browser import Browser
 from crawler.net.client import Network
 from crawler.settings import Settings
 from crawler.spiders.learning import Learning
+from crawler.spiders.outage import NetworkWatch
 
 logger = logging.getLogger(__name__)
 
@@ -35,9 +36,9 @@ class CrawlContext:
     catalog: Catalog
     learning: Learning
     engine: CrawlEngine
+    network: NetworkWatch
     pages: int  # fetched by the whole crawl, as far as this process knows
     browser: Browser | None = None
-    last_reply_at: float = 0.0  # when a site last answered, by the monotonic clock
     unsaved_pages: int = 0
     unsaved_errors: dict[str, ErrorCount] = field(default_factory=dict)
 

@@ -12,11 +12,11 @@ from crawler.spiders.budget import claim_sites
 from crawler.spiders.lifecycle import conclude, halt
 from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
+from crawler.spiders.slots import FEWEST
 from crawler.spiders.threads import off_loop, on_loop
 
 _TICK = 1.0
-_RESTING = 30.0  # seconds: a visit that must wait longer leaves its slot to another
-_MOST_RESTING = 64
+_GATHERING = 0.002  # seconds for each visit under way, so that many ends share a transaction
 
 _OnTick = Callable[[int, int], None]  # pages fetched, and sites being visited
 
@@ -30,7 +30,9 @@ class _VisitTasks(set[asyncio.Task[None]]):
             self.add(task := asyncio.create_task(off_loop(run.visit, site)))
             # asyncio logs an error that nobody has read, as after Ctrl-C.
             task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
-        done, _ = await asyncio.wait(self, timeout=_TICK, return_when=asyncio.FIRST_COMPLETED)
+        gathering = min(_GATHERING * len(self), _TICK / 2) if len(self) > FEWEST else 0
+        await asyncio.sleep(gathering)
+        done, _ = await asyncio.wait(self, timeout=_TICK / 2, return_when=asyncio.FIRST_COMPLETED)
         self -= done
         if failures := [error for task in done if (error := task.exception())]:
             raise failures[0]
@@ -58,6 +60,8 @@ async def dispatch(run: CrawlRun, on_tick: _OnTick = lambda *_: None) -> None:
         except Exception as error:
             await on_loop(tasks.cancel)
             with suppress(CatalogError):
+                run.save_ended()
+            with suppress(CatalogError):
                 halt(context.catalog, context.crawl_id, str(error))
             raise
         await _wind_up(run, tasks, None if run.state == "running" else "It was asked to stop.")
@@ -66,12 +70,17 @@ async def dispatch(run: CrawlRun, on_tick: _OnTick = lambda *_: None) -> None:
 async def _keep_busy(run: CrawlRun, tasks: _VisitTasks, on_tick: _OnTick) -> None:
     context = run.context
     while run.state == "running":
-        resting = sum(visit.fetcher.idle_for > _RESTING for visit in run.visits)
-        busy, claimed = len(tasks) - min(resting, _MOST_RESTING), []
-        if (free := context.settings.concurrency - busy) > 0:
+        settings, claimed = context.settings, []
+        run.save_ended()  # which gives back the pages that they did not use
+        if (free := run.slots.free(run.visits, len(tasks), settings)) > 0:
             with context.catalog.writing() as connection:
                 claimed = claim_sites(
-                    connection, context.crawl_id, context.settings, free=free, busy=busy
+                    connection,
+                    context.crawl_id,
+                    settings,
+                    free=free,
+                    busy=run.slots.width(settings) - free,
+                    width=run.slots.width(settings),
                 )
         if not (tasks or claimed):
             if await replenish(context):

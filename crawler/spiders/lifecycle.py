@@ -21,7 +21,8 @@ from crawler.catalog.store import Catalog, lock
 from crawler.catalog.topics import read_topic
 from crawler.errors import FormscoutError, InputError, RefusedError
 from crawler.net.browser import find_chromium
-from crawler.net.guard import check_url, proxy_for
+from crawler.net.guard import check_url
+from crawler.net.proxies import proxy_for
 from crawler.net.urls import site_of
 from crawler.seeding.discovery import has_engines
 from crawler.seeding.seed_lists import Seed, parse_seed, read_seed_file

@@ -23,6 +23,8 @@ from crawler.settings import Settings
 from crawler.spiders.budget import grant
 from crawler.spiders.context import CrawlContext, CrawlEngine
 from crawler.spiders.learning import Learning
+from crawler.spiders.outage import NetworkWatch
+from crawler.spiders.slots import Slots
 from crawler.spiders.threads import cancel, own_task
 from crawler.spiders.visit import Visit
 
@@ -42,15 +44,20 @@ class CrawlRun:
         settings: Settings,
         engine: CrawlEngine,
         on_kept: Callable[[KeptForm], None] = lambda _: None,
+        slots: Slots | None = None,
     ) -> None:
+        """A worker gives all its runs the same `slots`."""
         with catalog.reading() as connection:
             crawl = crawls.get_crawl(connection, crawl_id)
             topic = topic_from_text(crawl.topic_text)
             learning = Learning(connection, topic)
+        network = NetworkWatch(catalog, crawl_id, settings, engine.network.download)
         self.context = CrawlContext(
-            crawl.id, topic, settings, catalog, learning, engine, crawl.pages
+            crawl.id, topic, settings, catalog, learning, engine, network, crawl.pages
         )
+        self.slots = slots or Slots(settings.concurrency)
         self.visits: dict[Visit, asyncio.Task[Any]] = {}
+        self._ended: list[Visit] = []  # and not yet saved
         self._on_kept = on_kept
         self.state = crawl.state  # as last read from the catalog
         self.still_ours: Callable[[Connection, list[int]], set[int]] = lambda _, ids: set(ids)
@@ -65,7 +72,7 @@ class CrawlRun:
         self._cleanup.close()
 
     async def visit(self, site: Site) -> None:
-        """Visit a claimed site. If this is cancelled, the site waits for a later run."""
+        """The next checkpoint saves its end. If it is cancelled, the site waits for a later run."""
         visit = Visit(self.context, site, self._may_fetch)
         self.visits[visit] = own_task()
         try:
@@ -78,19 +85,21 @@ class CrawlRun:
             self.context.count_error(site.urls[0], error)
             site.state, site.note = "failed", f"The visit broke off: {error!r}"
         finally:
-            try:
-                self.checkpoint()
-            finally:
-                del self.visits[visit]
+            del self.visits[visit]
+            self._ended.append(visit)
 
     def cancel_visits(self) -> None:
         for task in self.visits.values():
             cancel(task)
 
     def checkpoint_if_due(self) -> None:
-        batch = max(_AT_RISK - len(self.visits), _SMALLEST_BATCH)
+        batch = max(_AT_RISK - len(self.visits), _SMALLEST_BATCH, len(self.visits) // 2)
         overdue = time.monotonic() - self._saved_at > _CHECKPOINT_SECONDS
         if overdue or self.context.unsaved_pages >= batch:
+            self.checkpoint()
+
+    def save_ended(self) -> None:
+        if self._ended:
             self.checkpoint()
 
     def checkpoint(self) -> None:
@@ -104,7 +113,7 @@ class CrawlRun:
             # What was rolled back is gone from memory too, so nothing later may be written.
             self.failure = error
             raise
-        self._saved_at = time.monotonic()
+        self._saved_at, self._ended = time.monotonic(), []
         for form in kept:
             self._on_kept(form)
             row = reading_row(form.sighting.reading)
@@ -113,8 +122,10 @@ class CrawlRun:
     def _may_fetch(self, site: Site) -> bool:
         self.checkpoint_if_due()
         if site.pages >= site.granted:
-            with self.context.catalog.writing() as connection:
-                grant(connection, self.context.crawl_id, site, self.context.settings)
+            context = self.context
+            with context.catalog.writing() as connection:
+                width = self.slots.width(context.settings)
+                grant(connection, context.crawl_id, site, context.settings, width)
         return site.pages < site.granted
 
     def _save(self, connection: Connection) -> list[KeptForm]:
@@ -134,8 +145,7 @@ class CrawlRun:
         )
         crawls.add_errors(connection, crawl.id, context.unsaved_errors)
         context.unsaved_pages, context.unsaved_errors = 0, {}
-        last = all(visit.site.state != "visiting" for visit in visits)
-        if last or self._saved_at - self._rankers_saved_at > _RANKER_STATE_SECONDS:
+        if not self.visits or self._saved_at - self._rankers_saved_at > _RANKER_STATE_SECONDS:
             context.learning.save(connection)
             agreed = context.learning.attributes.agreed_attributes()
             crawls.update_crawl(connection, crawl.id, agreed_attributes=agreed)
@@ -144,8 +154,10 @@ class CrawlRun:
 
     def _own_visits(self, connection: Connection) -> list[Visit]:
         """By site, so that two crawls lock the sites' forms in one order."""
-        ours = self.still_ours(connection, [visit.site.id for visit in self.visits])
+        visits = [*self.visits, *self._ended]
+        ours = self.still_ours(connection, [visit.site.id for visit in visits])
         for visit, task in self.visits.items():
             if visit.site.id not in ours:
                 cancel(task)
-        return sorted((v for v in self.visits if v.site.id in ours), key=lambda v: v.site.site)
+        changed = (visit for visit in visits if visit.site.id in ours and visit.has_news)
+        return sorted(changed, key=lambda visit: visit.site.site)

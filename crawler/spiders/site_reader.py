@@ -14,9 +14,11 @@ from crawler.forms.scripted import looks_script_built
 from crawler.net.browser import Browser
 from crawler.net.messages import Reply
 from crawler.net.urls import origin_of, resolve, site_of
+from crawler.pages.barriers import Barrier, BarrierError, barrier_of, is_dead_end
 from crawler.pages.links import LinkMemo, read_links
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
+from crawler.pages.refresh import read_refresh
 from crawler.ranking.leads import lead_from, worth_fetching
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.site_classifier import judge_site
@@ -52,16 +54,26 @@ class SiteReader:
         self.candidates = Candidates(crawl, site)
 
     async def read(self, lead: Lead, reply: Reply) -> None:
+        """Raises `BarrierError` for a wall or a notice."""
         page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
+        is_sign_in = _check_barriers(reply, page)
+        if not (200 <= reply.status < 300 and reply.body):
+            status = None if reply.status == 200 or is_sign_in else reply.status
+            self._frontier.record(lead, Outcome(failed=True), status)
+            return
         if (
             self._crawl.browser
             and self._useless_renders < _USELESS_RENDERS
             and looks_script_built(page)
         ):
             page = await self._rendered(self._crawl.browser, page, reply)
+            is_sign_in = _check_barriers(reply, page)
+        # A status of None says that the reply proves nothing about a form that it lacks.
+        in_doubt = lead.source == "known" and (is_sign_in or _only_stands_in(reply, page))
+        status = None if in_doubt else reply.status
         signature = page_signature(page)
         if lead.source not in ("home", "known") and self._frontier.is_copy(signature):
-            self._frontier.record(lead, Outcome(failed=True), reply.status)
+            self._frontier.record(lead, Outcome(failed=True), status)
             return
         if lead.source == "home" and self._site.admission != Admission.ADMITTED:
             self._classify(page)
@@ -79,7 +91,7 @@ class SiteReader:
             leads, new_sites = self._follow(page, lead)
             leads += self._actions(forms, lead)
         leads = self._frontier.fresh(leads)
-        self._frontier.record(lead, Outcome(kept, new_sites, len(leads)), reply.status, signature)
+        self._frontier.record(lead, Outcome(kept, new_sites, len(leads)), status, signature)
         self._frontier.offer(leads)
 
     def save(self, connection: Connection) -> list[KeptForm]:
@@ -91,6 +103,8 @@ class SiteReader:
     async def _rendered(self, browser: Browser, page: Page, reply: Reply) -> Page:
         try:
             built = await on_loop(asyncio.to_thread, browser.render, reply.url, reply)
+        except BarrierError:
+            raise
         except FetchError as error:
             self._crawl.count_error(reply.url, error)
             return page
@@ -168,6 +182,20 @@ class SiteReader:
         urls = (resolve(form.action.partition("?")[0]) for form in plain)
         own = (url for url in urls if url and site_of(url) == self._site.site)
         return [Lead(url, "action", lead.url, lead.depth + 1) for url in own if worth_fetching(url)]
+
+
+def _check_barriers(reply: Reply, page: Page) -> bool:
+    """True for a sign-in page, which may still link to public pages or hold a search box."""
+    if (found := barrier_of(reply, page)) and found.barrier != Barrier.SIGN_IN:
+        raise found
+    return found is not None
+
+
+def _only_stands_in(reply: Reply, page: Page) -> bool:
+    """An empty page that we were sent to for now, that sends us on, or that awaits its script."""
+    return is_dead_end(page) and bool(
+        reply.diverted or read_refresh(page) or looks_script_built(page)
+    )
 
 
 async def read_sitemaps(

@@ -7,6 +7,7 @@ Each coroutine has at most one step queued for the thread, so a slow catalog hol
 
 import asyncio
 import os
+import time
 import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 _thread = cache(lambda _process: ThreadPoolExecutor(1, "crawl"))  # a fork needs its own
 _task: ContextVar[asyncio.Task[Any] | None] = ContextVar("task")
+_busy = 0.0
 
 
 async def off_loop(
@@ -63,11 +65,20 @@ def cancel(task: asyncio.Task[Any]) -> None:
     task.get_loop().call_soon_threadsafe(task.cancel)
 
 
+def busy_seconds() -> float:
+    """How long the thread has worked, or waited for the catalog or a core, in all."""
+    return _busy
+
+
 def _advance(step: Callable[[], Any]) -> tuple[bool, Any]:
+    global _busy
+    started = time.monotonic()
     try:
         return False, step()
     except StopIteration as end:
         return True, end.value
+    finally:
+        _busy += time.monotonic() - started
 
 
 async def _wait_out(step: Future[Any]) -> asyncio.CancelledError | None:

@@ -12,11 +12,13 @@ from crawler.catalog.sites import Site, SiteState
 from crawler.errors import FetchError
 from crawler.net.messages import Reply, status_error
 from crawler.net.urls import origin_of, site_of
+from crawler.pages.barriers import BarrierError
 from crawler.ranking.model import Lead, Mention, Outcome
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.hooks import VisitContext, hooks_of
 from crawler.spiders.lifecycle import KNOWN_SCORE, SEED_SCORE
-from crawler.spiders.outage import check_network
+from crawler.spiders.outage import OutageError
+from crawler.spiders.refusals import Refusals
 from crawler.spiders.site_fetcher import MovedError, SiteClosedError, SiteFetcher
 from crawler.spiders.site_frontier import SiteFrontier, key_of
 from crawler.spiders.site_reader import SiteReader, read_sitemaps
@@ -41,15 +43,16 @@ class Visit:
     def __init__(self, crawl: CrawlContext, site: Site, may_fetch: Callable[[Site], bool]) -> None:
         """`may_fetch` is asked before each page whether the crawl's budget has one more."""
         self.site = site
-        self.fetcher = SiteFetcher(
-            site.site, crawl.settings, crawl.engine.network.download, site.not_before - time.time()
-        )
+        self.fetcher = SiteFetcher(site.site, crawl, site.not_before - time.time())
         self._crawl = crawl
         self._may_fetch = may_fetch
         self._frontier = SiteFrontier(crawl.catalog, site.id, crawl.learning.links)
         self._reader = SiteReader(crawl, site, self.fetcher, self._frontier)
         self._last_error = "It has no page to read."
+        self._refusals = Refusals()
+        self._requests_before = 0  # the fetcher's count, as the present page was begun
         self._mark_missing = False
+        self._has_worked = True  # since it was last saved
         self._saved = dict(vars(site))
         context = VisitContext(crawl, site, self._fetch_for_hook, self._reader.candidates.endorse)
         self._reader.hooks = hooks_of(context)
@@ -60,16 +63,26 @@ class Visit:
             await self._recheck()
             await self._enter()
             await self._explore()
-        except _VisitEndedError as end:
+        except _VisitEndedError as ended:
+            end = ended
+            if end.state in ("visited", "failed") and self._refusals.outweigh(self.site.answered):
+                end = self._turned_away()
             if end.state == "visited":
                 await self._finish_hooks()
-            self._mark_missing = not isinstance(end, _PostponedError)
+            self._mark_missing = not isinstance(end, _PostponedError) and end.state != "blocked"
             self.site.state = end.state
             if end.note:
                 self.site.note = f"{self.site.note.rstrip('.')}. {end.note}".lstrip(". ")
 
+    @property
+    def has_news(self) -> bool:
+        """Whether there is anything to save. Most of a broad crawl's visits are only waiting."""
+        pause_ends = time.time() + (idle_for := self.fetcher.idle_for)
+        has_new_pause = idle_for > _LONG_WAIT and pause_ends > self.site.not_before + 1
+        return self._has_worked or has_new_pause or self.site.state != "visiting"
+
     def save(self, connection: Connection) -> list[KeptForm]:
-        site, was_deep = self.site, self.site.forms > 0
+        site, was_deep, self._has_worked = self.site, self.site.forms > 0, False
         kept = self._reader.save(connection)
         if self._mark_missing:
             self._reader.forms.mark_missing(connection, self._frontier.rechecked)
@@ -84,8 +97,8 @@ class Visit:
             self._crawl.learning.sites.learn(site.terms, False)
         if site.state not in ("visiting", "waiting"):
             site.terms, site.present = {}, []
-        if site.state == "waiting" or self.fetcher.idle_for > _LONG_WAIT:
-            site.not_before = time.time() + self.fetcher.idle_for
+        if site.state != "visiting" or self.fetcher.idle_for > _LONG_WAIT:
+            site.not_before = time.time() + max(self.fetcher.idle_for, 0)
         if site.state != "visiting":
             self._saved["granted"] = None  # `grant` writes this column itself, so force a write
         if changes := {k: v for k, v in vars(site).items() if v != self._saved[k]}:
@@ -132,7 +145,7 @@ class Visit:
             due = self.site.pages >= _SITEMAPS_AFTER and not sitemaps_read
             if not due and (lead := self._frontier.pop()):
                 await self._fetch(lead)
-            elif sitemaps_read:
+            elif sitemaps_read or (not due and self._refusals.outweigh(self.site.answered)):
                 raise _VisitEndedError("visited", "No links were left.")
             else:
                 self._check_ceiling()
@@ -148,10 +161,11 @@ class Visit:
             raise _VisitEndedError("visited", "Its links led to little but redirects.")
 
     async def _fetch(self, lead: Lead, headers: Mapping[str, str] | None = None) -> None:
+        self._has_worked = True
         self._check_ceiling()
         if not self._may_fetch(self.site):
             raise _VisitEndedError("waiting")
-        requests_before, started = self.fetcher.requests, time.monotonic()
+        self._requests_before = self.fetcher.requests
         try:
             reply = await self._get(lead, headers)
         except MovedError as moved:
@@ -160,8 +174,7 @@ class Visit:
             )
             self._note_move(lead, moved.url)
         except FetchError as error:
-            await check_network(self._crawl, error, started)
-            asked = self.fetcher.requests > requests_before
+            asked = self.fetcher.requests > self._requests_before
             if asked:
                 self._count_page()
             if asked or lead.source == "known":
@@ -174,35 +187,33 @@ class Visit:
 
     async def _get(self, lead: Lead, headers: Mapping[str, str] | None) -> Reply:
         def follow(url: str) -> bool:
-            return not self._frontier.is_taken(url) or key_of(url) == key_of(lead.url)
+            # Only the page itself shows whether a known form's page now leads to a notice.
+            is_wanted = lead.source == "known" or key_of(url) == key_of(lead.url)
+            return is_wanted or not self._frontier.is_taken(url)
 
-        try:
-            return await self.fetcher.get(lead.url, headers, html_only=True, follow=follow)
-        except SiteClosedError:
-            if not self.site.fallback_url or lead.url != self.site.urls[0]:
-                raise
-            return await self.fetcher.get(self.site.fallback_url, html_only=True, follow=follow)
+        fallback = self.site.fallback_url if lead.url == self.site.urls[0] else None
+        return await self.fetcher.get(
+            lead.url, headers, html_only=True, follow=follow, fallback=fallback
+        )
 
     async def _read(self, lead: Lead, reply: Reply) -> None:
         self._count_page()
-        status, readable = reply.status, 200 <= reply.status < 300 and bool(reply.body)
+        error: Exception | None = status_error(reply) if reply.status >= 400 else None
         try:
-            if readable:
-                await self._reader.read(lead, reply)
-        except CatalogError:
+            await self._reader.read(lead, reply)
+        except (CatalogError, OutageError):
             raise
-        except Exception as error:  # a page that breaks a reader costs that page alone
-            self._note_error(lead, error)
+        except Exception as broken:  # a page that breaks a reader costs that page alone
+            error = broken
             self._frontier.record(lead, _NO_PAGE)
-        if not readable:
-            self._frontier.record(lead, _NO_PAGE, None if status == 200 else status)
-        if status != 304:
+        if reply.status != 304:
             self._frontier.skip(reply.url)
-        self._crawl.last_reply_at = time.monotonic()
-        if status < 400:
+        if reply.status < 400 and not isinstance(error, BarrierError):
             self.site.answered += 1
-        else:
-            self._note_error(lead, status_error(reply))
+            self._refusals = Refusals()
+            self._crawl.network.may_ask(self.site.site, origin_of(reply.url))
+        if error:
+            self._note_error(lead, error)
 
     async def _fetch_for_hook(self, url: str) -> Reply | None:
         if self.site.pages >= self._crawl.settings.max_site_pages or not self._may_fetch(self.site):
@@ -221,13 +232,14 @@ class Visit:
         for hook in self._reader.hooks:
             try:
                 await hook.finish()
-            except CatalogError:
+            except (CatalogError, OutageError):
                 raise
             except Exception as error:
                 self._crawl.count_error(self.site.urls[0], error)
 
     def _count_page(self) -> None:
         self.site.pages += 1
+        self._has_worked = True
         self._crawl.count_page()
 
     def _note_move(self, lead: Lead, url: str) -> None:
@@ -243,5 +255,13 @@ class Visit:
     def _note_error(self, lead: Lead, error: Exception) -> None:
         self._crawl.count_error(lead.url, error)
         self._last_error = str(error)
+        if isinstance(error, FetchError) and Refusals.is_one(error):
+            self._refusals.add(error, self.fetcher.requests - self._requests_before)
+        if self._refusals.are_too_many:
+            raise self._turned_away()
         if isinstance(error, SiteClosedError):
             raise _VisitEndedError("failed", str(error))
+
+    def _turned_away(self) -> _VisitEndedError:
+        self._crawl.network.may_ask(self.site.site, None)
+        return _VisitEndedError(self._refusals.state, str(self._refusals.last))

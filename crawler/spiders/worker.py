@@ -25,6 +25,7 @@ from crawler.spiders.context import CrawlEngine
 from crawler.spiders.lifecycle import conclude, halt, settings_of
 from crawler.spiders.replenish import replenish
 from crawler.spiders.run import CrawlRun
+from crawler.spiders.slots import Slots
 from crawler.spiders.threads import off_loop, on_loop
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,9 @@ class Worker:
         self._catalog = catalog
         self._settings = settings
         self._engine = engine
+        self._slots = Slots(settings.concurrency)
+        # Procrastinate takes any job while it has room, so a stated number must bound it.
+        self._slots.most = min(settings.concurrency or self._slots.most, self._slots.most)
         self._runs: dict[int, CrawlRun] = {}
         self._job_of_site: dict[int, int] = {}
         self._job_ended = asyncio.Event()
@@ -62,7 +66,7 @@ class Worker:
         async with app.open_async():
             taking = asyncio.create_task(
                 app.run_worker_async(
-                    concurrency=self._settings.concurrency,
+                    concurrency=self._slots.most,
                     install_signal_handlers=False,
                     delete_jobs="always",
                     shutdown_graceful_timeout=0,
@@ -129,11 +133,13 @@ class Worker:
     def _feed(self, connection: Connection, crawl: Crawl) -> None:
         jobs.reap(connection, crawl.id)
         backlog = jobs.backlog(connection, crawl.id)
-        free = self._settings.concurrency - len(self._job_of_site) - backlog.waiting
+        settings = settings_of(crawl, self._settings)
+        visits = [visit for run in self._runs.values() for visit in run.visits]
+        free = self._slots.free(visits, len(self._job_of_site) + backlog.waiting, settings)
         if free <= 0 or crawl.state != "running":
             return
-        busy, settings = backlog.waiting + backlog.running, settings_of(crawl, self._settings)
-        claimed = claim_sites(connection, crawl.id, settings, free=free, busy=busy)
+        busy, width = backlog.waiting + backlog.running, self._slots.width(settings)
+        claimed = claim_sites(connection, crawl.id, settings, free=free, busy=busy, width=width)
         for site in claimed:
             jobs.add_job(connection, "visit", site.site, crawl_id=crawl.id, site_id=site.id)
         if not claimed and not busy:
@@ -149,7 +155,10 @@ class Worker:
             try:
                 await run.visit(site)
             finally:
-                del self._job_of_site[site_id]
+                try:
+                    run.save_ended()  # while the job still holds the site
+                finally:
+                    del self._job_of_site[site_id]
             logger.info("Crawl %d: %s is %s. %s", crawl_id, site.site, site.state, site.note)
 
     async def _finish(self, _: procrastinate.JobContext, crawl_id: int) -> None:
@@ -170,7 +179,9 @@ class Worker:
         settings = settings_of(crawl, self._settings)
         if crawl_id not in self._runs:
             try:
-                run = CrawlRun(self._catalog, crawl_id, settings, self._engine, _log_kept)
+                run = CrawlRun(
+                    self._catalog, crawl_id, settings, self._engine, _log_kept, self._slots
+                )
             except CatalogError:
                 raise
             except FormscoutError as error:  # such as no Chromium: other crawls can still run

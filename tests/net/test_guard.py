@@ -2,8 +2,8 @@
 
 import pytest
 
-from crawler.errors import InputError, RefusedError
-from crawler.net.guard import check_address, check_url, proxy_for
+from crawler.errors import RefusedError
+from crawler.net.guard import check_address, check_url
 from crawler.settings import Settings
 
 
@@ -85,17 +85,3 @@ def test_allow_and_deny_lists(entry, url, listed):
 def test_denial_wins():
     lists = {"allow_hosts": ("books.test",), "deny_hosts": ("shop.books.test",)}
     assert refusal("http://shop.books.test/", **lists) == "denied-host"
-
-
-def test_proxies_come_from_the_environment(monkeypatch):
-    assert proxy_for("http://books.test/") is None
-    monkeypatch.setenv("http_proxy", "proxy.test:3128")
-    monkeypatch.setenv("HTTPS_PROXY", "http://safe.test:3128")
-    monkeypatch.setenv("no_proxy", "near.test, .inside.test")
-    assert proxy_for("http://books.test/") == "http://proxy.test:3128"
-    assert proxy_for("https://books.test/") == "http://safe.test:3128"
-    assert proxy_for("http://near.test:81/") is proxy_for("http://a.inside.test/") is None
-    monkeypatch.setenv("http_proxy", "socks5://me:secret@proxy.test")
-    with pytest.raises(InputError, match="http_proxy must be") as caught:
-        proxy_for("http://books.test/")
-    assert "secret" not in str(caught.value)

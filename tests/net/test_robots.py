@@ -34,6 +34,8 @@ def read(text):
         ("User-agent: a\n\nUser-agent: formscout\nDisallow: /", "/a", False),
         (ALL + "Disallow: /a\nUser-agent: 360Spider\nDisallow: /", "/b", True),
         (ALL + "Disallow: /a\nUser-agent: b\nAllow: /\n" + ALL + "Disallow: /c", "/c", False),
+        ("User-agent: formscout\nContent-Signal: a=no\nUser-agent: b\nDisallow: /", "/a", False),
+        ("User-agent: formscout\nSitemap: /s\nNoindex: /\nUser-agent: b\nDisalow: /", "/a", False),
         ("<html><body>Not found", "/a", True),
     ],
 )

@@ -1,3 +1,4 @@
+import threading
 from itertools import pairwise
 
 import pytest
@@ -115,3 +116,36 @@ def test_forbidden_links_do_not_make_a_site_seem_barren(serve, crawl):
     web = serve({"/": page("Home", *forbidden), "/robots.txt": "User-agent: *\nDisallow: /search"})
     (site,) = crawl("any", web.url).sites.values()
     assert "No links were left" in site.note
+
+
+def test_a_cookie_is_fetched_by_way_of_a_sister_host(internet, crawl):
+    def home(hit):
+        return BOOK_FORM if hit.headers["Cookie"] else redirect("http://id.shop.test/guest")
+
+    back = {"Location": "http://shop.test/", "Set-Cookie": "guest=1; Domain=shop.test"}
+    internet.pages |= {
+        "http://shop.test/": home,
+        "http://id.shop.test/guest": Answer("", 302, back),
+    }
+    assert crawl("books", "http://shop.test/", seed_sites_only=True).status.forms == 1
+
+
+def test_a_host_that_does_not_send_us_back_is_another_site(internet, crawl):
+    links = [link(f"/{name}", "Search") for name in ("a", "b", "c", "d", "out")]
+    internet.pages |= {
+        f"http://shop.test/{n}": redirect(f"http://new.shop.test/{n}") for n in "abcd"
+    }
+    internet.pages |= {"http://shop.test/out": redirect("http://other.test/"), "*": BOOK_FORM}
+    internet.pages["http://shop.test/"] = page("Home", *links)
+    crawled = crawl("books", "http://shop.test/", seed_sites_only=True)
+    assert not [url for url in crawled.form_pages if "//shop.test" not in url]
+    assert len([url for url in internet.fetched if "//shop.test" not in url]) == 2
+
+
+@pytest.mark.parametrize("path", ["/robots.txt", "/"])
+def test_a_timeout_is_tried_again(serve, crawl, path):
+    web, release = serve({"/robots.txt": "", "/": BOOK_FORM}), threading.Event()
+    answer, waits = web.pages[path], [0, 20]
+    web.pages[path] = lambda _: (release.wait(waits.pop() if waits else 0), answer)[1]
+    assert crawl("books", web.url, download_timeout=1.5).status.forms == 1
+    release.set()

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 @pytest.fixture
 def self_signed(serve, tmp_path):
+    """Its `context` is the server's, and `site.pem` holds its certificate."""
     key = ec.generate_private_key(ec.SECP256R1())
     name = x509.Name.from_rfc4514_string("CN=localhost")
     now, day = datetime.now(UTC), timedelta(days=1)
@@ -23,5 +24,6 @@ def self_signed(serve, tmp_path):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "site.pem")
     web = serve({"/": "ok"})
+    web.context = context
     web.socket = context.wrap_socket(web.socket, server_side=True)
     return web
