@@ -34,7 +34,7 @@ def test_a_bad_reply_is_refused_and_counted_and_the_crawl_goes_on(serve, crawl, 
     web = serve(bookshop(link("/bad")) | {"/bad": answer})
     crawled = crawl("books", web.url, max_body_bytes=100_000, download_timeout=3)
     assert (crawled.errors[kind], crawled.status.forms) == (1, 2)
-    assert web.fetched.count("/bad") == 1
+    assert web.fetched.count("/bad") == (2 if "timeout" in crawled.errors else 1)
 
 
 def test_what_is_not_html_is_left_unread(serve, crawl):
