@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from crawler.catalog.failures import CatalogError
 from crawler.service import access
 from crawler.service.feature import Service
-from crawler.service.rendering import failure, go_to, wants_page
+from crawler.service.rendering import failure, go_to, own_layout, wants_page
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
@@ -94,6 +94,8 @@ def _unless_operator(request: Request) -> Response | None:
             return None
     except CatalogError:
         return failure(request, 503, "The catalog cannot be read.")
+    if wants_page(request) and own_layout(request):
+        return failure(request, 404, "Nothing is at this address.")
     if request.method in _READING and wants_page(request):
         wanted = request.scope["raw_path"] + b"?" + request.scope["query_string"]
         return go_to(f"/sign-in?{urlencode({'next': wanted.removesuffix(b'?')})}")

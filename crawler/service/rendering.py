@@ -133,7 +133,8 @@ def failure(
     response: Response
     if wants_page(request):
         heading = HTTPStatus(status).phrase.capitalize()
-        shown = {"heading": heading, "message": message, "layout": _layout_of(request)}
+        layout = own_layout(request)
+        shown = {"heading": heading, "message": message, "layout": layout or "base.html"}
         response = render(request, "failure.html", None, status, **shown)
     else:
         response = Response(json.dumps({"detail": message}), status, media_type="application/json")
@@ -141,10 +142,11 @@ def failure(
     return response
 
 
-def _layout_of(request: Request) -> str:
+def own_layout(request: Request) -> str | None:
+    """That of an area, such as the reader, whose visitors are not the operator."""
     area = request.scope["path"].partition("/")[2].partition("/")[0]
     layouts = (each.layouts.get(f"/{area}") for each in service_of(request).features)
-    return next(filter(None, layouts), "base.html")
+    return next(filter(None, layouts), None)
 
 
 def explain_failures(app: FastAPI) -> None:

@@ -68,7 +68,8 @@ SOURCES = ("/hypertext/pioneers", "/hypertext/history", "/music/singers", "/musi
 
 
 def mined(path, html=None, site="http://bush.test"):
-    from crawler.addons.contexts.analysis.mining import mine, read_content
+    from crawler.addons.contexts.analysis.content import read_content
+    from crawler.addons.contexts.analysis.mining import mine
     from crawler.pages.parse import parse_page
 
     return mine(read_content(parse_page(site + path, (html or PAGES[path]).encode())))

@@ -19,6 +19,10 @@ def lacking(what):
     (pytest.fail if os.environ.get("TESTS_NEED_ALL") else pytest.skip)(f"{what} is not installed")
 
 
+def program(name):
+    return shutil.which(name) or shutil.which(name, path="/usr/sbin") or lacking(name)
+
+
 @pytest.fixture(scope="session")
 def quick_chromium(tmp_path_factory):
     program = shutil.which("chromium") or shutil.which("chromium-browser") or lacking("Chromium")

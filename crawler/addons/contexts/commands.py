@@ -108,10 +108,14 @@ def add(settings: Settings, name: Name) -> None:
 @with_settings("db", "public_url")
 def invite(settings: Settings, name: Name) -> None:
     """Print a link at which a new reader, or one who forgot theirs, chooses a password."""
-    from crawler.addons.contexts.reader.accounts import INVITATION, invite_reader
+    from crawler.addons.contexts.reader.accounts import INVITATION, existing_reader, invite_reader
     from crawler.catalog.store import open_catalog
 
     with open_catalog(settings.db, create=True) as catalog:
+        if taken := existing_reader(catalog, name):
+            say(f"There is a reader named {taken.name} already. The link opens that account.")
+            if sys.stdin.isatty():
+                typer.confirm("Make it?", abort=True, err=True)
         show(settings.public_url.rstrip("/") + invite_reader(catalog, name))
     where = "" if settings.public_url else " Put the service's address before it."
     say(f"The link works once, within {INVITATION.days} days.{where}")

@@ -2,7 +2,8 @@
 
 from sqlalchemy import Connection
 
-from crawler.addons.contexts.analysis.mining import MAX_URL, MinedPage, mine, read_content
+from crawler.addons.contexts.analysis.content import read_content
+from crawler.addons.contexts.analysis.mining import MAX_URL, MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.linkbase.model import SHARED
 from crawler.pages.page import Page

@@ -6,7 +6,7 @@ A group of one is an ungrouped page. A larger one is a context.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
 from crawler.addons.contexts.analysis.terms import (
@@ -24,6 +24,7 @@ from crawler.addons.contexts.analysis.terms import (
 MethodName = Literal["improved", "paper"]
 
 BOOST = 1.5
+NAME_WEIGHT = 1.5  # pages on one site, or on like subjects, share words sooner than names
 PAPER_VECTOR_LENGTH = 100
 CENTROID_LENGTH = 2 * VECTOR_LENGTH
 _ROUNDING = 1e-9
@@ -35,7 +36,7 @@ class Thresholds:
     shared_terms: int  # its β
 
 
-IMPROVED = Thresholds(0.085, 4)
+IMPROVED = Thresholds(0.075, 4)  # as benchmarks/context_thresholds.py chooses them
 # Stricter, because a linkbase computes a page's IDF from the earlier pages alone.
 STREAMED = Thresholds(0.11, 4)
 PAPER = Thresholds(0.15, 10)
@@ -129,8 +130,10 @@ def mean_centroid(parts: Sequence[Group]) -> Group:
 
 
 def revised_centroid(group: Group, old: Vector, new: Group | None) -> Group:
-    """The mean after one of its pages has changed, or has left."""
+    """The mean after one of its pages has changed, or has left. The last leaves it as it was."""
     size = group.size if new else group.size - 1
+    if not size:
+        return replace(group, size=0)
     total: Vector = defaultdict(float, {t: w * group.size for t, w in group.vector.items()})
     for vector, sign in ((old, -1), (new.vector if new else {}, +1)):
         for term, weight in vector.items():
@@ -183,7 +186,11 @@ class Cluster:
     keywords: tuple[str, ...]
 
 
-def cluster(documents: Sequence[tuple[str, str]], method: MethodName = "improved") -> list[Cluster]:
+def cluster(
+    documents: Sequence[tuple[str, str]],
+    method: MethodName = "improved",
+    thresholds: Thresholds = IMPROVED,
+) -> list[Cluster]:
     """The contexts of documents, each a title and a text. IDF is over all of them."""
     repeated = repeated_passages(documents)
     terms = [read_terms(title, text, repeated) for title, text in documents]
@@ -196,7 +203,8 @@ def cluster(documents: Sequence[tuple[str, str]], method: MethodName = "improved
         if by_paper:
             place_as_in_paper(groups, Group(unit(heaviest(vector, PAPER_VECTOR_LENGTH))))
         else:
-            place(groups, Group(vector), IMPROVED)
+            named = {term: w * (NAME_WEIGHT if " " in term else 1) for term, w in vector.items()}
+            place(groups, Group(unit(named)), thresholds)
     clusters = []
     for group_id, members in sorted(groups.members.items()):
         if len(members) > 1:

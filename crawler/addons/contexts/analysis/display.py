@@ -6,12 +6,15 @@ browser gets is the sanitiser's own output.
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
-from urllib.parse import unquote
+from functools import cached_property
+from urllib.parse import quote, unquote
 
 import nh3
 from lxml import etree
 
+from crawler.addons.contexts.analysis.terms import NOT_EVERYDAY, UNCOMMON, rarity
 from crawler.addons.contexts.analysis.trie import PhraseTrie, find_phrases
 from crawler.pages.page import Page
 from crawler.pages.text import Element
@@ -19,16 +22,18 @@ from crawler.pages.text import Element
 RATINGS = {1: "bad", 2: "poor", 3: "good", 4: "very good", 5: "excellent"}
 
 _ID_PREFIX = "page-"
+_IN_FRAGMENTS = "/?:@!$&'()*+,;="
 _TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside"} | {"section"}
 _ATTRIBUTES = {
     "*": {"id", "lang", "dir"},
-    "a": {"href", "name"},
+    "a": {"href"},
     "img": {"src", "data-src", "alt"},
     "ol": {"start"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
 }
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_LETTERS = re.compile(r"[^\W\d_]+")
 ADDED = "added"  # the class of an added link
 _LEFT_ALONE = frozenset({"a", "code", "pre", "kbd", "samp", "tt", "var"})
 _QUIET_CHARACTERS = 1200  # a phrase is not linked again so soon
@@ -55,7 +60,7 @@ def display(
 ) -> Display:
     """With the phrases of `tries` linked, and a mark on each link to a page in `ratings`."""
     body = page.root.find("body")
-    source = "" if body is None else etree.tostring(body, method="html", encoding=str)
+    source = "" if body is None else etree.tostring(_anchored(body), method="html", encoding=str)
     clean = nh3.clean(source, tags=_TAGS, attributes=_ATTRIBUTES, link_rel=None)
     parser = etree.HTMLParser(huge_tree=True, collect_ids=False)
     root = etree.fromstring(f"<body><div>{_NOT_XML.sub(' ', clean)}</div></body>", parser)[0]
@@ -76,19 +81,37 @@ def display(
     return Display(html, phrases, hidden)
 
 
+def anchor_of(fragment: str) -> str:
+    """What to put after the address of a displayed page, to reach a place that it names."""
+    name = unquote(fragment)
+    if not (name and name.isprintable()):
+        return ""
+    return f"#{_ID_PREFIX}{quote(name.removeprefix(_ID_PREFIX), safe=_IN_FRAGMENTS)}"
+
+
+def _anchored(body: Element) -> Element:
+    """A copy, with a span for each place whose name the sanitiser would drop."""
+    body = deepcopy(body)
+    for element in list(body.iter(etree.Element)):
+        dropped = element.get("id") if element.tag not in _TAGS else None
+        if name := element.get("name") if element.tag == "a" else dropped:
+            mark = body.makeelement("span", id=_NOT_XML.sub(" ", name))
+            mark.tail, element.text = element.text, None
+            element.insert(0, mark)
+    return body
+
+
 def _redirect(
     link: Element, page: Page, ratings: Mapping[str, int], addresses: LinkTargets
 ) -> None:
     """Every link is rewritten, because one left alone could point at the service itself."""
-    if name := link.get("name"):
-        link.set("id", name)
     reference = link.attrib.pop("href", "")
     url = page.resolve(reference) if reference else None
-    fragment = unquote(reference.partition("#")[2])
-    if url == page.url and fragment and fragment.isprintable():
-        link.set("href", f"#{_ID_PREFIX}{fragment.removeprefix(_ID_PREFIX)}")
+    anchor = anchor_of(reference.partition("#")[2])
+    if reference.startswith("#") or (url == page.url and anchor):
+        link.set("href", "#" if anchor in ("", anchor_of("top")) else anchor)
     elif url:
-        link.set("href", addresses.of_page(url))
+        link.set("href", addresses.of_page(url) + anchor)
         if rating := ratings.get(url):
             link.set("class", f"rated-{rating}")
             link.set("title", f"You rated this page {RATINGS[rating]}")
@@ -134,6 +157,7 @@ class _Linker:
     ) -> None:
         self.phrases: dict[str, str] = {}
         self._root, self._tries, self._address_of, self._url = root, tries, address_of, url
+        self._text = " ".join(map(str, root.itertext()))
         self._read = 0
         self._quiet_until: dict[str, int] = {}
 
@@ -143,7 +167,8 @@ class _Linker:
             return text, []
         matches = []
         for match in find_phrases(text, self._tries, self._url):
-            if self._read + match.start >= self._quiet_until.get(match.key, 0):
+            is_due = self._read + match.start >= self._quiet_until.get(match.key, 0)
+            if is_due and self._is_telling(text[match.start : match.end], match.key):
                 self._quiet_until[match.key] = self._read + match.end + _QUIET_CHARACTERS
                 matches.append(match)
         self._read += len(text)
@@ -156,3 +181,15 @@ class _Linker:
             self.phrases.setdefault(match.key, phrase)
             links.append(link)
         return text[: starts[0]], links
+
+    def _is_telling(self, phrase: str, key: str) -> bool:
+        """Common words are linked only where they are a name: `Bush`, but not `bush`."""
+        if rarity(key) >= (NOT_EVERYDAY if " " in key else UNCOMMON):
+            return True
+        if " " in key:
+            return not phrase[1:].islower()
+        return not phrase.islower() and phrase.lower() not in self._lower_case
+
+    @cached_property
+    def _lower_case(self) -> set[str]:
+        return set(filter(str.islower, _LETTERS.findall(self._text)))

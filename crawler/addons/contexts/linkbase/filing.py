@@ -148,11 +148,9 @@ def _revise(connection: sa.Connection, old: PageRow, page: Group) -> None:
 
 def _remove(connection: sa.Connection, old: PageRow) -> None:
     stored = StoredGroups(connection, old.owner)
-    if (group := stored.get(old.group_id)).size == 1:
-        stored.delete(old.group_id)
-    else:
-        stored.replace(old.group_id, revised_centroid(group, old.vector, None))
-        connection.execute(pages.delete().where(pages.c.id == old.id))
+    stored.replace(old.group_id, revised_centroid(stored.get(old.group_id), old.vector, None))
+    connection.execute(pages.delete().where(pages.c.id == old.id))
+    stored.delete_if_idle(old.group_id)
     _count(connection, old.owner, old.vector, -1)
 
 

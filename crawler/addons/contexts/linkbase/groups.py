@@ -30,8 +30,8 @@ class StoredGroups:
         self._connection = connection
         self._owner = owner
         self._own = sa.select(groups).where(groups.c.owner == owner)
-        # One liked page is an interest already, but it takes two to make a context.
-        self._least_size = 2 if owner == SHARED else 1
+        # It takes two pages to make a context. An interest has one, or else a subscription.
+        self._least_size = 2 if owner == SHARED else 0
 
     def context(self, group_id: int) -> Context:
         row = None
@@ -109,6 +109,12 @@ class StoredGroups:
 
     def delete(self, group_id: int) -> None:
         self._connection.execute(groups.delete().where(groups.c.id == group_id))
+
+    def delete_if_idle(self, group_id: int) -> None:
+        """An interest that has lost its last page stays for as long as it is subscribed to."""
+        subscribed = sa.exists().where(subscriptions.c.group_id == group_id)
+        idle = groups.delete().where(groups.c.id == group_id, groups.c.size == 0, ~subscribed)
+        self._connection.execute(idle)
 
     def _index(self, group_id: int, group: Group) -> None:
         rows = [

@@ -76,16 +76,21 @@ def find_links(
     *,
     newest_first: bool = False,
 ) -> list[FiledLink]:
-    """The best first. A destination comes once in each context, under its best phrase."""
+    """The best first. A destination comes once in each context, under its best phrase.
+
+    With `newest_first`, it comes as the link that first named it.
+    """
     words = _searched_words(query.words)
     in_phrase = [(" " + links.c.phrase_key + " ").contains(f" {word} ") for word in words]
     best = (*(each.desc() for each in in_phrase), links.c.strong.desc(), links.c.uses.desc())
+    first_named = sa.func.min(links.c.created_at).over(partition_by=links.c.url)
+    newest = (first_named.desc(), links.c.created_at)
     source = pages.c.url.label("source_url"), pages.c.title.label("source_title")
     chosen = (
         sa.select(links, *source, pages.c.group_id, groups.c.size)
         .select_from(links.join(pages).join(groups))
         .where(*_conditions(query))
-        .order_by(*((links.c.created_at.desc(),) if newest_first else best), links.c.id)
+        .order_by(*(newest if newest_first else best), links.c.id)
     )
 
     def distinct(rows: sa.CursorResult[*tuple[object, ...]]) -> Iterator[FiledLink]:
@@ -98,6 +103,10 @@ def find_links(
 
     with connection.execute(chosen.execution_options(yield_per=200)) as rows:
         return list(islice(distinct(rows), offset, offset + limit))
+
+
+def destinations(connection: sa.Connection, query: LinkQuery) -> set[str]:
+    return set(connection.scalars(sa.select(links.c.url).join(pages).where(*_conditions(query))))
 
 
 def use_links(connection: sa.Connection, query: LinkQuery) -> None:

@@ -53,6 +53,12 @@ def invite_reader(catalog: Catalog, name: str) -> str:
     return f"/read/join?invitation={token}"
 
 
+def existing_reader(catalog: Catalog, name: str) -> Reader | None:
+    """Inviting this name would hand over that reader's account."""
+    with catalog.reading() as connection:
+        return find_reader(connection, readers.c.name == _folded(name))
+
+
 def invited_reader(catalog: Catalog, invitation: str) -> Reader:
     with catalog.reading() as connection:
         return _invited(connection, invitation)

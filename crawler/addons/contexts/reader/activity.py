@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import unquote
 
 import sqlalchemy as sa
 
@@ -15,14 +16,11 @@ from crawler.addons.contexts.reader.model import (
     Recommendation,
 )
 from crawler.addons.contexts.tables import bookmarks, opinions, pages, readers, visits
+from crawler.attributes.words import fold
 from crawler.catalog.store import insert
 
 VISITS_KEPT = 5000
 ONE_SITTING = timedelta(minutes=30)
-_SEARCHED = (
-    *bookmarks.c["url", "title", "category", "private_comment", "public_comment"],
-    bookmarks.c.keywords.cast(sa.Text),
-)
 
 
 def list_opinions(connection: sa.Connection, reader_id: int, **having: str) -> list[Opinion]:
@@ -90,12 +88,13 @@ def list_bookmarks(
 ) -> list[Bookmark]:
     """Newest first."""
     chosen = bookmarks.select().filter_by(reader_id=reader_id)
-    for word in words:
-        chosen = chosen.where(
-            sa.or_(*(part.icontains(word, autoescape=True) for part in _SEARCHED))
-        )
     chosen = chosen.order_by(bookmarks.c.created_at.desc(), bookmarks.c.url)
-    return list(map(_bookmark, connection.execute(chosen.limit(limit).offset(offset))))
+    if not words:
+        return list(map(_bookmark, connection.execute(chosen.limit(limit).offset(offset))))
+    # Not in SQL, since SQLite knows the case of ASCII letters alone.
+    wanted, marks = list(map(fold, words)), map(_bookmark, connection.execute(chosen).all())
+    found = [mark for mark in marks if all(map(_searched_text(mark).__contains__, wanted))]
+    return found[offset:][:limit]
 
 
 def bookmarked_urls(connection: sa.Connection, reader_id: int, **having: bool) -> set[str]:
@@ -136,6 +135,12 @@ def recommendations(
         .order_by(bookmarks.c.created_at.desc())
     )
     return [Recommendation(*row) for row in connection.execute(chosen.limit(limit))]
+
+
+def _searched_text(mark: Bookmark) -> str:
+    comments = (mark.private_comment, mark.public_comment)
+    parts = (mark.url, unquote(mark.url), mark.title, mark.category, *comments, *mark.keywords)
+    return fold(" ".join(parts))
 
 
 def _bookmark(row: sa.Row[Any]) -> Bookmark:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from sqlalchemy import Connection
 
-from crawler.addons.contexts.analysis.mining import MAX_TITLE, MinedPage, mine
+from crawler.addons.contexts.analysis.content import MAX_TITLE
+from crawler.addons.contexts.analysis.mining import MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.reader import accounts, activity
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address

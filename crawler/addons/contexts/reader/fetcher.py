@@ -5,7 +5,8 @@ from threading import Lock
 
 from cachetools import TTLCache
 
-from crawler.addons.contexts.analysis.mining import MAX_URL, Content, read_content
+from crawler.addons.contexts.analysis.content import Content, read_content
+from crawler.addons.contexts.analysis.mining import MAX_URL
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError
 from crawler.net.urls import origin_of

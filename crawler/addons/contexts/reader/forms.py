@@ -47,17 +47,20 @@ def forms_for(
     subject: Group,
     contexts: Sequence[int],
     limit: int,
+    offset: int = 0,
     *,
     newest_first: bool = False,
 ) -> list[Entry]:
     """Live forms of the subject's topics, on the contexts' sites, or named after its keywords."""
     topics = fitting_topics(subject.vector, all_topics(catalog))
     with catalog.reading() as connection:
-        votes = _votes(connection, topics, subject.keywords, contexts)
+        votes = _votes(
+            connection, topics, subject.keywords, contexts, max(_CONSIDERED, offset + limit)
+        )
         fitting = sorted((each for each in votes if votes[each] >= _ENOUGH), reverse=True)
         if not newest_first:
             fitting.sort(key=lambda form_id: -votes[form_id])
-        return get_entries(connection, fitting[:limit])
+        return get_entries(connection, fitting[offset : offset + limit])
 
 
 def offer(entry: Entry, phrase: str) -> FormOffer:
@@ -78,11 +81,12 @@ def _votes(
     topics: Sequence[str],
     keywords: Sequence[str],
     contexts: Sequence[int],
+    considered: int,
 ) -> Counter[int]:
     own = sa.select(pages.c.url).where(pages.c.group_id.in_(contexts)).limit(_CONSIDERED)
     sites = set(map(site_of, connection.scalars(own)))
     live = sa.select(forms.c.id).where(forms.c.status == "live")
-    live = live.order_by(forms.c.id.desc()).limit(_CONSIDERED)
+    live = live.order_by(forms.c.id.desc()).limit(considered)
     on_topic = forms.c.id.in_(
         sa.select(form_topics.c.form_id).where(form_topics.c.name.in_(topics))
     )

@@ -24,10 +24,14 @@ from crawler.errors import NotFoundError
 from crawler.net.urls import origin_of
 
 ACTIVE_INTERESTS = 10
+NEWS_ON_A_PAGE = 50
+_NEWS_IN_A_FEED = 500
 _SHOWN = 50
 _SEEDS = 30
 _SUBSCRIPTIONS = (
-    select(subscriptions.c.token, groups.c.owner, groups.c.id, subscriptions.c.created_at)
+    select(
+        subscriptions.c.token, *groups.c["owner", "id"], *subscriptions.c["created_at", "seen_at"]
+    )
     .join_from(subscriptions, groups)
     .order_by(subscriptions.c.created_at)
 )
@@ -50,9 +54,15 @@ class News:
     recommendations: list[Recommendation]
     pages: list[FiledPage]  # that the interest was built from
     subscription: Subscription | None
+    more: bool  # whether older links or forms follow
+    known: set[str]  # where the interest's own pages lead
 
-    def is_new(self, moment: datetime) -> bool:
-        return self.subscription is not None and moment > self.subscription.created_at
+    def links_since(self, moment: datetime) -> list[FiledLink]:
+        """What the reader brought is no news to them."""
+        return [k for k in self.links if k.created_at > moment and k.url not in self.known]
+
+    def forms_since(self, moment: datetime) -> list[Entry]:
+        return [entry for entry in self.forms if entry.first_seen > moment]
 
 
 def list_interests(
@@ -80,35 +90,53 @@ def recommend(catalog: Catalog, reader: Reader, limit: int) -> list[Recommendati
     return [each for each in found if each.url not in known][:limit]
 
 
-def news_of(catalog: Catalog, reader_id: int, interest_id: int) -> News:
+def news_of(
+    catalog: Catalog, reader_id: int, interest_id: int, limit: int = NEWS_ON_A_PAGE, offset: int = 0
+) -> News:
+    """`limit` and `offset` apply to the links, and to the forms."""
     with catalog.reading() as connection:
         interest = StoredGroups(connection, reader_id).context(interest_id)
         shared = _shared_groups(connection, interest)
-        found = links.find_links(connection, LinkQuery(contexts=shared), _SHOWN, newest_first=True)
+        query = LinkQuery(contexts=shared)
+        found = links.find_links(connection, query, limit + 1, offset, newest_first=True)
+        known = links.destinations(connection, LinkQuery((reader_id,), [interest.id]))
         recommended = activity.recommendations(connection, reader_id, shared, _SHOWN)
         pages = filing.pages_of(connection, interest.id, _SHOWN)
         subscription = _subscription(connection, groups.c.id == interest.id)
-    subject = Group(interest.vector, interest.size, interest.keywords)
-    forms = forms_for(catalog, subject, [interest.id, *shared], _SHOWN, newest_first=True)
-    return News(interest, found, forms, recommended, pages, subscription)
+    subject, contexts = Group(interest.vector, 1, interest.keywords), [interest.id, *shared]
+    forms = forms_for(catalog, subject, contexts, limit + 1, offset, newest_first=True)
+    more = max(len(found), len(forms)) > limit
+    return News(
+        interest, found[:limit], forms[:limit], recommended, pages, subscription, more, known
+    )
 
 
 def subscribed_news(catalog: Catalog, token: str) -> News:
     with catalog.reading() as connection:
         if not (subscription := _subscription(connection, subscriptions.c.token == token)):
             raise NotFoundError("There is no such feed. Its subscription may have been ended.")
-    return news_of(catalog, subscription.reader_id, subscription.interest_id)
+    return news_of(catalog, subscription.reader_id, subscription.interest_id, _NEWS_IN_A_FEED)
 
 
-def set_subscribed(catalog: Catalog, reader: Reader, interest_id: int, wanted: bool) -> None:
+def mark_seen(catalog: Catalog, subscription: Subscription, moment: datetime) -> None:
+    with catalog.writing() as connection:
+        connection.execute(
+            subscriptions.update().filter_by(token=subscription.token), {"seen_at": moment}
+        )
+
+
+def set_subscribed(catalog: Catalog, reader: Reader, interest_id: int, wanted: bool) -> bool:
+    """Whether the interest is still there: one with no page goes with its subscription."""
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
         interest = StoredGroups(connection, reader.id).context(interest_id)
         if not wanted:
             connection.execute(subscriptions.delete().filter_by(group_id=interest.id))
+            StoredGroups(connection, reader.id).delete_if_idle(interest.id)
         elif not _subscription(connection, groups.c.id == interest.id):
             added = {"token": new_token(), "group_id": interest.id, "created_at": now()}
             connection.execute(subscriptions.insert(), added)
+    return wanted or interest.size > 0
 
 
 def interest_as_topic(catalog: Catalog, reader: Reader, interest_id: int) -> Topic:

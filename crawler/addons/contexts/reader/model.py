@@ -82,3 +82,4 @@ class Subscription:
     reader_id: int
     interest_id: int
     created_at: datetime
+    seen_at: datetime | None  # when the reader last opened the interest's page

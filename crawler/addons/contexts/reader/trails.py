@@ -32,6 +32,9 @@ def save_trail(catalog: Catalog, reader: Reader, name: str) -> Trail:
         raise InputError(f"A trail's name has 1 to {LONGEST_NAME} characters.")
     with catalog.writing() as connection:
         if not (steps := _current(connection, reader)):
+            for latest in saved_trails(connection, reader)[:1]:
+                if latest.name == name:  # the same request, sent twice
+                    return latest
             raise InputError("The trail is empty. Open a page first.")
         if len(saved_trails(connection, reader)) >= MAX_TRAILS:
             raise InputError(f"A reader can have at most {MAX_TRAILS} trails. Delete one first.")

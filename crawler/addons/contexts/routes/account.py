@@ -64,7 +64,7 @@ def set_mode(
 ) -> Response:
     profile.set_private(service.catalog, reader, private)
     # Going back to a page that was read in private would be a public visit to it.
-    return common.go_back(back if private else "")
+    return common.go_back(common.in_private(back) if private else "")
 
 
 @pages.get("/read/profile")

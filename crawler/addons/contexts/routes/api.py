@@ -26,8 +26,8 @@ from crawler.errors import InputError, NotFoundError
 from crawler.exports.rows import FormRow
 from crawler.rows import Row, Time
 from crawler.service.feature import TheService
-from crawler.service.rendering import own_origin
-from crawler.service.rest import Body, Paged, Paging, api_router
+from crawler.service.rendering import changed_url, own_origin
+from crawler.service.rest import Body, Offset, Paged, Paging, api_router
 from crawler.service.waiting import waits_on
 
 api = api_router("Reader")
@@ -61,6 +61,7 @@ class NewsRow(Row):
     feed: str = Field(description="Its Atom feed, which needs no sign-in.")
     links: list[FiledLink]
     forms: list[FormRow]
+    next: str | None = Field(description="The path of the next page, which may be empty.")
 
 
 class BookmarkBody(Body):
@@ -205,17 +206,20 @@ def unsubscribe(service: TheService, reader: TokenReader, interest_id: int) -> N
 
 @api.get("/reader/interests/{interest_id}/news")
 def get_news(
-    request: Request, service: TheService, reader: TokenReader, interest_id: int
+    request: Request, service: TheService, reader: TokenReader, interest_id: int, offset: Offset = 0
 ) -> NewsRow:
     """The links and forms that came since the reader subscribed, newest first."""
-    news = interests.news_of(service.catalog, reader.id, interest_id)
+    size = interests.NEWS_ON_A_PAGE
+    news = interests.news_of(service.catalog, reader.id, interest_id, size, offset)
     if news.subscription is None:
         raise NotFoundError(f"You have not subscribed to interest {interest_id}.")
+    since = news.subscription.created_at
     return NewsRow(
-        subscribed_at=news.subscription.created_at,
+        subscribed_at=since,
         feed=own_origin(request) + address(f"/feeds/{news.subscription.token}.atom"),
-        links=[link for link in news.links if news.is_new(link.created_at)],
-        forms=[FormRow.of_entry(entry) for entry in news.forms if news.is_new(entry.first_seen)],
+        links=news.links_since(since),
+        forms=list(map(FormRow.of_entry, news.forms_since(since))),
+        next=changed_url(request, offset=offset + size) if news.more else None,
     )
 
 

@@ -1,5 +1,6 @@
 """A reader's bookmarks and trails."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from crawler.addons.contexts.reader import bookmarking, trails
 from crawler.addons.contexts.reader.model import Bookmark
 from crawler.addons.contexts.routes import common
 from crawler.attributes.topics import phrase_list
-from crawler.errors import InputError
+from crawler.errors import InputError, NotFoundError
 from crawler.service import access
 from crawler.service.feature import TheService
 from crawler.service.rendering import go_to
@@ -132,10 +133,11 @@ def start_trail(service: TheService, reader: common.TheReader) -> Response:
 @pages.post("/read/trails/{trail_id}/reopen")
 def reopen_trail(service: TheService, reader: common.TheReader, trail_id: int) -> Response:
     last = trails.reopen_trail(service.catalog, reader, trail_id)
-    return go_to(common.address("/page", url=last.url))
+    return go_to(common.page_address(reader, last.url))
 
 
 @pages.post("/read/trails/{trail_id}/delete")
 def delete_trail(service: TheService, reader: common.TheReader, trail_id: int) -> Response:
-    trails.delete_trail(service.catalog, reader, trail_id)
+    with suppress(NotFoundError):
+        trails.delete_trail(service.catalog, reader, trail_id)
     return go_to(common.address("/trails"))

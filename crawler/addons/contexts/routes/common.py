@@ -6,13 +6,15 @@ The session's cookie goes to the reader's pages alone, and opens nothing else.
 import re
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from threading import BoundedSemaphore
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Request, Response
 
-from crawler.addons.contexts.analysis.display import RATINGS
+from crawler.addons.contexts.analysis.display import RATINGS, anchor_of
 from crawler.addons.contexts.reader.accounts import SESSION, reader_in_session
 from crawler.addons.contexts.reader.bookmarking import read_next_import
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
@@ -29,6 +31,7 @@ from crawler.service.waiting import waits_on
 HOME = "/read"
 COOKIE = "formscout_reader"
 SIGN_INS_AT_ONCE = 8
+PRIVATE = "private"
 
 _turns = BoundedSemaphore(SIGN_INS_AT_ONCE)
 _READER_PATH = re.compile(r"/read([/?][!-\[\]-~]*)?")
@@ -42,6 +45,23 @@ def address(path: str, **parameters: object) -> str:
     """Of one of the reader's pages. A parameter that is None is left out."""
     given = {name: value for name, value in parameters.items() if value is not None}
     return f"{HOME}{path}?{urlencode(given)}".removesuffix("?")
+
+
+def address_for(reader: Reader | None, path: str, **parameters: object) -> str:
+    """From a private page it leads on in private, even after another tab has ended the mode."""
+    return address(path, **parameters, mode=PRIVATE if reader and reader.private else None)
+
+
+def page_address(reader: Reader | None, url: str) -> str:
+    """Where another site's page is read, at the place that its URL names."""
+    url, _, fragment = url.partition("#")
+    return address_for(reader, "/page", url=url) + anchor_of(fragment)
+
+
+def in_private(path: str) -> str:
+    if f"mode={PRIVATE}" in path.partition("?")[2].split("&"):
+        return path
+    return f"{path}{'&' if '?' in path else '?'}mode={PRIVATE}"
 
 
 def go_back(path: str) -> Response:
@@ -65,7 +85,8 @@ def with_session(request: Request, response: Response, token: str) -> Response:
 
 def _signed_in(request: Request, service: TheService) -> Reader:
     if reader := reader_in_session(service.catalog, request.cookies.get(COOKIE, "")):
-        return reader
+        is_private = reader.private or request.query_params.get("mode") == PRIVATE
+        return replace(reader, private=is_private)
     sign_in = address("/sign-in", next=here(request))
     raise HTTPException(303, "Sign in as a reader.", {"Location": sign_in})
 
@@ -93,7 +114,13 @@ def show(
     /,
     **context: Any,
 ) -> Response:
-    shared = {"reader": reader, "address": address, "here": here(request), "rating_names": RATINGS}
+    shared = {
+        "reader": reader,
+        "address": partial(address_for, reader),
+        "page_address": partial(page_address, reader),
+        "here": in_private(here(request)) if reader and reader.private else here(request),
+        "rating_names": RATINGS,
+    }
     return render(request, f"reader/{template}.html", error, 200, **shared | context)
 
 

@@ -6,12 +6,14 @@ from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
 from fastapi import Form, Request, Response
+from pydantic import AwareDatetime
 
 from crawler.addons.contexts.linkbase.model import FiledLink
 from crawler.addons.contexts.reader import interests
 from crawler.addons.contexts.routes.common import TheReader, address, show
 from crawler.attributes.topics import topic_to_text
 from crawler.catalog.model import Entry
+from crawler.catalog.schema import now
 from crawler.exports.atom import MEDIA_TYPE, AtomEntry, write_feed
 from crawler.service.feature import TheService
 from crawler.service.rendering import go_to, own_origin
@@ -32,18 +34,33 @@ def interests_page(
 
 @pages.get("/read/interests/{interest_id}")
 def interest_page(
-    request: Request, service: TheService, reader: TheReader, interest_id: int
+    request: Request,
+    service: TheService,
+    reader: TheReader,
+    interest_id: int,
+    offset: Offset = 0,
+    since: AwareDatetime | None = None,
 ) -> Response:
-    news = interests.news_of(service.catalog, reader.id, interest_id)
-    return show(request, reader, "interest", news=news, origin=own_origin(request))
+    """What came since the last visit is marked. `since` carries that time to the next page."""
+    opened_at, size = now(), interests.NEWS_ON_A_PAGE
+    news = interests.news_of(service.catalog, reader.id, interest_id, size, offset)
+    if subscription := news.subscription:
+        since = since or subscription.seen_at or subscription.created_at
+        if not offset:
+            interests.mark_seen(service.catalog, subscription, opened_at)
+    new = [*news.links_since(since), *news.forms_since(since)] if since else []
+    paging = {"offset": offset, "page_size": size, "since": since and since.isoformat()}
+    return show(
+        request, reader, "interest", news=news, new=new, origin=own_origin(request), **paging
+    )
 
 
 @pages.post("/read/interests/{interest_id}/subscription")
 def set_subscription(
     service: TheService, reader: TheReader, interest_id: int, wanted: Annotated[bool, Form()]
 ) -> Response:
-    interests.set_subscribed(service.catalog, reader, interest_id, wanted)
-    return go_to(address(f"/interests/{interest_id}"))
+    is_left = interests.set_subscribed(service.catalog, reader, interest_id, wanted)
+    return go_to(address(f"/interests/{interest_id}" if is_left else "/interests"))
 
 
 @pages.get("/read/interests/{interest_id}/topic.toml")

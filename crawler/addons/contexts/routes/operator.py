@@ -1,5 +1,6 @@
 """For the operator: the shared linkbase, and who may read."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from crawler.addons.contexts import operations as contexts
 from crawler.addons.contexts.linkbase.model import ContextRow, FiledLink, FiledPage
 from crawler.addons.contexts.reader import accounts
 from crawler.addons.contexts.reader.accounts import ReaderRow
-from crawler.errors import InputError
+from crawler.errors import InputError, NotFoundError
 from crawler.service.feature import TheService
 from crawler.service.rendering import go_to, own_origin, render
 from crawler.service.rest import Body, Offset, Paged, Paging, api_router, one_page, page_router
@@ -40,6 +41,7 @@ class ReaderName(Body):
 
 class ReaderInvitation(BaseModel):
     url: str = Field(description="Where the reader chooses a password. It works once.")
+    existing: bool = Field(description="If true, it opens an account that was there already.")
 
 
 @api.get("/contexts")
@@ -83,8 +85,9 @@ def list_readers(service: TheService, paging: Paging) -> Paged[ReaderRow]:
 @api.post("/readers", status_code=201)
 def invite_reader(request: Request, service: TheService, body: ReaderName) -> ReaderInvitation:
     """Invite a new reader, or one who has forgotten their password."""
+    existing = accounts.existing_reader(service.catalog, body.name) is not None
     path = accounts.invite_reader(service.catalog, body.name)
-    return ReaderInvitation(url=own_origin(request) + path)
+    return ReaderInvitation(url=own_origin(request) + path, existing=existing)
 
 
 @api.delete("/readers/{name}", status_code=204)
@@ -116,7 +119,14 @@ def readers_page(request: Request, service: TheService) -> Response:
 
 
 @pages.post("/contexts/readers")
-def invite(request: Request, service: TheService, name: Annotated[str, Form()] = "") -> Response:
+def invite(
+    request: Request,
+    service: TheService,
+    name: Annotated[str, Form()] = "",
+    sure: Annotated[bool, Form()] = False,
+) -> Response:
+    if not sure and (taken := accounts.existing_reader(service.catalog, name)):
+        return _readers(request, service, taken=taken)
     try:
         invitation = invite_reader(request, service, ReaderName(name=name))
         return _readers(request, service, invitation=invitation.url)
@@ -126,12 +136,14 @@ def invite(request: Request, service: TheService, name: Annotated[str, Form()] =
 
 @pages.post("/contexts/readers/remove")
 def remove(service: TheService, name: Annotated[str, Form()] = "") -> Response:
-    accounts.remove_reader(service.catalog, name)
+    with suppress(NotFoundError):
+        accounts.remove_reader(service.catalog, name)
     return go_to("/contexts/readers")
 
 
 def _readers(
-    request: Request, service: TheService, error: InputError | None = None, invitation: str = ""
+    request: Request, service: TheService, error: InputError | None = None, **outcome: object
 ) -> Response:
     readers, days = accounts.list_readers(service.catalog), accounts.INVITATION.days
-    return render(request, "readers.html", error, readers=readers, invitation=invitation, days=days)
+    shown = {"readers": readers, "days": days, "invitation": "", "taken": None} | outcome
+    return render(request, "readers.html", error, 200, **shown)

@@ -59,10 +59,10 @@ def read_page(
     def addresses(page_url: str, placement: Placement) -> LinkTargets:
         context, interest = (each and each.id for each in (placement.context, placement.interest))
         phrases = partial(
-            common.address, "/phrase", context=context, interest=interest, page=page_url
+            common.address_for, reader, "/phrase", context=context, interest=interest, page=page_url
         )
         return LinkTargets(
-            of_page=lambda target: common.address("/page", url=target),
+            of_page=partial(common.page_address, reader),
             of_phrase=lambda phrase: phrases(text=phrase),
             allows_image=allows_image,
         )
@@ -82,8 +82,8 @@ def read_page(
 
 
 @pages.post("/read/page")
-def confirm_page(_: common.TheReader, url: Annotated[str, Form()] = "") -> Response:
-    return go_to(common.address("/page", url=web_address(url)))
+def confirm_page(reader: common.TheReader, url: Annotated[str, Form()] = "") -> Response:
+    return go_to(common.address_for(reader, "/page", url=web_address(url)))
 
 
 @pages.get("/read/phrase")
@@ -108,7 +108,7 @@ def reader_search(
     request: Request, service: TheService, reader: common.TheReader, q: str = ""
 ) -> Response:
     if not q.strip():
-        return go_to(common.address(""))
+        return go_to(common.address_for(reader, ""))
     found, relevance = reading.search(service.catalog, reader, q)
     return common.show(request, reader, "search", words=q, found=found, relevance=relevance)
 

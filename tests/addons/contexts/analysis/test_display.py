@@ -1,10 +1,12 @@
+from urllib.parse import unquote
+
 import lxml.html
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from crawler.addons.contexts.analysis.content import read_content
 from crawler.addons.contexts.analysis.display import LinkTargets, display
-from crawler.addons.contexts.analysis.mining import read_content
 from crawler.addons.contexts.analysis.terms import key_of
 from crawler.addons.contexts.analysis.trie import PhraseTrie, find_phrases
 from crawler.pages.parse import parse_page
@@ -104,3 +106,50 @@ def test_links_inside_the_page_still_find_their_place():
 @pytest.mark.parametrize("html", ["", "<title>Only</title>", "<frameset></frameset>", "<b>" * 900])
 def test_a_page_with_nothing_to_show_shows_nothing(html):
     assert shown(html).text_content() == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "linked"),
+    [
+        ("What did Bush foresee? A memex.", ["Bush", "memex"]),
+        ("Prune each bush.", []),
+        ("Bush roses are hardy, so prune each bush.", []),
+        ("The first time, in the New Year.", ["New Year"]),
+    ],
+)
+def test_common_words_are_linked_only_as_names(text, linked):
+    assert added(shown(f"<p>{text}", "Bush", "memex", "first time", "new year")) == linked
+
+
+PROSE = "<p>" + "The rest of the page goes on at some length. " * 20
+PLACES = '<a href="#a">Kept</a> <a href="#b">two</a> <a href="#c">three</a>'
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_kept"),
+    [
+        ('<div id="lunch-menu"><h2>Kept</h2><p>Soup with <a href="/b">bread</a>, 4</div>', True),
+        ('<section id="celestial-navigation"><p>Kept: take a sight at noon</section>', True),
+        ('<h2 id="navigation"><a href="#navigation">Kept</a></h2>', True),
+        ('<section id="the-sidebar"><h2>The sidebar</h2><p>Kept</section>', True),
+        ('<a href="#note">1</a><aside id="note">Kept, as <a href="/x">he</a> said</aside>', True),
+        (f"<nav>{PLACES}</nav>", True),
+        ('<ul id="main-menu"><li><a href="/">Kept</a> | <li><a href="/b">Shop</a></ul>', False),
+        ('<div class="navigation"><a href="/"><img alt="Kept"></a></div>', False),
+        ('<nav><a href="#main">Kept</a></nav>', False),
+        ('<div id="footer">Kept, since 1999</div>', False),
+    ],
+)
+def test_a_name_alone_does_not_make_content_a_menu(markup, is_kept):
+    assert ("Kept" in shown(markup + PROSE).text_content()) == is_kept
+
+
+def test_every_kind_of_anchor_is_kept_and_other_pages_open_at_theirs():
+    places = (
+        '<main id="a"><a id="x" name="b"></a><a id="menu"></a><font id="c d">Text</font></main>'
+    )
+    links = "".join(f'<a href="#{name}">Go</a>' for name in ("a", "b", "x", "menu", "c%20d"))
+    root = shown(f'{places}{links}<a href="#">Up</a><a href="/far#part-2">Far</a>')
+    *inside, up, far = root.xpath("//a/@href")
+    assert {unquote(href[1:]) for href in inside} == set(root.xpath("//@id")) and len(inside) == 5
+    assert (up, far) == ("#", "/open?http://site.test/far#page-part-2")

@@ -57,3 +57,8 @@ def test_the_digest_follows_the_content_and_not_the_frame():
     same = html.replace("Gift shop", "Sale") + "<script>token = 1</script>"
     assert mined("/garden").digest == mined("/garden", same).digest
     assert mined("/garden").digest != mined("/garden", html.replace("/compost", "/peat")).digest
+
+
+def test_a_common_word_is_mined_only_where_the_page_uses_it_as_a_name():
+    markup = '<a href="/a">Introduction</a>. Then came <a href="/b">Bush</a>.'
+    assert [link.phrase for link in mined("/x", hypertext("Notes", markup)).links] == ["Bush"]

@@ -1,6 +1,7 @@
 import socket
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import feedparser
 import lxml.html
@@ -125,6 +126,70 @@ def test_a_subscription_brings_new_links_and_forms_as_a_page_and_a_feed(service,
     assert bo.post(f"{path}/subscription", data={"wanted": False}).status_code == 404
     ada.post(f"{path}/subscription", data={"wanted": False})
     assert service.stranger.get(feed).status_code == 404
+
+
+def subscribed(reader, url):
+    like(reader, url)
+    (path,) = select(reader.get("/read/interests"), "//main//h2/a/@href")
+    reply = reader.post(f"{path}/subscription", data={"wanted": True})
+    return path, select(reply, "//*[@id='feed']/@href")[0]
+
+
+NEW = "//li[.//*[text()='new']]//h3/a/text()"
+
+
+def test_a_subscription_outlasts_the_rating_that_began_it(service, join, bush_web):
+    ada, url = join(service, "ada"), f"{bush_web.url}/music/singers"
+    path, feed = subscribed(ada, url)
+    rate = partial(ada.post, "/read/opinion")
+    rate(data={"url": url, "kind": "rating", "value": 3})
+    assert service.stranger.get(feed).is_success
+    like(ada, url)
+    assert select(ada.get("/read/interests"), "//main//h2/a/@href") == [path]
+    assert select(ada.get(path), NEW) == []  # her own page's links came back, and are no news
+    rate(data={"url": url, "kind": "rating", "value": 1})
+    reply = ada.post(f"{path}/subscription", data={"wanted": False})
+    assert select(reply, "//main//h2/text()") == ["No interests yet"]
+
+
+def test_news_is_marked_until_it_is_seen_and_all_of_it_can_be_reached(service, join, bush_web):
+    ada = join(service, "ada")
+    path, feed = subscribed(ada, f"{bush_web.url}/music/singers")
+    songs = [f'<a href="/song/{n}">Fairlight piano {n}</a>. ' for n in range(70)]
+    share(service.catalog, mined("/songs", music("Songs", *songs)))
+    first = ada.get(path)
+    second = ada.get(select(first, "//a[@rel='next']/@href")[0])
+    assert len({*select(first, NEW), *select(second, NEW)}) == 70
+    assert len(feedparser.parse(service.stranger.get(feed).content).entries) == 71
+    share(service.catalog, mined("/again", music("Again", songs[0])), mined("/music/albums"))
+    assert select(ada.get(path), NEW) == ["Hounds of Love"]
+    assert select(ada.get(path), NEW) == []
+
+
+def test_bookmarks_are_found_in_any_letter_case(service, join, bush_web):
+    ada = join(service, "ada")
+    form = {"url": f"{bush_web.url}/garden", "title": "Ökologie", "keywords": "Розы, Straße"}
+    ada.post("/read/bookmark", data=form)
+    for words in ("ökologie", "ÖKOLOGIE розы", "STRASSE"):
+        reply = ada.get("/read/bookmarks", params={"q": words})
+        assert select(reply, "//h3/a/text()") == ["Ökologie"]
+
+
+def test_a_readers_error_page_leads_back_to_the_reader(service, join):
+    ada = join(service, "ada")
+    for path in ("/read/nowhere", "/read/interests/9", "/read/join?invitation=old"):
+        reply = ada.get(path, headers={"Accept": "text/html"})
+        links = lxml.html.fromstring(reply.text).xpath("//a/@href")
+        assert (reply.status_code, set(links)) == (404, {"#main", "/read"})
+
+
+def test_inviting_a_name_that_is_taken_asks_first(service):
+    invite = partial(service.client.post, "/contexts/readers")
+    (link,) = select(invite(data={"name": "ada"}), "//pre/code/text()")
+    asked = invite(data={"name": "Ada"})
+    assert "named ada already" in asked.text and not select(asked, "//pre")
+    assert service.stranger.get(link).is_success
+    assert select(invite(data={"name": "ada", "sure": True}), "//pre/code/text()") != [link]
 
 
 def test_an_uploaded_export_is_read_in_the_background(service, join, bush_web):
@@ -277,6 +342,31 @@ def test_in_chromium_one_reader_cannot_see_anothers_private_activity(
     assert "Everyone should hear it" in seen
     for secret in ("Said in private", "For my eyes", "Singers of the", "singers", "people/kate"):
         assert secret not in seen
+
+
+def test_in_chromium_a_private_tab_stays_private_after_another_ends_the_mode(
+    service, bush_web, tab
+):
+    bush_web.pages["/people/kate"] = music("Kate")
+    enter(tab, service, "ada")
+    read(tab, service, f"{bush_web.url}/music/singers")
+    tab.get_by_role("switch").click()
+    tab.wait_for_selector("[role=switch][aria-checked=true]")
+    other = tab.context.new_page()
+    other.goto(f"{service.url}/read")
+    other.get_by_role("switch").click()
+    other.wait_for_selector("[role=switch][aria-checked=false]")
+
+    tab.get_by_role("button", name="Excellent").click()
+    tab.wait_for_selector("[aria-pressed=true]")
+    tab.locator("#borrowed a:not(.added)", has_text="Kate Bush").click()
+    tab.get_by_role("link", name="Bookmark", exact=True).click()
+    tab.get_by_role("button", name="Save").click()
+    tab.get_by_role("link", name="Edit the bookmark").wait_for()
+    tab.wait_for_selector("[role=switch][aria-checked=true]")
+    profile = other.evaluate("fetch('/read/profile.json').then(reply => reply.json())")
+    assert [each["private"] for each in (*profile["opinions"], profile["visits"][0])] == [True] * 2
+    assert service.client.get("/api/links").json()["items"] == []
 
 
 def test_in_chromium_the_bookmarklet_opens_a_page_that_loads_nothing_unasked(
