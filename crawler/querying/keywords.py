@@ -1,9 +1,11 @@
 """Choosing the next word to search for, from the records found so far.
 
 Words are banded by how many of those records have them, and the band that has lately brought the
-most new records is drawn from.
+most new records is drawn from. Pairs of words that each had more than the site would give are one
+more band.
 """
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -12,6 +14,8 @@ from crawler.sources import samples
 
 _WORD_MEMORY = 0.7  # of a band's earlier yield
 _EXPLORATION = 0.001  # of the best yield, for each draw that a band has waited
+_PARTNERS = 10  # that one word is paired with
+_PAIRS = -1  # their band
 
 
 class KeywordPicker:
@@ -22,6 +26,8 @@ class KeywordPicker:
         self._used: set[str] = set()
         self._yields: dict[int, float] = {}
         self._last_drawn: dict[int, int] = {}
+        self._too_wide: list[str] = []
+        self._chance = random.Random(0)
         self._band: int | None = None  # of the word last drawn
 
     def learn(self, record: Record) -> None:
@@ -42,6 +48,15 @@ class KeywordPicker:
         if word is not None:
             self._used.add(word)
         return word
+
+    def narrow(self, word: str) -> None:
+        """The site would not give all of this word's records."""
+        if " " not in word:
+            partners = self._chance.sample(self._too_wide, min(len(self._too_wide), _PARTNERS))
+            pairs = [*self._bands[_PAIRS], *(f"{word} {other}" for other in partners)]
+            self._chance.shuffle(pairs)
+            self._bands[_PAIRS] = dict.fromkeys(pairs)
+            self._too_wide.append(word)
 
     def records_with(self, word: str) -> int:
         return self._counts[word]

@@ -37,7 +37,6 @@ _CHECKS = 12  # queries that look for records outside a listing of everything
 _MAX_FAILURES = 8  # in a row
 _ROUNDS = 3  # of asking for one page that fails
 _MEMORY = 0.6  # the weight of earlier yields in the moving average
-_NEARLY_ALL = 0.98
 
 
 @dataclass(eq=False)
@@ -148,15 +147,14 @@ class Surfacer:
             why = f"None of {plural(len(self.listings), 'query', 'queries')} found a record."
             return Completeness(None, why, Cause.REQUEST_LIMIT if is_spent else None)
         has_all = coverage is not None and coverage.size == coverage.found
-        if is_spent and not (has_all and self._fruitless >= _CHECKS):
+        is_settled = self._widest_read == len(self._seen) and self._fruitless >= _CHECKS
+        if is_spent and not (has_all and is_settled):
             why = f"It stopped at the limit of {plural(self._source.requests, 'request')}."
             return Completeness(False, why, Cause.REQUEST_LIMIT)
         if self._lost and not has_all:
             return stopped_by(self._lost, "A page could not be had.")
         claimed = max((each.total.count for each in self.listings if each.total), default=0)
-        is_short = claimed > len(self._seen) or (
-            coverage.share < _NEARLY_ALL if coverage else self._is_cut_short
-        )
+        is_short = claimed > len(self._seen) or (not has_all if coverage else self._is_cut_short)
         return Completeness(False if is_short else None, "No further query found anything new.")
 
     @property
@@ -252,6 +250,9 @@ class Surfacer:
             self._strategies.insert(0, _NextPage(new + 0.1 * len(records), listing=listing))
         elif listing:
             self._widest_read = max(self._widest_read, len(listing.keys))
+            word = listing.search.typed.get(self._box or "")
+            if word and listing.keys and not listing.judge().complete:
+                self._keywords.narrow(word)
             if len(listing.keys) == len(self._seen) > 0 and listing.pages > 1:
                 self._fruitless = 0  # only other queries can tell whether that was all
         if strategy is self._by_keyword:
