@@ -133,4 +133,4 @@ def show_surfaced(summary: SurfacingSummary) -> None:
         share = math.floor(100 * coverage.share)  # so that 100% means all
         say(f"  Coverage: {share}% of about {coverage.size:,}, going by {coverage.basis}.")
     elif summary.report.records and not summary.report.complete:
-        say("  Coverage: unknown. The site gives no total, and too few queries had records.")
+        say("  Coverage: unknown. The site gives no total, and the overlap tells too little.")

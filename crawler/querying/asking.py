@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crawler.errors import FormscoutError
-from crawler.querying.completeness import Cause, Completeness, stopped_by
+from crawler.querying.completeness import Cause, Completeness
 from crawler.querying.listing import Listing
 from crawler.querying.model import Event, Outcome, SourcedRecord, SourceReport
 from crawler.records.model import ReplyError, ResultPage
@@ -34,8 +34,7 @@ def ask(source: Source, criteria: Criteria, form: int, site: str) -> Iterator[Ev
             try:
                 records = listing.read_page()
             except FormscoutError as error:
-                verdict = stopped_by(error, f"Page {listing.pages + 1:,} failed.")
-                verdict = Completeness(True) if listing.has_total else verdict
+                verdict = listing.judge_failure(error)
     outcome: Outcome = "records" if given else "no-results"
     yield SourceReport(
         form,

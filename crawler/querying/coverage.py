@@ -31,7 +31,7 @@ def estimate_coverage(listings: Sequence[Listing], total: Total | None) -> Cover
     """`total` is the site's for a search of everything. None if there is too little to go on."""
     sightings = Counter(key for listing in listings for key in listing.keys)
     found = len(sightings)
-    claimed = max((each.total.count for each in listings if each.total), default=0)
+    claimed = largest_total(listings)
     if not found:
         return None
     if total and total.count >= found and total.kind is not TotalKind.AT_LEAST:
@@ -46,6 +46,11 @@ def estimate_coverage(listings: Sequence[Listing], total: Total | None) -> Cover
     if claimed >= size:
         return Coverage(found, claimed, Basis.TOTALS)
     return Coverage(found, size, Basis.OVERLAP)
+
+
+def largest_total(listings: Sequence[Listing]) -> int:
+    """The source has at least as many records as it claims for any one search."""
+    return max((each.total.count for each in listings if each.total), default=0)
 
 
 def _unseen(by_sightings: Counter[int]) -> int:

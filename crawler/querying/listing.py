@@ -1,8 +1,10 @@
 """One search's pages, read one at a time, and whether they were all that it has."""
 
-from crawler.errors import FetchError
+from dataclasses import replace
+
+from crawler.errors import FetchError, FormscoutError
 from crawler.net.messages import Request
-from crawler.querying.completeness import Cause, Completeness, is_final
+from crawler.querying.completeness import Cause, Completeness, is_final, stopped_by
 from crawler.records.model import Record, ReplyError, ResultPage, Total, TotalKind
 from crawler.sources.base import Source
 from crawler.sources.filling import Search
@@ -77,6 +79,14 @@ class Listing:
         return len(self.keys) < total.count * (
             1 if total.kind is TotalKind.EXACT else _NEAR_ESTIMATE
         )
+
+    def judge_failure(self, error: FormscoutError) -> Completeness:
+        """Some pagers offer a next page after the last."""
+        if self.has_total:
+            return Completeness(True)
+        verdict = stopped_by(error, f"Page {self.pages + 1:,} failed.")
+        was_last = 2 * len(self.last.records) <= self.page_size and not self._falls_short
+        return replace(verdict, complete=None) if was_last else verdict
 
     def judge(self) -> Completeness:
         """Once it has no more pages."""

@@ -5,18 +5,17 @@ another binding of an informative template, or another keyword.
 """
 
 import math
-import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import islice, product
+from dataclasses import replace
 
 from crawler.attributes.model import Reading
 from crawler.errors import FetchError, FormscoutError
 from crawler.forms.model import Field
 from crawler.querying.completeness import Cause, Completeness, is_final, stopped_by
-from crawler.querying.coverage import Coverage, estimate_coverage
+from crawler.querying.coverage import Coverage, estimate_coverage, largest_total
 from crawler.querying.keywords import KeywordPicker
 from crawler.querying.listing import Listing
+from crawler.querying.strategies import NextPage, Strategy, Template
 from crawler.records.model import Record, ReplyError, Total
 from crawler.sources import samples
 from crawler.sources.base import OutOfRequestsError, Source, is_wall
@@ -26,48 +25,14 @@ from crawler.sources.filling import Search
 from crawler.sources.safety import NotAllowedError
 from crawler.text import plural
 
-INFORMATIVE = 0.2  # distinct results for each submission of a template
 MAX_INPUTS = 3
 
 _TRIALS = 6  # submissions before a template is judged
-_MOST_BINDINGS = 10_000
 _MAX_FRUITLESS = 40  # queries in a row that bring nothing new
 _MAX_FRUITLESS_AT_FIRST = 100  # while no word is known to bring anything
 _CHECKS = 12  # queries that look for records outside a listing of everything
 _MAX_FAILURES = 8  # in a row
 _ROUNDS = 3  # of asking for one page that fails
-_MEMORY = 0.6  # the weight of earlier yields in the moving average
-
-
-@dataclass(eq=False)
-class _Strategy:
-    """Something to spend a request on."""
-
-    expected_new: float = math.inf  # new records that the next request should bring
-
-    def brought(self, new: int) -> None:
-        known = self.expected_new != math.inf
-        self.expected_new = _MEMORY * self.expected_new + (1 - _MEMORY) * new if known else new
-
-
-@dataclass(eq=False, kw_only=True)
-class _NextPage(_Strategy):
-    listing: Listing
-    failures: int = 0
-
-
-@dataclass(eq=False, kw_only=True)
-class _Template(_Strategy):
-    """Some of the form's lists, to be set to each combination of their options."""
-
-    inputs: tuple[Field, ...]
-    bindings: list[dict[str, list[str]]]
-    signatures: list[frozenset[object]] = field(default_factory=list)
-
-    @property
-    def is_informative(self) -> bool:
-        distinct = set(self.signatures) - {frozenset()}
-        return len(distinct) >= INFORMATIVE * len(self.signatures)
 
 
 class Surfacer:
@@ -84,13 +49,13 @@ class Surfacer:
         self._box = key if box and (key := field_key(reading.form, box)) not in given else None
         self._lists = [f for f in samples.selecting_fields(reading) if f.name not in given]
         self._keywords = KeywordPicker(samples.likely_words(reading, source.texts()))
-        self._by_keyword = _Strategy()
+        self._by_keyword = Strategy()
         self._untouched = Listing(source, self._base)
         # A choice that the form forced on us makes its untouched search less than everything.
         self._is_narrowed = not set(given.values()) <= set(fixed)
-        self._strategies: list[_Strategy] = [_NextPage(listing=self._untouched)]
+        self._strategies: list[Strategy] = [NextPage(listing=self._untouched)]
         self._strategies += [self._by_keyword] if self._box else []
-        self._strategies += [self._template((each,)) for each in self._lists]
+        self._strategies += [Template.of((each,)) for each in self._lists]
         self._templates_made: set[frozenset[Field]] = set()
         self._page_size = 1
         self._seen: set[object] = set()
@@ -131,14 +96,20 @@ class Surfacer:
         return total if total and total.count >= len(self._seen) else None
 
     def coverage(self) -> Coverage | None:
-        return estimate_coverage(self.listings, self.total)
+        """A site that puts the same records first for any word makes the overlap look whole."""
+        coverage = estimate_coverage(self.listings, self.total)
+        return (
+            None
+            if coverage and coverage.share == 1 and self.judge().complete is False
+            else coverage
+        )
 
     def judge(self) -> Completeness:
         """Once `records` has ended."""
-        coverage = self.coverage()
+        coverage = estimate_coverage(self.listings, self.total)
         is_spent = isinstance(self._stop, OutOfRequestsError)
-        if self._has_everything and (self._untouched.has_total or not self._stop or is_spent):
-            return Completeness(True, "One search listed them all.")
+        if self._has_everything and (self.total or not self._stop or is_spent):
+            return Completeness(True, "" if self.total else "One search listed them all.")
         if self._stop and not is_spent:
             return stopped_by(self._stop, "It had to stop.")
         if not self._seen:
@@ -151,9 +122,9 @@ class Surfacer:
         if is_spent and not (has_all and is_settled):
             why = f"It stopped at the limit of {plural(self._source.requests, 'request')}."
             return Completeness(False, why, Cause.REQUEST_LIMIT)
-        if self._lost and not has_all:
+        if self._lost:
             return stopped_by(self._lost, "A page could not be had.")
-        claimed = max((each.total.count for each in self.listings if each.total), default=0)
+        claimed = largest_total(self.listings)
         is_short = claimed > len(self._seen) or (not has_all if coverage else self._is_cut_short)
         return Completeness(False if is_short else None, "No further query found anything new.")
 
@@ -163,18 +134,15 @@ class Surfacer:
 
     @property
     def _has_everything(self) -> bool:
-        """Whether the untouched search was read to its end, and no other has gone beyond it."""
-        listing = self._untouched
-        return (
-            not self._is_narrowed
-            and not listing.has_more
-            and len(listing.keys) == len(self._seen) > 0
-            and all(each.total.count <= len(self._seen) for each in self.listings if each.total)
-            and listing.judge().complete is True
-        )
+        """Whether it has all that the untouched search has, and no other has gone beyond that."""
+        listing, found = self._untouched, len(self._seen)
+        if self._is_narrowed or not found or largest_total(self.listings) > found:
+            return False
+        is_read = not listing.has_more and len(listing.keys) == found
+        return self.total == Total(found) or (is_read and listing.judge().complete is True)
 
-    def _choose(self) -> _Strategy | None:
-        pending = [each for each in self._strategies if isinstance(each, _NextPage)]
+    def _choose(self) -> Strategy | None:
+        pending = [each for each in self._strategies if isinstance(each, NextPage)]
         # Other queries cannot be sure of a source's last records. Its widest search can.
         sound = (each for each in pending if not each.failures)
         widest = max(sound, key=lambda each: self._breadth(each.listing), default=None)
@@ -195,20 +163,20 @@ class Surfacer:
             size = self._keywords.records_with(listing.search.typed.get(self._box or "", ""))
         return size if size > self._widest_read else 0
 
-    def _priority(self, strategy: _Strategy) -> float:
+    def _priority(self, strategy: Strategy) -> float:
         """An untried strategy ranks just below a page on which every record is new."""
-        if isinstance(strategy, _NextPage):
+        if isinstance(strategy, NextPage):
             total = strategy.listing.total
             is_known = self._widest_read == len(self._seen) > 0  # as part of that widest search
             is_known &= not total or total.count <= self._widest_read
             return -1 if is_known else strategy.expected_new
         return strategy.expected_new if strategy.expected_new != math.inf else self._page_size - 0.5
 
-    def _spend(self, strategy: _Strategy) -> tuple[Listing | None, list[Record]]:
-        if isinstance(strategy, _NextPage):
+    def _spend(self, strategy: Strategy) -> tuple[Listing | None, list[Record]]:
+        if isinstance(strategy, NextPage):
             self._strategies.remove(strategy)
             return self._read(strategy)
-        if isinstance(strategy, _Template):
+        if isinstance(strategy, Template):
             values = self._base.values | strategy.bindings.pop()
             return self._ask(replace(self._base, values=values))
         if self._box is None or (word := self._keywords.draw()) is None:
@@ -217,9 +185,9 @@ class Surfacer:
         return self._ask(self._base.typing(self._box, word))
 
     def _ask(self, search: Search) -> tuple[Listing, list[Record]]:
-        return self._read(_NextPage(listing=Listing(self._source, search)))
+        return self._read(NextPage(listing=Listing(self._source, search)))
 
-    def _read(self, step: _NextPage) -> tuple[Listing, list[Record]]:
+    def _read(self, step: NextPage) -> tuple[Listing, list[Record]]:
         """A page that fails is put back, to be asked for after a few other requests."""
         listing = step.listing
         try:
@@ -228,7 +196,7 @@ class Surfacer:
             # A site may refuse a word. A page that it offered, or a choice, should be there.
             if listing.pages or listing.search.typed == self._base.typed:
                 if step.failures + 1 < _ROUNDS and not is_final(error):
-                    later = _NextPage(
+                    later = NextPage(
                         self._page_size / 2, listing=listing, failures=step.failures + 1
                     )
                     self._strategies.append(later)
@@ -240,14 +208,14 @@ class Surfacer:
         return listing, records
 
     def _review(
-        self, strategy: _Strategy, listing: Listing | None, records: list[Record], new: int
+        self, strategy: Strategy, listing: Listing | None, records: list[Record], new: int
     ) -> None:
         strategy.brought(new)
         self._fruitless = 0 if new else self._fruitless + 1
         self._page_size = max(self._page_size, len(records))
         if listing and listing.has_more:
             # Later pages overlap less with what is known than first pages do.
-            self._strategies.insert(0, _NextPage(new + 0.1 * len(records), listing=listing))
+            self._strategies.insert(0, NextPage(new + 0.1 * len(records), listing=listing))
         elif listing:
             self._widest_read = max(self._widest_read, len(listing.keys))
             word = listing.search.typed.get(self._box or "")
@@ -257,7 +225,7 @@ class Surfacer:
                 self._fruitless = 0  # only other queries can tell whether that was all
         if strategy is self._by_keyword:
             self._keywords.brought(new)
-        if not isinstance(strategy, _Template):
+        if not isinstance(strategy, Template):
             return
         strategy.signatures.append(frozenset(record.key for record in records))
         judged = len(strategy.signatures) >= _TRIALS or not strategy.bindings
@@ -268,22 +236,12 @@ class Surfacer:
             if strategy.is_informative and 0 < len(strategy.inputs) < MAX_INPUTS:
                 self._extend(strategy)
 
-    def _extend(self, template: _Template) -> None:
+    def _extend(self, template: Template) -> None:
         for other in self._lists:
             inputs = (*template.inputs, other)
             if other not in template.inputs and frozenset(inputs) not in self._templates_made:
                 self._templates_made.add(frozenset(inputs))
-                self._strategies.append(self._template(inputs))
-
-    @staticmethod
-    def _template(inputs: tuple[Field, ...]) -> _Template:
-        combinations = islice(product(*map(samples.real_options, inputs)), _MOST_BINDINGS)
-        bindings = [
-            {each.name or "": [option.value] for each, option in zip(inputs, options, strict=True)}
-            for options in combinations
-        ]
-        random.Random(0).shuffle(bindings)  # so that the first few are a fair sample
-        return _Template(inputs=inputs, bindings=bindings)
+                self._strategies.append(Template.of(inputs))
 
 
 def _largest_page(reading: Reading) -> dict[str, list[str]]:

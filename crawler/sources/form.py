@@ -75,6 +75,8 @@ class FormSource(Source):
             raise NotAllowedError("Its next page is asked for by POST.", "allow_post")
         reply = self.send(request, self._linked_from.get(request, ""))
         landing, results = self._read(reply, self._context(search, number=number))
+        if landing.reply.status >= 400:  # a search may answer 404, but a page that it offers not
+            raise status_error(landing.reply)
         if not (results.records or results.says_empty or self._is_like_baseline(search, landing)):
             raise _unreadable(landing)
         return self._answered(landing, results)

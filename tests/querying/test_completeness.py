@@ -21,7 +21,7 @@ def silent(hit):
     return "<h1>Our books</h1>" + results(hit).replace("<p>No results.", "<ul></ul>")
 
 
-@pytest.mark.parametrize("reply", [CLOSED, "", Answer(status=403)])
+@pytest.mark.parametrize("reply", [CLOSED, "", Answer(status=404)])
 def test_a_later_page_is_tried_again_and_then_reported(shop, shelf, reply):
     tries = count()
     web, form = shop(pages={SECOND_PAGE: lambda hit: results(hit) if next(tries) else reply})
