@@ -29,7 +29,7 @@ from crawler.errors import FetchError
 from crawler.forms.reader import read_forms
 from crawler.net.client import Client
 from crawler.pages.parse import parse_page
-from crawler.querying.listing import Listing
+from crawler.querying.listing import SearchListing
 from crawler.querying.surfacing import Surfacer
 from crawler.records.model import Record
 from crawler.settings import Settings
@@ -93,7 +93,7 @@ def read_form(url: str) -> Reading:
 def common_words(source: FormSource) -> Iterator[Record]:
     with suppress(OutOfRequestsError):
         for word in filter(str.isalpha, top_n_list("en", 50_000)):
-            listing = Listing(source, source.prepare({"keywords": word}))
+            listing = SearchListing(source, source.prepare({"keywords": word}))
             while listing.has_more:
                 yield from listing.read_page()
 

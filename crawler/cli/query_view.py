@@ -23,22 +23,24 @@ from crawler.text import clip, plural
 T = TypeVar("T")
 
 
-class Layout(Enum):
+class RecordLayout(Enum):
     TEXT = auto()
     JSONL = auto()
     CSV = auto()
 
 
-def choose_layout(format_name: str | None, *, as_json: bool) -> Layout:
+def choose_layout(format_name: str | None, *, as_json: bool) -> RecordLayout:
     if format_name is None:
-        return Layout.JSONL if as_json else Layout.TEXT
-    layout = Layout[row_format(format_name).name.upper()]
-    if as_json and layout is not Layout.JSONL:
+        return RecordLayout.JSONL if as_json else RecordLayout.TEXT
+    layout = RecordLayout[row_format(format_name).name.upper()]
+    if as_json and layout is not RecordLayout.JSONL:
         raise InputError(f"Give either --json or --format {format_name}.")
     return layout
 
 
-def show_events(events: Events, layout: Layout, *, with_source: bool = False) -> list[SourceReport]:
+def show_events(
+    events: Events, layout: RecordLayout, *, with_source: bool = False
+) -> list[SourceReport]:
     """Records as they come, and the reports together at the end."""
     reports = show_records(events, layout, with_source=with_source)
     for report in reports:
@@ -47,7 +49,10 @@ def show_events(events: Events, layout: Layout, *, with_source: bool = False) ->
 
 
 def show_records(
-    events: Generator[SourcedRecord | T, None, None], layout: Layout, *, with_source: bool = False
+    events: Generator[SourcedRecord | T, None, None],
+    layout: RecordLayout,
+    *,
+    with_source: bool = False,
 ) -> list[T]:
     """Gives the other events. CSV waits for the last record, since any may bring a new column."""
     held: list[SourcedRecord] = []
@@ -57,14 +62,14 @@ def show_records(
             for event in events:
                 if not isinstance(event, SourcedRecord):
                     others.append(event)
-                elif layout is Layout.CSV:
+                elif layout is RecordLayout.CSV:
                     held.append(event)
-                elif layout is Layout.JSONL:
+                elif layout is RecordLayout.JSONL:
                     show_json([record_row(event)])
                 else:
                     _show_record(event, with_source=with_source)
     finally:
-        if layout is Layout.CSV and (held or others):  # what Ctrl-C interrupts is not lost
+        if layout is RecordLayout.CSV and (held or others):  # what Ctrl-C interrupts is not lost
             print_export(records_as_csv(held))
     return others
 
@@ -98,7 +103,9 @@ def show_report(report: SourceReport) -> None:
 
 
 def show_plan(
-    asked: Iterable[tuple[Entry, CriteriaFit]], skipped: Iterable[SourceReport], layout: Layout
+    asked: Iterable[tuple[Entry, CriteriaFit]],
+    skipped: Iterable[SourceReport],
+    layout: RecordLayout,
 ) -> None:
     for entry, fit in asked:
         if entry.reading.form.needs_browser:
@@ -109,8 +116,8 @@ def show_plan(
         show_report(report)
 
 
-def show_request(form_id: int, request: Request, layout: Layout) -> None:
-    if layout is Layout.JSONL:
+def show_request(form_id: int, request: Request, layout: RecordLayout) -> None:
+    if layout is RecordLayout.JSONL:
         show_json([{"form": form_id, **asdict(request)}])
     else:
         show(curl_line(request))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crawler.errors import FormscoutError
 from crawler.querying.completeness import Cause, Completeness
-from crawler.querying.listing import Listing
+from crawler.querying.listing import SearchListing
 from crawler.querying.model import Event, Outcome, SourcedRecord, SourceReport
 from crawler.records.model import ReplyError, ResultPage
 from crawler.sources.base import Source, titles_of
@@ -22,7 +22,7 @@ def ask(source: Source, criteria: Criteria, form: int, site: str) -> Iterator[Ev
     It raises if no page of results can be had. If a later page fails, the report says so.
     """
     search, settings = source.prepare(criteria), source.settings
-    listing = Listing(source, search)
+    listing = SearchListing(source, search)
     records = listing.read_page()
     ignored = _ignored_criteria(source, listing)
     given, verdict = 0, None
@@ -48,7 +48,7 @@ def ask(source: Source, criteria: Criteria, form: int, site: str) -> Iterator[Ev
     )
 
 
-def _end_of(listing: Listing, given: int, source: Source) -> Completeness | None:
+def _end_of(listing: SearchListing, given: int, source: Source) -> Completeness | None:
     """None while there is more to read, and room for it."""
     settings = source.settings
     if given == len(listing.keys) and not listing.has_more:
@@ -64,7 +64,7 @@ def _end_of(listing: Listing, given: int, source: Source) -> Completeness | None
     return Completeness(False, why, Cause.PAGE_LIMIT)
 
 
-def _ignored_criteria(source: Source, listing: Listing) -> tuple[str, ...]:
+def _ignored_criteria(source: Source, listing: SearchListing) -> tuple[str, ...]:
     """Those that were typed, if nonsense does as well. It raises if no others were given."""
     search = listing.search
     if not ignores_words(source, search, listing.last):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from crawler.querying.listing import Listing
+from crawler.querying.listing import SearchListing
 from crawler.records.model import Total, TotalKind
 
 _FEWEST_SAMPLES = 5  # searches with records, for their overlap to mean anything
@@ -27,7 +27,7 @@ class Coverage:
         return self.found / self.size
 
 
-def estimate_coverage(listings: Sequence[Listing], total: Total | None) -> Coverage | None:
+def estimate_coverage(listings: Sequence[SearchListing], total: Total | None) -> Coverage | None:
     """`total` is the site's for a search of everything. None if there is too little to go on."""
     sightings = Counter(key for listing in listings for key in listing.keys)
     found = len(sightings)
@@ -48,7 +48,7 @@ def estimate_coverage(listings: Sequence[Listing], total: Total | None) -> Cover
     return Coverage(found, size, Basis.OVERLAP)
 
 
-def largest_total(listings: Sequence[Listing]) -> int:
+def largest_total(listings: Sequence[SearchListing]) -> int:
     """The source has at least as many records as it claims for any one search."""
     return max((each.total.count for each in listings if each.total), default=0)
 

@@ -13,7 +13,7 @@ _NEAR_ESTIMATE = 0.9  # of a total that the site only estimates
 _LEAST_CAP = 10
 
 
-class Listing:
+class SearchListing:
     def __init__(self, source: Source, search: Search) -> None:
         self.search = search
         self.keys: set[object] = set()  # of its records so far

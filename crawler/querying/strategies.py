@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import Self
 
 from crawler.forms.model import Field
-from crawler.querying.listing import Listing
+from crawler.querying.listing import SearchListing
 from crawler.sources import samples
 
 INFORMATIVE = 0.2  # distinct results for each submission of a template
@@ -26,7 +26,7 @@ class Strategy:
 
 @dataclass(eq=False, kw_only=True)
 class NextPage(Strategy):
-    listing: Listing
+    listing: SearchListing
     failures: int = 0
 
 

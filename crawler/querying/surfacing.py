@@ -14,7 +14,7 @@ from crawler.forms.model import Field
 from crawler.querying.completeness import Cause, Completeness, is_final, stopped_by
 from crawler.querying.coverage import Coverage, estimate_coverage, largest_total
 from crawler.querying.keywords import KeywordPicker
-from crawler.querying.listing import Listing
+from crawler.querying.listing import SearchListing
 from crawler.querying.strategies import NextPage, Strategy, Template
 from crawler.records.model import Record, ReplyError, Total
 from crawler.sources import samples
@@ -39,7 +39,7 @@ class Surfacer:
     """`fixed` criteria go with every query, and so surface only a part of the database."""
 
     def __init__(self, source: Source, fixed: Criteria) -> None:
-        self.listings: list[Listing] = []  # one for each query that was answered
+        self.listings: list[SearchListing] = []  # one for each query that was answered
         self._source = source
         self._base = source.prepare({**samples.required_criteria(source.reading), **fixed})
         reading = source.reading
@@ -50,7 +50,7 @@ class Surfacer:
         self._lists = [f for f in samples.selecting_fields(reading) if f.name not in given]
         self._keywords = KeywordPicker(samples.likely_words(reading, source.texts()))
         self._by_keyword = Strategy()
-        self._untouched = Listing(source, self._base)
+        self._untouched = SearchListing(source, self._base)
         # A choice that the form forced on us makes its untouched search less than everything.
         self._is_narrowed = not set(given.values()) <= set(fixed)
         self._strategies: list[Strategy] = [NextPage(listing=self._untouched)]
@@ -153,7 +153,7 @@ class Surfacer:
             return max(self._strategies, key=self._priority, default=None)
         return next((each for each in pending if each.failures), None)
 
-    def _breadth(self, listing: Listing) -> float:
+    def _breadth(self, listing: SearchListing) -> float:
         """About how many records a search has. 0 if one that was read to its end had as many."""
         if listing.total:
             size = listing.total.count
@@ -172,7 +172,7 @@ class Surfacer:
             return -1 if is_known else strategy.expected_new
         return strategy.expected_new if strategy.expected_new != math.inf else self._page_size - 0.5
 
-    def _spend(self, strategy: Strategy) -> tuple[Listing | None, list[Record]]:
+    def _spend(self, strategy: Strategy) -> tuple[SearchListing | None, list[Record]]:
         if isinstance(strategy, NextPage):
             self._strategies.remove(strategy)
             return self._read(strategy)
@@ -184,10 +184,10 @@ class Surfacer:
             return None, []
         return self._ask(self._base.typing(self._box, word))
 
-    def _ask(self, search: Search) -> tuple[Listing, list[Record]]:
-        return self._read(NextPage(listing=Listing(self._source, search)))
+    def _ask(self, search: Search) -> tuple[SearchListing, list[Record]]:
+        return self._read(NextPage(listing=SearchListing(self._source, search)))
 
-    def _read(self, step: NextPage) -> tuple[Listing, list[Record]]:
+    def _read(self, step: NextPage) -> tuple[SearchListing, list[Record]]:
         """A page that fails is put back, to be asked for after a few other requests."""
         listing = step.listing
         try:
@@ -208,7 +208,7 @@ class Surfacer:
         return listing, records
 
     def _review(
-        self, strategy: Strategy, listing: Listing | None, records: list[Record], new: int
+        self, strategy: Strategy, listing: SearchListing | None, records: list[Record], new: int
     ) -> None:
         strategy.brought(new)
         self._fruitless = 0 if new else self._fruitless + 1

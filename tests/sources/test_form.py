@@ -1,7 +1,7 @@
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
-from crawler.querying.listing import Listing
+from crawler.querying.listing import SearchListing
 from crawler.sources.form import FormSource
 from tests.support.querying import local, reading_of
 from tests.support.web import Answer
@@ -37,7 +37,7 @@ def test_queries_of_one_site_each_page_through_their_own_results(serve):
     reading = reading_of(FORM, f"{web.url}/")
     with FormSource(reading, settings) as one, FormSource(reading, settings) as other:
         pages = [
-            Listing(source, source.prepare({"keywords": [word]}))
+            SearchListing(source, source.prepare({"keywords": [word]}))
             for source, word in zip((one, other), words, strict=True)
         ]
         titles = [each.read_page()[0].title for each in pages * 2]
