@@ -13,6 +13,7 @@ from crawler.sources.filling import Search
 from crawler.sources.samples import mentions
 from crawler.text import plural
 
+_SAME_LIST = 0.6  # the share of records in common, since a busy list moves on between requests
 _IGNORES = "The site gives the same records for a meaningless word, so it seems to ignore"
 
 
@@ -77,9 +78,14 @@ def _ignored_criteria(source: Source, listing: SearchListing) -> tuple[str, ...]
 
 def ignores_words(source: Source, search: Search, page: ResultPage) -> bool:
     """Whether a first page has records without the typed words, and nonsense gives them too."""
-    if not search.typed or all(mentions(r.text, search.typed.values()) for r in page.records):
+    matching = sum(mentions(record.text, search.typed.values()) for record in page.records)
+    if not search.typed or matching == len(page.records):
         return False
     if (decoy := source.nonsense_page(search)) is None or not decoy.records:
         return False
-    same_total = page.total is not None and page.total == decoy.total  # though it may shuffle
-    return same_total or titles_of(decoy) == titles_of(page)
+    ours, its = titles_of(page), titles_of(decoy)
+    if not (page.total and decoy.total):
+        return len(ours & its) > _SAME_LIST * len(ours | its)
+    # With totals, a list that is shuffled can be told from one that only begins the same.
+    is_alike = bool(ours & its) or (len(page.records) == len(decoy.records) > 2 * matching)
+    return is_alike and page.total == decoy.total

@@ -24,7 +24,8 @@ WORDS_TRIED = 5
 def try_source(source: Source) -> tuple[bool, str]:
     """The verdict, and what it rests on."""
     answers: dict[frozenset[str], str] = {}  # by the titles given, what first gave them
-    same_as_nonsense, tried, failure = 0, 0, ""
+    ignored: list[bool] = []  # for each word that was answered
+    tried, failure = 0, ""
     for description, search in _trials(source):
         tried += 1
         try:
@@ -36,20 +37,19 @@ def try_source(source: Source) -> tuple[bool, str]:
             answers.setdefault(
                 titles_of(page), f"{description} gave {plural(len(page.records), 'record')}."
             )
-        if page.records and search.typed:
-            if ignores_words(source, search, page):
-                same_as_nonsense += 1
-            elif len(answers) > 1 and len(page.records) > 1:  # so the paths to them are known
-                break
+            if search.typed:
+                ignored.append(ignores_words(source, search, page))
+        if len(answers) > 1 and len(page.records) > 1 and not all(ignored):
+            break  # with several records, the paths to them are known
     best = max(answers, key=len, default=None)
     if best is None:
         return False, failure or f"No records were found in its replies to {tried} queries."
     if not best:
         return True, f"It answers, but said that it had nothing for each of {tried} queries."
+    if any(ignored) and (all(ignored) or len(answers) == 1):
+        return False, "It ignores what is typed: even a meaningless word gives the same records."
     if len(answers) > 1:
         return True, f"{answers[best]} Different searches give different answers."
-    if same_as_nonsense:
-        return False, "It ignores what is typed: even a meaningless word gives the same records."
     return True, f"{answers[best]} No other search was seen to give another answer."
 
 

@@ -4,8 +4,10 @@ import pytest
 
 from crawler.operations.catalog import get_form
 from crawler.operations.probe import probe_form
+from crawler.pages.barriers import BarrierError
 from crawler.querying.completeness import Cause
 from crawler.records.model import ReplyError
+from crawler.records.outline import NONSENSE
 from tests.support.querying import local
 from tests.support.replies import TITLES
 from tests.support.shops import AUTHOR, FORMAT, asked_in, results
@@ -112,3 +114,29 @@ def test_any_answer_clears_an_old_failure(shop, shelf):
     web.pages["/find"] = results
     shelf.query(form, NOBODY)
     assert get_form(shelf.catalog, form).obstacle is None
+
+
+@pytest.mark.parametrize("browser", [False, True])
+def test_nothing_is_sent_after_a_wall(shop, shelf, request, browser):
+    wall = Answer("<script src=/solve.js></script>", 403, {"cf-mitigated": "challenge"})
+    web, form = shop(pages={SECOND_PAGE: wall})
+    if browser:
+        request.getfixturevalue("chromium_path")
+    [report] = shelf.query(form, AUSTEN, browser=browser).reports
+    assert (report.records, report.complete, "bot wall" in report.reason) == (4, False, True)
+    assert web.fetched[-2:] == ["/find?author=Austen", SECOND_PAGE]
+    web.pages["/find"] = wall
+    web.hits.clear()
+    with pytest.raises(BarrierError) as raised:
+        shelf.query(form, AUSTEN, browser=browser)
+    assert (len(web.fetched), NONSENSE in str(raised.value)) == (2, False)
+
+
+def test_a_search_that_a_script_sends_stops_at_a_wall(serve, shelf, chromium_path):
+    page = """<input type=search id=box placeholder="Search books">
+        <button onclick="location = '/find?q=' + box.value">Search</button>"""
+    wall = Answer("<script src=/solve.js></script>", 403, {"cf-mitigated": "challenge"})
+    web = serve({"/": f"<div class=search>{page}</div>", "/find": wall})
+    with pytest.raises(BarrierError, match="bot wall"):
+        shelf.query(shelf.add(web.url + "/"), {"keywords": "Eliot"}, browser=True)
+    assert "/solve.js" not in web.fetched
