@@ -22,6 +22,7 @@ lint: .venv/.dev-installed
 bench: install
 	$(PIP) --requirement requirements/bench.txt
 	$(BIN)/python benchmarks/compare.py
+	$(BIN)/python benchmarks/broad.py
 
 # The reference pages that are made from the code.
 docs: install

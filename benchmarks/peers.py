@@ -2,6 +2,7 @@
 
 python benchmarks/peers.py breadth-first SEEDS PAGES_A_SITE    Scrapy with Formasaurus
 python benchmarks/peers.py fetch-only URLS 0                   Scrapy, reading nothing
+python benchmarks/peers.py broad SEEDS 0                       Scrapy, following every link
 """
 
 import os
@@ -34,6 +35,21 @@ class FetchOnly(Spider):
         """Nothing is read."""
 
 
+class Broad(Spider):
+    """With the settings that Scrapy's manual gives for broad crawls, and our delay."""
+
+    name = "broad"
+
+    @classmethod
+    def update_settings(cls, settings):
+        off = ("RETRY_ENABLED", "COOKIES_ENABLED", "RANDOMIZE_DOWNLOAD_DELAY")
+        values = {"CONCURRENT_REQUESTS": 100, "DOWNLOAD_DELAY": 1, "DOWNLOAD_TIMEOUT": 15}
+        settings.setdict(values | dict.fromkeys(off, False), "spider")
+
+    def parse(self, response):
+        yield from response.follow_all(css="a")
+
+
 class BreadthFirst(Spider):
     name = "breadth-first"
 
@@ -58,6 +74,6 @@ class BreadthFirst(Spider):
 if __name__ == "__main__":
     name, urls, pages = sys.argv[1:]
     process = AsyncCrawlerProcess(SETTINGS)
-    spider = {each.name: each for each in (FetchOnly, BreadthFirst)}[name]
+    spider = {each.name: each for each in (FetchOnly, Broad, BreadthFirst)}[name]
     process.crawl(spider, start_urls=Path(urls).read_text().split(), pages_a_site=int(pages))
     process.start()

@@ -1,4 +1,4 @@
-"""One, two and four workers on sites that take a while to answer.
+"""One and two workers on sites that take a while to answer.
 
     pg_virtualenv -t python benchmarks/workers.py
 
@@ -71,9 +71,9 @@ def _cpu(processes: list[subprocess.Popen]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=int, default=128)
-    parser.add_argument("--concurrency", type=int, default=16)
-    parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4])
+    parser.add_argument("--sites", type=int, default=600)
+    parser.add_argument("--concurrency", type=int, default=0)
+    parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
     options = parser.parse_args()
     print("workers  pages/s  ratio  CPU ms/page  kB stored/site")
     first = None

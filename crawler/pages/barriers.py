@@ -68,6 +68,7 @@ _REFUSALS = frozenset({202, 401, 403, 405, 412, 429, 503})
 # What a page may have of its own, outside its menus, and still be a barrier.
 _MOST_LETTERS = 1500  # a wall explains itself at length
 _MOST_LINKS = 8
+_MANY_LINKS = 40  # menus included
 _MOST_ELEMENTS = 3000
 _FEW_LETTERS = 400
 _FEW_LINKS = 3
@@ -98,12 +99,18 @@ class _Offer:
         return self.is_brief and not (self.links or self.frame_links or self.boxes)
 
 
-def barrier_of(reply: Reply, page: Page, typed: Iterable[str] = ()) -> BarrierError | None:
-    """None for content, and for a plain error status. `typed` is what a query asked for."""
+def barrier_of(
+    reply: Reply, page: Page, typed: Iterable[str] = (), *, quick: bool = False
+) -> BarrierError | None:
+    """None for content, and for a plain error status. `typed` is what a query asked for.
+
+    `quick` takes a page of many links for content, without asking whether they are only its menus.
+    """
     for name, value in _WALL_HEADERS.items():
         if re.search(value, reply.headers.get(name, "").lower()):
             return BarrierError(Barrier.WALL, reply.url, f"{name}: {reply.headers[name]}")
-    if offer := _read_offer(page, [fold(text) for text in typed if len(text) > 3]):
+    is_large = quick and next(islice(page.root.iter("a"), _MANY_LINKS, None), None) is not None
+    if not is_large and (offer := _read_offer(page, [fold(t) for t in typed if len(t) > 3])):
         for barrier, find_sign in _SIGNS:
             if sign := find_sign(reply, page, offer):
                 return BarrierError(barrier, reply.url, sign)

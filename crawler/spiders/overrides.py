@@ -33,7 +33,7 @@ _INSTEAD = {
     "URLLENGTH_LIMIT": "use --max-url-length",
     "DEPTH_*": "use --max-site-pages",
     "REDIRECT_* METAREFRESH_*": "redirects are followed, up to --max-redirects",
-    "HTTPPROXY_*": "use http_proxy, https_proxy and no_proxy",
+    "HTTPPROXY_*": "use http_proxy, https_proxy, all_proxy and no_proxy",
     "HTTPAUTH_*": "Formscout never logs in",
     "JOBDIR SCHEDULER* DUPEFILTER_*": "the frontier is kept in the catalog",
     "RETRY_* COOKIES_* COMPRESSION_* REFERER_* REFERRER_* HTTPERROR_* DOWNLOAD_HANDLERS*"

@@ -56,7 +56,7 @@ class SiteReader:
     async def read(self, lead: Lead, reply: Reply) -> None:
         """Raises `BarrierError` for a wall or a notice."""
         page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
-        is_sign_in = _check_barriers(reply, page)
+        is_sign_in = _check_barriers(lead, reply, page)
         if not (200 <= reply.status < 300 and reply.body):
             status = None if reply.status == 200 or is_sign_in else reply.status
             self._frontier.record(lead, Outcome(failed=True), status)
@@ -67,7 +67,7 @@ class SiteReader:
             and looks_script_built(page)
         ):
             page = await self._rendered(self._crawl.browser, page, reply)
-            is_sign_in = _check_barriers(reply, page)
+            is_sign_in = _check_barriers(lead, reply, page)
         # A status of None says that the reply proves nothing about a form that it lacks.
         in_doubt = lead.source == "known" and (is_sign_in or _only_stands_in(reply, page))
         status = None if in_doubt else reply.status
@@ -184,9 +184,10 @@ class SiteReader:
         return [Lead(url, "action", lead.url, lead.depth + 1) for url in own if worth_fetching(url)]
 
 
-def _check_barriers(reply: Reply, page: Page) -> bool:
+def _check_barriers(lead: Lead, reply: Reply, page: Page) -> bool:
     """True for a sign-in page, which may still link to public pages or hold a search box."""
-    if (found := barrier_of(reply, page)) and found.barrier != Barrier.SIGN_IN:
+    found = barrier_of(reply, page, quick=lead.source not in ("home", "known"))
+    if found and found.barrier != Barrier.SIGN_IN:
         raise found
     return found is not None
 
