@@ -1,174 +1,125 @@
-"""The ways in which a page's elements could be a list of records."""
+"""A candidate record, and how like another it is."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
+from collections import Counter
+from collections.abc import Sequence
 
-from crawler.pages.text import INLINE, Element, squeeze
-from crawler.records.outline import Outline, TextSize, total
-from crawler.records.words import RECORD, marks_of
+from crawler.records.nodes import HEADINGS, PageNode
+from crawler.records.outline import Outline
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+Shape = frozenset[object]
 
-_ALONE = frozenset({"li", "tr", "dt", "article"})  # a record even with none beside it
-_BOXES = ("p", "div", "td")
-_NEVER = frozenset({"html", "body", "thead", "tfoot", "th", "dd", "br", "hr", "label", "form"})
-_EMPHASIS = frozenset({"b", "em", "i", "mark", "strong", "br", "wbr", "u", "font"})
 _LONGEST_RUN = 12
-_MOST_CLASSES = 6
 _SHAPE_ELEMENTS = 80
+_NO_STEP: Shape = frozenset([None])
 
 
-@dataclass(frozen=True, eq=False)
 class Block:
-    """A candidate record: an element, or a run of siblings with the text between them."""
+    """An element, or a run of siblings with the text between and after them."""
 
-    outline: Outline
-    nodes: tuple[Element, ...]
-    is_run: bool = False
+    __slots__ = ("_shape", "end", "head", "is_run", "letters", "new", "nodes", "outline", "start")
+
+    def __init__(self, outline: Outline, nodes: Sequence[PageNode], is_run: bool = False) -> None:
+        self.outline, self.nodes, self.is_run = outline, nodes, is_run
+        self.head = nodes[0]
+        self.start = start = nodes[0].start
+        self.end = end = nodes[-1].end + is_run
+        self.letters = outline.letters_before[end] - outline.letters_before[start]
+        self.new = outline.new_before[end] - outline.new_before[start]
+        self._shape: Shape | None = None
 
     @property
-    def head(self) -> Element:
-        return self.nodes[0]
-
-    @cached_property
-    def size(self) -> TextSize:
-        sizes = [self.outline.sizes[node] for node in self.nodes]
-        if self.is_run and (parent := self.head.getparent()) is not None:
-            sizes += [self.outline.size_of_text(node.tail, parent) for node in self.nodes]
-        return total(sizes)
-
-    @cached_property
     def text(self) -> str:
-        pieces = (self.outline.spaced_text(n) + (n.tail or "") * self.is_run for n in self.nodes)
-        return squeeze("".join(pieces))
+        return self.outline.text(self)
 
-    @cached_property
-    def links(self) -> list[Element]:
-        return [each for each in self.elements() if each.tag == "a" and "href" in each.attrib]
+    @property
+    def links(self) -> list[PageNode]:
+        return self.outline.links_in(self)
 
-    @cached_property
-    def shape(self) -> frozenset[str]:
+    @property
+    def tags(self) -> list[str]:
+        return self.outline.tags[self.head.index : self.nodes[-1].stop]
+
+    @property
+    def shape(self) -> Shape:
         """Its kinds of element, each with its parent's."""
-        inner = islice(self.elements(), _SHAPE_ELEMENTS)
-        return frozenset(
-            f"{parent.tag!s}/{each.tag!s}"
-            for each in inner
-            if each.tag not in _EMPHASIS and (parent := each.getparent()) is not None
-        )
+        if self._shape is None:
+            first = self.head.index + 1
+            stop = min(self.nodes[-1].stop, first + _SHAPE_ELEMENTS)
+            self._shape = frozenset((self.head.tag, *self.outline.steps[first:stop])) - _NO_STEP
+        return self._shape
 
-    def elements(self) -> Iterator[Element]:
-        return (each for node in self.nodes for each in self.outline.walk(node))
+    def elements(self) -> list[PageNode]:
+        return self.outline.nodes[self.head.index : self.nodes[-1].stop]
 
 
 Group = tuple[Block, ...]
 
 
-def groups_under(outline: Outline, parent: Element) -> Iterator[Group]:
-    """Each set of like children, alone and with what follows each of them."""
-    children = outline.children(parent)
-    for heads in _like_children(outline, children):
-        first = heads[0]
-        if len(heads) > 1 or first.tag in _ALONE or marks_of(first) & RECORD:
-            if first.tag != "dt":
-                yield tuple(Block(outline, (head,)) for head in heads)
-        elif not (outline.sizes[first].links and first.tag in (*HEADINGS, *_BOXES, "a", "b")):
-            continue
-        elif first.tag in _BOXES or _has_heading(first):
-            yield (Block(outline, (first,)),)
-        if runs := runs_from(outline, heads):
-            yield runs
+def blocks_of(outline: Outline, heads: Sequence[PageNode]) -> Group:
+    return tuple([Block(outline, (head,)) for head in heads])
 
 
-def _like_children(outline: Outline, children: list[Element]) -> list[tuple[Element, ...]]:
-    by_tag: defaultdict[object, list[Element]] = defaultdict(list)
-    for child in children:
-        size = outline.sizes[child]
-        if child.tag not in _NEVER and (size.letters or size.links) and not _heads_table(child):
-            by_tag[child.tag].append(child)
-    sets: list[Sequence[Element]] = []
-    for tag, same in by_tag.items():
-        if tag == "td":  # a cell is a record only in a table that lays out a grid
-            same = [cell for cell in same if _is_card(outline, cell)]
-        classes = Counter(name for each in same for name in each.get("class", "").split())
-        sets += [same, [each for each in same if outline.sizes[each].links]]
-        sets += [
-            [each for each in same if name in each.get("class", "").split()]
-            for name, _ in classes.most_common(_MOST_CLASSES)
-        ]
-        if tag == "tr":
-            widths = Counter(len(row) for row in same).most_common(2)
-            sets += [[row for row in same if len(row) == width] for width, _ in widths]
-    return [heads for heads in dict.fromkeys(map(tuple, sets)) if heads]
-
-
-def _has_heading(element: Element) -> bool:
-    return next(element.iterdescendants(*HEADINGS), None) is not None
-
-
-def _heads_table(row: Element) -> bool:
-    if row.tag != "tr":
-        return False
-    parent = row.getparent()
-    return row.find("td") is None or (parent is not None and parent.tag in ("thead", "tfoot"))
-
-
-def _is_card(outline: Outline, cell: Element) -> bool:
-    inside = cell.iterdescendants()
-    return bool(outline.sizes[cell].links) and any(each.tag not in INLINE for each in inside)
-
-
-def runs_from(outline: Outline, heads: Sequence[Element]) -> Group:
+def runs_from(outline: Outline, heads: Sequence[PageNode]) -> Group:
     """Each head with the siblings up to the next. Empty if that adds nothing to the heads."""
     starts = set(heads)
-    runs = []
-    for head in heads:
-        run = [head]
-        for node in islice(head.itersiblings(), _LONGEST_RUN):
-            if node in starts or _ends_run(node, head):
-                break
-            if node in outline.sizes and (node not in outline.aside or head in outline.aside):
-                run.append(node)
-        runs.append(run)
-    if heads[0].tag in INLINE and all(node.tag in INLINE for run in runs for node in run):
+    runs = [_run(outline, head, starts) for head in heads]
+    if heads[0].style.inline and all(node.style.inline for run in runs for node in run):
         return ()  # the links of one line
     if len(runs) > 1:  # the last has no next head to stop it
-        usual = {kind_of(node) for run in runs[:-1] for node in run[1:]}
+        usual = {node.style.kind for run in runs[:-1] for node in run[1:]}
         last = runs[-1][: max(map(len, runs[:-1]))]
-        odd = (at for at, node in enumerate(last) if at and kind_of(node) not in usual)
+        odd = (at for at, node in enumerate(last) if at and node.style.kind not in usual)
         runs[-1] = last[: next(odd, len(last))]
-    blocks = tuple(Block(outline, tuple(run), is_run=True) for run in runs)
-    grown = sum(block.size.letters > outline.sizes[block.head].letters + 2 for block in blocks)
-    # Stripes, such as `odd` and `even`, make like records look like a head and its body.
-    striped = any(
-        node.tag == block.head.tag
-        and node.tag not in INLINE
-        and Block(outline, (node,)).shape == Block(outline, (block.head,)).shape
-        and len(node) == len(block.head)
-        for block in blocks[:3]
-        for node in block.nodes[1:]
-    )
-    return blocks if heads[0].tag == "dt" or (2 * grown >= len(blocks) and not striped) else ()
+    blocks = tuple([Block(outline, run, is_run=True) for run in runs])
+    if heads[0].tag == "dt":
+        return blocks
+    grown = sum(block.letters > outline.letters(block.head) + 2 for block in blocks)
+    return blocks if 2 * grown >= len(blocks) and not any(map(_is_striped, blocks[:3])) else ()
 
 
-def _ends_run(node: Element, head: Element) -> bool:
+def _run(outline: Outline, head: PageNode, starts: set[PageNode]) -> list[PageNode]:
+    run, nodes, stop = [head], outline.nodes, head.parent.stop
+    while run[-1].stop < stop and len(run) <= _LONGEST_RUN:
+        node = nodes[run[-1].stop]
+        if node in starts or _ends_run(node, head):
+            break
+        if outline.is_aside(node) and not outline.is_aside(head):
+            break
+        run.append(node)
+    return run
+
+
+def _ends_run(node: PageNode, head: PageNode) -> bool:
     if node.tag in HEADINGS:
-        return head.tag not in HEADINGS or str(node.tag) <= str(head.tag)
+        return head.tag not in HEADINGS or node.tag <= head.tag
     return node.tag == "form" or (head.tag == "dt" and node.tag != "dd")
 
 
-def kind_of(element: Element) -> str:
-    """Its tag and first class, which is seldom the one that varies from record to record."""
-    first = next(iter(element.get("class", "").split()), "")
-    return f"{element.tag!s}.{first.rstrip('0123456789')}"
+def _is_striped(run: Block) -> bool:
+    """Stripes, such as `dark` and `light`, make like records look like a head and its body."""
+    head = run.head
+    return not head.style.inline and any(
+        node.tag == head.tag
+        and len(node.children) == len(head.children)
+        and Block(run.outline, (node,)).shape == Block(run.outline, (head,)).shape
+        for node in run.nodes[1:]
+    )
 
 
-def likeness(one: frozenset[str], other: frozenset[str]) -> float:
-    return len(one & other) / len(one | other) if one or other else 1.0
+def likeness(one: Shape, other: Shape) -> float:
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared) if one or other else 1.0
 
 
-def usual_shape(group: Group) -> frozenset[str]:
-    counts = Counter(part for block in group for part in block.shape)
-    return frozenset(part for part, count in counts.items() if 2 * count > len(group))
+def usual_shape(group: Sequence[Block]) -> Shape:
+    counts = Counter([part for block in group for part in block.shape])
+    return frozenset([part for part, count in counts.items() if 2 * count > len(group)])
+
+
+def sample_of(group: Group, size: int) -> Group:
+    """Pairs of neighbours, since a stride could fall on every other row."""
+    if len(group) <= size:
+        return group
+    pairs = size // 2
+    starts = (n * (len(group) - 2) // (pairs - 1) for n in range(pairs))
+    return tuple([block for at in starts for block in group[at : at + 2]])

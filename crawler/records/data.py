@@ -1,85 +1,198 @@
 """Records from a reply that is data and not a page: JSON, RSS or Atom."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from lxml import etree
 
-from crawler.net.messages import Reply
-from crawler.net.urls import resolve
-from crawler.pages.parse import parse_page
-from crawler.pages.text import squeeze
-from crawler.records.extraction import LONGEST_TEXT, LONGEST_TITLE
-from crawler.records.model import Record, ReplyError, ResultPage
+from crawler.net.messages import Reply, Request
+from crawler.net.urls import resolve, site_of
+from crawler.records.extraction import LONGEST_TITLE
+from crawler.records.field_words import COMMON_LABELS, TITLE_LABELS, phrases, plain_label, words
+from crawler.records.flatten import LONGEST_TEXT, flatten
+from crawler.records.identity import record_keys
+from crawler.records.model import Record, ReplyError, ResultPage, Total, TotalKind
+from crawler.records.naming import labelled_fields
+from crawler.records.reader import ReplyContext
+from crawler.records.values import locale_for
 from crawler.records.words import TITLE, words_in
 
 _DEEPEST = 5
-_ADDRESS = frozenset({"url", "link", "href", "uri", "permalink"})
+_ADDRESS = words("keys", "address")
+_IDENTIFIER, _RECORDS, _NOT_RECORDS, _TOTAL, _ESTIMATE, _NEXT, _MORE, _WRAPPERS = (
+    phrases("keys", key)
+    for key in "identifier records not_records total estimate next more wrappers".split()
+)
+_NOT_COUNTED = {*_NOT_RECORDS, "shards"} - {"links"}
+
+Row = dict[str, Any]
 
 
-def read_data(reply: Reply) -> ResultPage | None:
+def read_data(reply: Reply, context: ReplyContext) -> ResultPage | None:
     """None for a page."""
     kind = reply.headers.get("content-type", "").partition(";")[0].strip().lower()
     if not kind or "html" in kind:
         return None
     try:
         if kind.endswith("json"):
-            rows = max(_lists(json.loads(reply.body)), key=len, default=[])
+            rows, about = _read_json(json.loads(reply.body))
         elif kind.endswith("xml"):
-            rows = _entries(reply.body)
+            rows, about = _read_feed(reply.body)
         else:
             raise ReplyError(f"The site answered with {kind[:80]}, which is not a list of results.")
     except (ValueError, RecursionError, etree.XMLSyntaxError):
         raise ReplyError(f"The site answered with {kind[:80]} that cannot be read.") from None
-    return ResultPage(tuple(_record(row, reply.url) for row in rows), says_empty=not rows)
+    records = records_of(rows or [], reply.url, context, reply.headers.get("content-language", ""))
+    total = _total(about, len(records))
+    following = _next(about, reply.url) if records else None
+    return ResultPage(
+        records,
+        following,
+        says_empty=not records and (total == Total(0) or (rows == [] and total is None)),
+        total=total,
+        more_by_script=bool(records) and not following and any(map(about.get, _MORE + _NEXT)),
+    )
 
 
-def _lists(value: Any, depth: int = 0) -> Iterator[list[dict[str, Any]]]:
+def _read_json(value: Any) -> tuple[list[Row] | None, Row]:
+    """The records, if it has a list for them, and what is said beside that list."""
+    if isinstance(value, dict) and isinstance(error := value.get("error"), str | dict) and error:
+        raise ReplyError(f"The site answered: {str(error)[:LONGEST_TITLE]}")
+    lists = _lists(value, "")
+    _, rows = max(lists, key=lambda each: (each[0] in _RECORDS, len(each[1])), default=("", None))
+    about: Row = {}
+    for name, said in _values(value):
+        about.setdefault(name, said)
+    return rows, about
+
+
+def _lists(value: Any, name: str, depth: int = 0) -> Iterator[tuple[str, list[Row]]]:
     if isinstance(value, list) and all(isinstance(each, dict) for each in value):
-        yield value
+        yield name, value
     elif isinstance(value, dict) and depth < _DEEPEST:
-        if depth == 0 and isinstance(error := value.get("error"), str | dict) and error:
-            raise ReplyError(f"The site answered: {str(error)[:LONGEST_TITLE]}")
-        for each in value.values():
-            yield from _lists(each, depth + 1)
+        for key, each in value.items():
+            if plain_label(key) not in _NOT_RECORDS:
+                yield from _lists(each, plain_label(key), depth + 1)
 
 
-def _entries(body: bytes) -> list[dict[str, Any]]:
+def _values(value: Any) -> Iterator[tuple[str, Any]]:
+    """The members outside all lists, the outermost first."""
+    level = [value] if isinstance(value, dict) else []
+    for _ in range(3):
+        members = [(plain_label(key), each) for row in level for key, each in row.items()]
+        yield from members
+        level = [
+            each for name, each in members if isinstance(each, dict) and name not in _NOT_COUNTED
+        ]
+
+
+def _unwrapped(row: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Search engines put a record's own members one level down."""
+    inner = [key for key in row if plain_label(key) in _WRAPPERS and isinstance(row[key], dict)]
+    return {k: v for k, v in row.items() if k != inner[0]} | row[inner[0]] if inner else row
+
+
+def _read_feed(body: bytes) -> tuple[list[Row], Row]:
     root = etree.fromstring(body, etree.XMLParser(resolve_entities=False))
     if etree.QName(root).localname not in ("rss", "feed", "RDF"):
         raise ValueError
-    return [
-        {
-            etree.QName(part).localname: part.get("href") or part.text
-            for part in entry.iterchildren("{*}*")
-            if part.get("rel", "alternate") == "alternate"
-        }
-        for entry in root.iter("{*}item", "{*}entry")
-    ]
+    about: Row = {"total": (root.findtext(".//{*}totalResults") or "").strip()}
+    for link in root.iter("{*}link"):
+        if link.get("rel") == "next":
+            about.setdefault("next", link.get("href"))
+    return [_entry(entry) for entry in root.iter("{*}item", "{*}entry")], about
 
 
-def _record(row: dict[str, Any], base: str) -> Record:
-    columns = {
-        name: _plain(str(value)[:LONGEST_TEXT], base)
-        for name, value in row.items()
-        if isinstance(value, str | int | float)
-    }
-    addresses = (resolve(text, base) for name, text in columns.items() if words_in(name) & _ADDRESS)
-    titles = [text for name, text in columns.items() if name.lower() == "title"]
-    titles += [text for name, text in columns.items() if words_in(name) & TITLE]
-    title = next(filter(None, (*titles, *columns.values())), "")
-    text = " ".join(text for name, text in columns.items() if not words_in(name) & _ADDRESS)
-    url, title, text = (
-        next(filter(None, addresses), None),
-        title[:LONGEST_TITLE],
-        text[:LONGEST_TEXT],
+def _entry(entry: etree._Element) -> Row:
+    row: dict[str, list[str]] = {}
+    for part in entry.iterchildren("{*}*"):
+        name = etree.QName(part).localname
+        stated = (part.get("href"), part.findtext("{*}name"), part.get("term"), part.get("url"))
+        text = next(filter(None, stated), None) or "".join(part.itertext())
+        if part.get("rel", "alternate") == "alternate" and text.strip():
+            row.setdefault(name, []).append(text)
+    return {name: each[0] if name in ("title", "link") else each for name, each in row.items()}
+
+
+def _total(about: Row, shown: int) -> Total | None:
+    for name in (*_TOTAL, *_ESTIMATE):
+        said, kind = about.get(name), TotalKind.ESTIMATE if name in _ESTIMATE else TotalKind.EXACT
+        if isinstance(said, dict):  # Elasticsearch's
+            kind = TotalKind.AT_LEAST if said.get("relation") == "gte" else kind
+            said = said.get("value")
+        # A bare `count` is as often of the page as of the search.
+        least = shown + (name == "count" and "next" not in about)
+        if str(said).isdecimal() and len(str(said)) < 16 and int(str(said)) >= least:
+            return Total(int(str(said)), kind)
+    return None
+
+
+def _next(about: Row, base: str) -> Request | None:
+    stated = (
+        each.get("href") if isinstance(each, dict) else each for each in map(about.get, _NEXT)
     )
-    return Record(title, url, text, columns, key=(url, title) if url else ("", text))
+    written = (
+        each for each in stated if isinstance(each, str) and each.startswith(("http", "/", "?"))
+    )
+    url = next((resolve(each, base) for each in written), None)
+    return Request("GET", url) if url and url != base and site_of(url) == site_of(base) else None
 
 
-def _plain(text: str, base: str) -> str:
-    body = text.encode(errors="replace")
-    if "</" not in text:
-        return squeeze(body.decode())
-    return parse_page(base, body, {"content-type": "text/html; charset=utf-8"}).text
+def records_of(
+    rows: Sequence[Mapping[str, Any]], url: str, context: ReplyContext, language: str = ""
+) -> tuple[Record, ...]:
+    """Objects as JSON has them, from a reply at `url`."""
+    columns = [flatten(_unwrapped(row)) for row in rows]
+    titles = [_title_key(row) for row in columns]
+    links = [_address_key(row, url) for row in columns]
+    rest = [
+        {key: text for key, text in row.items() if key not in (title, link)}
+        for row, title, link in zip(columns, titles, links, strict=True)
+    ]
+    naming = context.for_fields(locale_for(language, url), url)
+    fields = labelled_fields(rest, naming, for_machines=True)
+    names = [
+        row[key][:LONGEST_TITLE] if key else "" for row, key in zip(columns, titles, strict=True)
+    ]
+    urls = [
+        resolve(row[key], url) if key else None for row, key in zip(columns, links, strict=True)
+    ]
+    texts = [
+        " ".join(text for key, text in row.items() if not words_in(key) & _ADDRESS)[:LONGEST_TEXT]
+        for row in columns
+    ]
+    keys = record_keys(urls, names, texts, context.typed)
+    keys = [own or key for own, key in zip(_own_keys(columns), keys, strict=True)]
+    return tuple(map(Record, names, urls, texts, columns, keys, fields))
+
+
+def _title_key(row: dict[str, str]) -> str | None:
+    filled = [key for key, text in row.items() if text]
+    named = sorted(
+        (key for key in filled if plain_label(key) in TITLE_LABELS),
+        key=lambda key: TITLE_LABELS.index(plain_label(key)),
+    )
+    marked = (key for key in filled if words_in(key) & TITLE)
+    worded = (key for key in filled if any(map(str.isalpha, row[key])) and not _is_address(key))
+    return next(iter((*named, *marked, *worded, *filled)), None)
+
+
+def _is_address(key: str) -> bool:
+    return bool(words_in(key) & _ADDRESS) and plain_label(key) not in COMMON_LABELS
+
+
+def _address_key(row: dict[str, str], base: str) -> str | None:
+    """A bare word or number would resolve too, to an address that is not there."""
+    keys = (key for key, text in row.items() if _is_address(key) and set(text) & set("/?."))
+    return next((key for key in keys if resolve(row[key], base)), None)
+
+
+def _own_keys(rows: Sequence[dict[str, str]]) -> list[tuple[str, str] | None]:
+    """The source's own identifiers. One that different records share identifies neither."""
+    ids = [
+        next((v for k, v in row.items() if v and plain_label(k) in _IDENTIFIER), "") for row in rows
+    ]
+    counts = Counter(ids)
+    return [("", f"id {each}") if each and counts[each] == 1 else None for each in ids]

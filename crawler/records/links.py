@@ -1,125 +1,79 @@
 """Which of a record's links leads to the record."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
-from urllib.parse import parse_qsl, unquote_plus
 
-from crawler.attributes.words import fold
 from crawler.net.urls import site_of
-from crawler.pages.text import Element, squeeze
-from crawler.records.blocks import HEADINGS, Block, Group
-from crawler.records.outline import Outline
-from crawler.records.words import ACTIONS, SIDE_PATHS, TITLE, marks_of, plain, words_in
+from crawler.records.blocks import Block, Group
+from crawler.records.nodes import PageNode
+from crawler.records.outline import Outline, Span
+from crawler.records.searches import searches_again
+from crawler.records.titles import link_of
+from crawler.records.words import ACTIONS, SIDE_PATHS, plain, words_in
 
 _MOST_LINKS = 12
 
 
 @dataclass(frozen=True)
-class RecordLink:
-    element: Element
+class _PlacedLink:
+    node: PageNode
     url: str
-    text: str
-    place: str  # the same for the link that does the same job in another record
-    is_title: bool
+    place: object  # the same for the link that does the same job in another record
 
 
-def main_links(group: Group) -> list[RecordLink | None]:
-    """One for each block."""
-    links = [_links_of(block) for block in group]
-    by_place: dict[str, list[RecordLink]] = {}
-    merit: Counter[str] = Counter()
-    for own in links:
-        for link in own:
-            by_place.setdefault(link.place, []).append(link)
+def main_links(group: Group, titles: Sequence[Span | None]) -> list[PageNode | None]:
+    """One for each block: its title's, if the titles have links that differ."""
     outline = group[0].outline
+    own = (link_of(outline, title) if title else None for title in titles)
+    links = [link if link and outline.address(link) else None for link in own]
+    addresses = [outline.address(link) for link in links if link]
+    if 2 * len(set(addresses)) <= len(addresses):
+        return _likeliest_links(group)
+    if len(addresses) == len(group):
+        return links
+    lacking = iter(_likeliest_links(tuple(b for b, a in zip(group, links, strict=True) if not a)))
+    return [link or next(lacking) for link in links]
+
+
+def _likeliest_links(group: Group) -> list[PageNode | None]:
+    outline = group[0].outline
+    links = [_links_of(block) for block in group]
+    by_place: defaultdict[object, list[str]] = defaultdict(list)
+    merits: defaultdict[object, list[int]] = defaultdict(list)
     for own in links:
-        repeats = Counter(link.url for link in own)
+        repeats = Counter([link.url for link in own])
         for order, link in enumerate(own):
-            merit[link.place] += _merit(outline, link, order, repeats[link.url])
+            by_place[link.place].append(link.url)
+            if len(merits[link.place]) < 5:
+                merits[link.place].append(_merit(outline, link, order, repeats[link.url]))
     worth = {
-        place: (merit[place] / len(same) + 12 * len({link.url for link in same}) / len(group))
-        for place, same in by_place.items()
+        place: sum(merits[place]) / len(merits[place]) + 12 * len(set(urls)) / len(group)
+        for place, urls in by_place.items()
     }
-    return [max(own, key=lambda link: worth[link.place], default=None) for own in links]
+    best = (max(own, key=lambda link: worth[link.place], default=None) for own in links)
+    return [link.node if link else None for link in best]
 
 
-def _merit(outline: Outline, link: RecordLink, order: int, repeats: int) -> int:
-    beside = words_in(link.url.split("/", 3)[3][:200]) | marks_of(link.element)
+def _merit(outline: Outline, link: _PlacedLink, order: int, repeats: int) -> int:
+    beside = words_in(link.url.split("/", 3)[3][:200]) | link.node.marks
+    text = outline.text(link.node)
     return (
-        4 * link.is_title
-        + 3 * (order == 0)
+        3 * (order == 0)
         + 2 * (repeats > 1)
-        + (len(link.text) > 15)
+        + (len(text) > 15)
         + (site_of(link.url) == site_of(outline.page.url))
         - 4 * bool(beside & SIDE_PATHS)
-        - 5 * (plain(link.text) in ACTIONS)
+        - 5 * (plain(text[:40]) in ACTIONS)
         - 6 * searches_again(outline, link.url)
     )
 
 
-def _links_of(block: Block) -> list[RecordLink]:
+def _links_of(block: Block) -> list[_PlacedLink]:
     found = []
-    seen: Counter[str] = Counter()
-    for element in block.links[:_MOST_LINKS]:
-        if url := address_of(block.outline, element):
-            above = _up_to(element, block.nodes)
-            place = "/".join(_step(each) for each in above)
-            seen[place] += 1
-            around = (*above[:3], *islice(element.iterdescendants(), 6))
-            is_title = any(each.tag in HEADINGS or marks_of(each) & TITLE for each in around)
-            text = block.outline.text(element)
-            found.append(RecordLink(element, url, text, f"{place} {seen[place]}", is_title))
+    seen: Counter[int] = Counter()
+    for node in block.links[:_MOST_LINKS]:
+        if url := block.outline.address(node):
+            seen[node.path] += 1
+            found.append(_PlacedLink(node, url, (node.path, seen[node.path])))
     return found
-
-
-def _up_to(element: Element, tops: Sequence[Element]) -> list[Element]:
-    line = [element]
-    while line[-1] not in tops and (parent := line[-1].getparent()) is not None:
-        line.append(parent)
-    return line
-
-
-def _step(element: Element) -> str:
-    row = element.getparent()
-    return (
-        f"td{row.index(element)}" if element.tag == "td" and row is not None else str(element.tag)
-    )
-
-
-def address_of(outline: Outline, link: Element) -> str | None:
-    """With its fragment, which may be all that tells two records apart."""
-    reference, mark, fragment = link.get("href", "").strip().partition("#")
-    url = outline.page.resolve(reference) if reference else None
-    return url and url + (mark + fragment if fragment else "")
-
-
-def searches_again(outline: Outline, url: str) -> bool:
-    """Whether a link keeps the page's query, as facets, sort orders and other pages do."""
-    path, _, query = url.partition("#")[0].partition("?")
-    own_path, _, own_query = outline.page.url.partition("?")
-    if path.rstrip("/") != own_path.rstrip("/"):
-        return False
-    own = {pair for pair in _pairs(own_query) if pair[1]}
-    if typed := {pair for pair in own if squeeze(fold(pair[1])) in outline.typed}:
-        return not typed.isdisjoint(_pairs(query))
-    if own:
-        return own <= set(_pairs(query))
-    return any(text in fold(unquote_plus(url)) for text in outline.typed)
-
-
-def is_a_search(outline: Outline, url: str) -> bool:
-    """This search again, or one for other words, as "Did you mean" offers."""
-    path, _, query = url.partition("?")
-    own_path, _, own_query = outline.page.url.partition("?")
-    boxes = {name for name, value in _pairs(own_query) if squeeze(fold(value)) in outline.typed}
-    others = {name for name, _ in _pairs(query)}
-    own = {name for name, _ in parse_qsl(own_query, keep_blank_values=True)}
-    return searches_again(outline, url) or (
-        path == own_path and bool(boxes & others) and others <= own
-    )
-
-
-def _pairs(query: str) -> list[tuple[str, str]]:
-    return parse_qsl(query.replace(";", "&"))

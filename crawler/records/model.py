@@ -14,7 +14,7 @@ class ReplyError(FormscoutError):
 
 
 @dataclass(frozen=True)
-class Field:
+class RecordField:
     text: str  # as on the page
     value: str | int | float  # a number, a date in ISO 8601, an absolute address, or clean text
     currency: str | None = None  # of a price, in ISO 4217, if the page leaves no doubt
@@ -27,7 +27,7 @@ class Record:
     text: str
     columns: Mapping[str, str] = field(default_factory=dict)  # a table's cells, by heading
     key: tuple[str, str] = ("", "")  # equal for one record under two queries
-    fields: Mapping[str, Field] = field(default_factory=dict)
+    fields: Mapping[str, RecordField] = field(default_factory=dict)
 
     @property
     def id(self) -> str:

@@ -1,57 +1,68 @@
 """What a page says in place of results: that there are none, or that something failed."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from crawler.attributes.words import fold
-from crawler.pages.text import INLINE, Element
-from crawler.records.outline import Outline
-from crawler.records.words import ERROR, SAYS_EMPTY, SAYS_ERROR, marks_of
+from crawler.records.outline import Outline, Span, Stretch
+from crawler.records.words import ERROR, SAYS_EMPTY, SAYS_ERROR
 
 _LONGEST_NOTICE = 400
 
 
 @dataclass(frozen=True)
 class Notices:
-    empty: bool
-    error: str  # the page's own words
+    empty: bool = False
+    error: str = ""  # the page's own words
 
 
-def read_notices(outline: Outline, inside: Container[Element] = ()) -> Notices:
-    """Text `inside` the records is skipped: a record may itself mention an error."""
+def read_notices(outline: Outline, parts: Sequence[Span] | None = None) -> Notices:
+    """In some `parts` of the page, or all of it. A record may itself mention an error."""
     empty, errors = False, list[str]()
     refused = False  # an error about this query outranks a "nothing found" beside it
-    for element in _lines(outline):
-        if element in inside:
-            continue
-        text = outline.text(element)[:_LONGEST_NOTICE]
+    for line in _lines(outline, [outline.root] if parts is None else parts):
+        text = outline.text(line)[:_LONGEST_NOTICE]
         said = fold(text)
         for typed in outline.typed:  # a search for "fatal error" has not failed
             said = said.replace(typed, "x") if len(typed) > 3 else said
-        if SAYS_EMPTY.search(said):
+        if says_empty(said):
             empty = True
-        elif SAYS_ERROR.search(said) and not _is_link(outline, element):
+        elif _says_error(said) and not _is_link(outline, line):
             errors.insert(0, text)
-            refused |= outline.baseline_page is not None and outline.sizes[element].new > 0
-        elif _marked_as_error(element):
+            refused |= outline.baseline_page is not None and outline.new(line) > 0
+        elif parts is None and _marked_as_error(outline, line):
             errors.append(text)
     return Notices(empty and not refused, max(errors[:2], key=len, default=""))
 
 
-def _lines(outline: Outline) -> Iterator[Element]:
-    """The blocks that have words of their own, outside the navigation."""
-    for element, size in outline.sizes.items():
-        if size.letters and element.tag not in INLINE and element not in outline.aside:
-            blocks = [each for each in outline.children(element) if each.tag not in INLINE]
-            if size.letters > sum(outline.sizes[each].letters for each in blocks):
-                yield element
+@lru_cache(maxsize=4096)  # a site's pages share most of their lines
+def says_empty(text: str) -> bool:
+    return SAYS_EMPTY.search(fold(text)) is not None
 
 
-def _is_link(outline: Outline, element: Element) -> bool:
-    linked = sum(outline.sizes[each].letters for each in outline.walk(element) if each.tag == "a")
-    return 2 * linked > outline.sizes[element].letters
+@lru_cache(maxsize=4096)
+def _says_error(said: str) -> bool:
+    return SAYS_ERROR.search(said) is not None
 
 
-def _marked_as_error(element: Element) -> bool:
-    near = (element, element.getparent(), *element[:3])
-    return any(each is not None and each.tag != "body" and marks_of(each) & ERROR for each in near)
+def _lines(outline: Outline, parts: Sequence[Span]) -> Iterator[Stretch]:
+    """Those with words of their own, outside the navigation."""
+    reached = 0
+    for part in parts:
+        for at in outline.spoken(part):
+            owner = outline.owners[at]
+            if at >= reached and owner.tag != "a" and not outline.is_aside(owner):
+                line = outline.line_at(at)
+                reached = line.end
+                yield line
+
+
+def _is_link(outline: Outline, line: Span) -> bool:
+    return 2 * sum(map(outline.letters, outline.links_in(line))) > outline.letters(line)
+
+
+def _marked_as_error(outline: Outline, line: Span) -> bool:
+    owner = outline.owners[outline.spoken(line)[0]]
+    near = (owner, *owner.ancestors(1 + owner.style.inline))
+    return any(each.tag != "body" and each.marks & ERROR for each in near)

@@ -1,114 +1,101 @@
 """The way from one page of results to the next."""
 
 import re
-from collections.abc import Container, Iterator
-from dataclasses import replace
-from itertools import islice
+from collections import Counter
+from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote_plus
 
-from crawler.attributes.words import fold, split_words
-from crawler.forms.model import SUBMIT_TYPES, Field, Form
-from crawler.forms.reader import read_forms
-from crawler.forms.submission import build_request, read_target
+from crawler.attributes.words import fold
+from crawler.forms.model import Form
 from crawler.net.messages import Request
 from crawler.net.urls import site_of
-from crawler.pages.text import Element, visible_text
-from crawler.records.links import searches_again
+from crawler.records.blocks import Group
 from crawler.records.model import Paging
 from crawler.records.outline import Outline
-from crawler.records.words import (
-    ARROWS,
-    BESIDE,
-    COUNTERS,
-    CURSORS,
-    MORE,
-    NEXT,
-    SIZES,
-    marks_of,
-    words_in,
-)
+from crawler.records.pager_forms import form_request
+from crawler.records.pagers import Pager, PagerControl, Sign
+from crawler.records.searches import pairs_in, searches_again
+from crawler.records.words import COUNTERS, CURSORS, SIZES, words_in
 
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
+_GOES_TO = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*(?:;|$)""")
+_ADDRESSES = ("href", "data-href", "data-url", "data-next-url", "hx-get")
 _DIGITS = re.compile(r"\d+")
-_LONGEST_CAPTION = 60
+_TRIED = 5
+_NEAR = 200  # letters from the list
 
 
-def next_request(
-    outline: Outline,
-    inside: Container[Element],
-    number: int,
-    shown: int,
-    submitted: Form | None = None,
-) -> Request | None:
-    """What follows page `number`, of `shown` records. No pager is `inside` a record."""
+@dataclass(frozen=True)
+class Onward:
+    request: Request | None = None
+    by_script: bool = False  # there is a next page, but no request that we could make for it
+
+
+def find_next(group: Group, number: int, submitted: Form | None = None) -> Onward:
+    """What follows page `number`, whose records are `group`."""
+    outline = group[0].outline
+    pager = Pager(group, number)
+    passed = {_address(outline, control) for control in pager.passed} - {None}
     offers = []
-    for order, control in enumerate(outline.page.root.iter("a", "link", "button", "input")):
-        if control not in inside and (confidence := _confidence(control, number, shown)):
-            url = outline.page.resolve(control.get("href", ""))
-            related = control.tag not in ("a", "link") or url is None or _continues(outline, url)
-            # A bare "Next" elsewhere may be a tour's or a gallery's.
-            if related or confidence > 4 or (confidence == 4 and _DIGITS.search(_path_of(url))):
-                offers.append((related, confidence, -order, control))
-    for *_, control in sorted(offers, key=lambda offer: offer[:3], reverse=True)[:5]:
+    for control, sign in pager.offers:
+        url = _address(outline, control)
+        if url in passed or (url and _goes_back(outline.page.url, url)):
+            continue
+        if url and sign < Sign.WORD and sign != Sign.MORE and not _counts_on(outline.page.url, url):
+            continue
+        related = url is None or _continues(outline, url)
+        if related or _stands_alone(control, sign, url or "", pager):
+            offers.append((url is not None and related, sign, -control.distance, control))
+    offers.sort(key=lambda offer: offer[:3], reverse=True)
+    for *_, control in offers[:_TRIED]:
         if request := _request(outline, control, submitted):
-            return request
-    return None
+            return Onward(request)
+    # Among links that work, a "Next" that leads nowhere marks the last page.
+    by_script = not passed and any(_promises_more(outline, each[-1], each[1]) for each in offers)
+    return Onward(by_script=by_script)
 
 
-def _confidence(control: Element, number: int, shown: int) -> float:
-    """How clearly a control says that it leads to the next page; 0 if it does not."""
-    parent = control.getparent()
-    marks = marks_of(control) | (marks_of(parent) if parent is not None else frozenset())
-    if (
-        "disabled" in marks
-        or "disabled" in control.attrib
-        or control.get("aria-disabled") == "true"
-    ):
-        return 0
-    if "next" in control.get("rel", "").lower().split():
-        return 5 if control.tag == "a" else 4.5
-    if control.tag == "link" or (
-        control.tag == "input" and control.get("type") not in SUBMIT_TYPES
-    ):
-        return 0
-    text = visible_text(control) or control.get("value", "")
-    if any(map(_says_next, (text, *_descriptions(control)))):
-        return 4
-    if marks & {"next", "nextlink", "nextpage"} and "last" not in marks:
-        return 3
-    if text.strip("[]() ") == str(number + 1) and _among_numbers(control, number):
-        return 2
-    if re.fullmatch(rf"\[?{number * shown + 1} ?[-–] ?\d+\]?", text):
-        return 2
-    if text in ARROWS and "last" not in marks:
-        return 1 - ARROWS.index(text) / len(ARROWS)
-    return 0
+def _address(outline: Outline, control: PagerControl) -> str | None:
+    element = control.element
+    written = [element.get(name, "").strip() for name in _ADDRESSES]
+    if goes := _GOES_TO.search(element.get("onclick", "")):
+        written.append(goes[1])
+    addresses = (outline.page.resolve(each) for each in written if each[:1] not in "#")
+    return next(filter(None, addresses), None)
 
 
-def _among_numbers(control: Element, number: int) -> bool:
-    """A pager shows the page's own number too, which a count or a rating does not."""
-    near = (visible_text(each)[:300] for each in islice(control.iterancestors(), 2))
-    href = control.get("href", "")
-    return bool(words_in(href) & COUNTERS) or any(
-        re.search(rf"\b{number}\W+{number + 1}\b", text) for text in near
+def _stands_alone(control: PagerControl, sign: Sign, url: str, pager: Pager) -> bool:
+    """Whether to follow it to an address unlike this one. A bare "Next" may be a gallery's."""
+    if sign >= Sign.DECLARED:
+        return True
+    path, _, query = url.split("/", 3)[3].partition("?")
+    counts = any(words_in(name) & (COUNTERS | CURSORS) for name, _ in pairs_in(query))
+    if not _DIGITS.search(path + query) and not counts:
+        return False
+    if sign == Sign.NUMBER_AFTER_OWN or (control.in_pager and sign != Sign.MORE):
+        return True
+    return (counts or sign == Sign.WORD) and (
+        control.distance < _NEAR or (sign == Sign.WORD and counts)
     )
 
 
-def _path_of(url: str | None) -> str:
-    return url.split("/", 3)[3] if url else ""
+def _counts_on(here: str, there: str) -> bool:
+    """Whether an address has a number or a cursor that this page's lacks."""
+    names = (words_in(name) for name, _ in pairs_in(there.partition("?")[2]))
+    new = Counter(_DIGITS.findall(there)) - Counter(_DIGITS.findall(here))
+    return bool(new) or any(each & (COUNTERS | CURSORS) for each in names)
 
 
-def _descriptions(control: Element) -> Iterator[str]:
-    for each in (control, *control.iter("img")):
-        yield from filter(None, map(each.get, ("aria-label", "title", "alt")))
-
-
-def _says_next(text: str) -> bool:
-    if len(text) > _LONGEST_CAPTION:
+def _goes_back(here: str, there: str) -> bool:
+    """Whether two addresses differ only in a page's number, and that falls."""
+    (path, _, query), (other_path, _, other) = here.partition("?"), there.partition("?")
+    own, changed = dict(pairs_in(query)), set(pairs_in(other)) - set(pairs_in(query))
+    if path != other_path or len(changed) != 1:
         return False
-    words = split_words(_DIGITS.sub(" ", text))
-    rest = " ".join(word for word in words if word not in BESIDE)
-    return rest in NEXT or " ".join(words) in MORE or rest in MORE
+    [(name, value)] = changed
+    numbers = [each for each in (value, own.get(name, "")) if each.isdecimal() and len(each) < 10]
+    is_counter = bool(words_in(name) & COUNTERS) and not words_in(name) & SIZES
+    return is_counter and len(numbers) == 2 and int(numbers[0]) < int(numbers[1])
 
 
 def _continues(outline: Outline, url: str) -> bool:
@@ -116,60 +103,32 @@ def _continues(outline: Outline, url: str) -> bool:
     here, there = (_DIGITS.sub("", each.partition("?")[0]) for each in (outline.page.url, url))
     if searches_again(outline, url) or any(t in fold(unquote_plus(url)) for t in outline.typed):
         return True
-    return here == there or (there.startswith(here) and here.count("/") > 3)
+    if here == there:  # one script may serve a whole site, so its parameters must agree too
+        own, other = (dict(pairs_in(each.partition("?")[2])) for each in (outline.page.url, url))
+        kept = [name for name in own if name in other or not own[name]]
+        return 2 * len(kept) >= len(own) and (len(other) > 0 or not own)
+    return there.startswith(here) and (
+        here.count("/") > 3 or bool(words_in(there[len(here) :]) & COUNTERS)
+    )
 
 
-def _request(outline: Outline, control: Element, submitted: Form | None) -> Request | None:
-    page, reference = outline.page, control.get("href", "").strip()
-    if postback := _POSTBACK.search(reference):
-        return _form_request(outline, control, submitted, *postback.groups())
-    if control.tag in ("button", "input"):
-        return _form_request(outline, control, submitted)
-    url = page.resolve(reference)
-    if url is None or url == page.url or reference[:1] in "#" or site_of(url) != site_of(page.url):
-        return None
-    return Request("GET", url)
+def _request(outline: Outline, control: PagerControl, submitted: Form | None) -> Request | None:
+    page, element = outline.page, control.element
+    if postback := _POSTBACK.search(element.get("href", "")):
+        return form_request(page, element, submitted, *postback.groups())
+    if (url := _address(outline, control)) is None:
+        return (
+            form_request(page, element, submitted) if element.tag in ("button", "input") else None
+        )
+    return Request("GET", url) if url != page.url and site_of(url) == site_of(page.url) else None
 
 
-def _form_request(
-    outline: Outline, control: Element, submitted: Form | None, target: str = "", argument: str = ""
-) -> Request | None:
-    """A pager that is a form. It is followed only back to the address that gave these results."""
-    page, owner = outline.page, next(control.iterancestors("form"), None)
-    if owner is None or control.get("type", "submit") not in SUBMIT_TYPES:
-        return None
-    index = list(page.root.iter("form")).index(owner)
-    form = next((form for form in read_forms(page) if form.index == index), None)
-    if form is None or not _may_page(form, submitted):
-        return None
-    actions = (form.action, read_target(owner, control, page).action)
-    if any(action.split("?")[0] != page.url.split("?")[0] for action in actions):
-        return None
-    form = replace(form, needs_browser=False, postback=target)
-    if not target:
-        return build_request(_pressing(form, control), {})
-    kept = (field for field in form.fields if field.name != "__EVENTARGUMENT")
-    fields = (*kept, Field("__EVENTARGUMENT", "hidden", value=argument))
-    return build_request(replace(form, fields=fields), {})
-
-
-def is_personal(form: Form) -> bool:
-    return any(field.type in ("password", "file") for field in form.fields)
-
-
-def _may_page(form: Form, submitted: Form | None) -> bool:
-    """A sign-up or a survey has a "Next" too, and on many sites all forms share one address."""
-    is_submitted = submitted and not set(submitted.fingerprints).isdisjoint(form.fingerprints)
-    asks = any(field.asks for field in form.fields)
-    return not is_personal(form) and (form.searchable or not asks or bool(is_submitted))
-
-
-def _pressing(form: Form, button: Element) -> Form:
-    def is_it(name: str | None, value: str) -> bool:
-        return name == button.get("name") and value == button.get("value", value)
-
-    fields = (replace(field, searches=is_it(field.name, field.value)) for field in form.fields)
-    return replace(form, fields=tuple(fields))
+def _promises_more(outline: Outline, control: PagerControl, sign: Sign) -> bool:
+    if control.is_hidden or _address(outline, control) or sign in (Sign.ARROW, Sign.NUMBER):
+        return False
+    if sign == Sign.MORE:  # a list of facets has its "Show more" too
+        return control.follows_list and control.distance < _NEAR and not control.in_facets
+    return control.distance < (5 * _NEAR if control.in_pager else _NEAR / 4)
 
 
 def learn_paging(first_url: str, second: Request, records: int) -> Paging | None:

@@ -10,10 +10,11 @@ from crawler.pages.text import Element
 from crawler.records.blocks import Block
 from crawler.records.extraction import LocatedRecord
 from crawler.records.model import ResultPaths
+from crawler.records.nodes import PageNode
+from crawler.records.words import STATES
 
 _STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # a name with digits may be generated
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
-_STATE_CLASSES = frozenset({"odd", "even", "first", "last", "active", "selected", "alt"})
 _MOST_STEPS = 8
 
 
@@ -27,15 +28,23 @@ def select(start: Element, path: str) -> list[Element]:
 
 def learn_paths(found: Sequence[LocatedRecord]) -> ResultPaths | None:
     """None if no path selects these records and no others."""
-    heads = [each.block.head for each in found]
+    heads = [each.block.head.element for each in found]
     exact = (path for path in _record_paths(heads) if select(heads[0], path) == heads)
     if (record := next(exact, None)) is None:
         return None
-    sample = found[:20]
-    title = _commonest([_path_within(each.block, each.title) for each in sample])
-    links = [_path_within(each.block, each.link) for each in sample if each.link is not None]
+    sample = found[:5]
+    title = _commonest([_path_within(each.block, _holder(each)) for each in sample])
+    links = [_path_within(each.block, each.link) for each in sample if each.link]
     text = _commonest([_text_path(each.block) for each in sample])
     return ResultPaths(record, title, f"{_commonest(links)}/@href" if links else None, text)
+
+
+def _holder(found: LocatedRecord) -> PageNode:
+    """The element that is the title, or that has it as loose text."""
+    block, title = found.block, found.title
+    if title is None:
+        return block.head
+    return title if isinstance(title, PageNode) else block.outline.owners[title.start]
 
 
 def _commonest(paths: list[str]) -> str:
@@ -65,7 +74,7 @@ def _step(elements: Sequence[Element]) -> str:
     if _STABLE_NAME.fullmatch(name) and len(elements) > 1 and len(set(elements)) == 1:
         return f"{tag}[@id='{name}']"
     for name in first.get("class", "").split():
-        stable = _STABLE_NAME.fullmatch(name) and name not in _STATE_CLASSES
+        stable = _STABLE_NAME.fullmatch(name) and name not in STATES
         if stable and all(name in each.get("class", "").split() for each in elements):
             return f"{tag}[contains(concat(' ',normalize-space(@class),' '),' {name} ')]"
     return tag
@@ -75,24 +84,26 @@ def _tag(element: Element) -> str:
     return str(element.tag) if _TAG.fullmatch(str(element.tag)) else "*"
 
 
-def _path_within(block: Block, element: Element) -> str:
+def _path_within(block: Block, node: PageNode) -> str:
+    if node.start < block.start:  # a link around the record
+        return f"ancestor::{_tag(node.element)}[1]"
     steps = []
-    while element not in block.nodes and (parent := element.getparent()) is not None:
-        place = 1 + sum(1 for _ in element.itersiblings(_tag(element), preceding=True))
-        steps.append(f"{_tag(element)}[{place}]")
-        element = parent
-    return "/".join([_sibling_path(block, element), *reversed(steps)])
+    while node not in block.nodes:
+        tag = _tag(node.element)
+        steps.append(f"{tag}[{1 + sum(1 for _ in node.element.itersiblings(tag, preceding=True))}]")
+        node = node.parent
+    return "/".join([_sibling_path(block, node), *reversed(steps)])
 
 
-def _sibling_path(block: Block, node: Element) -> str:
+def _sibling_path(block: Block, node: PageNode) -> str:
     if node is block.head:
         return "."
     before = block.nodes[1 : block.nodes.index(node) + 1]
-    return f"following-sibling::{_tag(node)}[{sum(each.tag == node.tag for each in before)}]"
+    return f"following-sibling::{_tag(node.element)}[{sum(n.tag == node.tag for n in before)}]"
 
 
 def _text_path(block: Block) -> str:
-    rest = [node for node in block.nodes[1:] if block.outline.sizes[node].letters]
+    rest = [node for node in block.nodes[1:] if block.outline.letters(node)]
     if rest:
         return " | ".join(_sibling_path(block, node) for node in rest)
     return "following-sibling::text()[normalize-space()][1]" if block.is_run else "."

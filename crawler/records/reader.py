@@ -4,18 +4,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from crawler.attributes.model import Attribute
 from crawler.attributes.topics import Topic
 from crawler.forms.model import Form
 from crawler.pages.page import Page
 from crawler.records import single
+from crawler.records.blocks import Block
 from crawler.records.choosing import ListCandidate, best_list
 from crawler.records.extraction import read_records
-from crawler.records.model import ReplyError, ResultPage, ResultPaths
+from crawler.records.model import ReplyError, ResultPage, ResultPaths, Total, TotalKind
+from crawler.records.naming import FieldContext
+from crawler.records.nodes import PageNode, Region
 from crawler.records.notices import Notices, read_notices
-from crawler.records.outline import Outline
-from crawler.records.paging import learn_paging, next_request
+from crawler.records.outline import Outline, Stretch
+from crawler.records.paging import Onward, find_next, learn_paging
 from crawler.records.paths import learn_paths, select
 from crawler.records.tables import labelled_values, without_heading_row
+from crawler.records.totals import read_total
+from crawler.records.values import PageLocale, locale_of
+
+_PLAIN_LIST = 3  # linked records; what is said after so many does not unsay them
 
 
 @dataclass(frozen=True)
@@ -30,38 +38,77 @@ class ReplyContext:
     form: Form | None = None  # the one that was submitted
     asked: Mapping[str, str] = field(default_factory=dict)  # the criteria, by attribute name
     topic: Topic | None = None  # the form's; a field takes the name of its attribute
+    attributes: Sequence[Attribute] = ()  # the form's
+
+    def for_fields(self, locale: PageLocale, url: str) -> FieldContext:
+        return FieldContext(locale, url, self.topic, self.attributes, self.asked)
 
 
 def read_results(page: Page, context: ReplyContext) -> ResultPage:
     """Raises `ReplyError` if the page has no records and speaks of an error."""
-    outline = Outline(page, context.typed, context.baseline_page)
-    expected = select(page.root, context.paths.record) if context.paths else []
-    best = best_list(outline, expected)
-    if (
-        context.baseline_page is not None
-        and not _is_empty(context.baseline_page)
-        and (rival := _list_in(context.baseline_page))
-    ):
-        without = best_list(Outline(page, context.typed), expected)
-        if without and _baseline_hides(without, rival, best, context):
-            outline, best = without.group[0].outline, without
-    inside = {each for block in best.group for each in block.elements()} if best else set()
-    notices = read_notices(outline, () if best is None or best.doubtful else inside)
-    if best and not _is_result_list(best, outline, notices):
-        best = None
+    outline, best = _find_list(page, context)
+    naming = context.for_fields(locale_of(page), page.base_url)
+    onward, total = Onward(), None
+    if best:
+        best = replace(best, group=without_heading_row(best.group))
+        onward = find_next(best.group, context.number, context.form)
+        total = read_total(outline, best.group, has_more=onward.request is not None)
+        best = best if _is_result_list(best, outline, total) else None
+    notices = Notices() if best else read_notices(outline)
     is_sheet = best is not None and bool(labelled_values(best.group))
-    if is_sheet or (context.number == 1 and _is_single_hit(outline, context, best, notices)):
-        return ResultPage((single.page_as_record(outline),))
+    may_be_one = context.number == 1 and not (best and (onward.request or total))
+    if is_sheet or (may_be_one and _is_single_hit(outline, context, best, notices)):
+        return ResultPage((single.page_as_record(outline, naming),))
     if best is None:
-        if notices.error and not notices.empty:
-            raise ReplyError(f"The site answered: {notices.error}")
-        return ResultPage(says_empty=notices.empty)
-    found = read_records(without_heading_row(best.group))
-    following = next_request(outline, inside, context.number, len(found), context.form)
+        return _without_records(outline, notices)
+    found = read_records(best.group, naming)
     paths = learn_paths(found)
-    if paths and following and context.number == 1:
-        paths = replace(paths, paging=learn_paging(page.url, following, len(found)))
-    return ResultPage(tuple(each.record for each in found), following, paths)
+    if paths and onward.request and context.number == 1:
+        paths = replace(paths, paging=learn_paging(page.url, onward.request, len(found)))
+    return ResultPage(
+        tuple(each.record for each in found),
+        onward.request,
+        paths,
+        total=total,
+        more_by_script=onward.by_script and total != Total(len(found), TotalKind.EXACT),
+    )
+
+
+def _without_records(outline: Outline, notices: Notices) -> ResultPage:
+    total = read_total(outline)
+    if notices.error and not notices.empty:
+        raise ReplyError(f"The site answered: {notices.error}")
+    if notices.empty:
+        return ResultPage(says_empty=True, total=total if total == Total(0) else None)
+    return ResultPage(says_empty=total == Total(0), total=total)
+
+
+def _find_list(page: Page, context: ReplyContext) -> tuple[Outline, ListCandidate | None]:
+    baseline_page = context.baseline_page
+    outline = Outline(page, context.typed, baseline_page)
+    best = best_list(outline, _expected(outline, context.paths))
+    if best and _is_all_new(best):
+        return outline, best
+    if baseline_page and not _is_empty(baseline_page) and (rival := _list_in(baseline_page)):
+        alone = Outline(page, context.typed)
+        without = best_list(alone, _expected(alone, context.paths))
+        if without and _baseline_hides(without, rival, best, context):
+            return alone, without
+    return outline, best
+
+
+def _is_all_new(best: ListCandidate) -> bool:
+    """Whether it is on the query, and the baseline page has none of it or of its like."""
+    if best.doubtful or best.mentions < 0.5 or len(best.group) < _PLAIN_LIST:
+        return False
+    head, outline = best.group[0].head, best.group[0].outline
+    siblings = (each for each in head.parent.children if each.style.kind == head.style.kind)
+    return all(outline.new(each) or not outline.letters(each) for each in siblings)
+
+
+def _expected(outline: Outline, paths: ResultPaths | None) -> list[PageNode]:
+    elements = set(select(outline.page.root, paths.record)) if paths else ()
+    return [node for node in outline.nodes if node.element in elements] if elements else []
 
 
 def _baseline_hides(
@@ -81,12 +128,15 @@ def _baseline_hides(
     if compared is None or compared.doubtful:
         if not context.typed:
             return True
-    elif compared.group[0].head.getparent() is not without.group[0].head.getparent():
-        around = set(without.group[0].head.iterancestors())
-        if not any(around.intersection(block.nodes) for block in compared.group):
-            return False
+    elif not _is_beside_or_within(without.group[0], compared):
+        return False
     related = bool(texts & rival_texts) or without.mentions >= 0.5 or context.number > 1
     return related and texts != rival_texts
+
+
+def _is_beside_or_within(block: Block, other: ListCandidate) -> bool:
+    is_sibling = block.head.parent.element is other.group[0].head.parent.element
+    return is_sibling or any(each.start < block.start < each.end for each in other.group)
 
 
 @lru_cache(maxsize=4)
@@ -100,24 +150,40 @@ def _is_empty(baseline_page: Outline) -> bool:
     return read_notices(baseline_page).empty
 
 
-def _is_result_list(best: ListCandidate, outline: Outline, notices: Notices) -> bool:
+def _is_result_list(best: ListCandidate, outline: Outline, total: Total | None) -> bool:
+    """Words such as "No results" may be a hidden template's, or speak of one section only."""
+    group, baseline_page = best.group, outline.baseline_page
     if best.doubtful:
-        return best.on_query and not notices.empty and not notices.error
-    if notices.empty or notices.error:
-        # Such words may be a hidden template's, or speak of one section only.
-        listed = len(best.group) > 1 or best.group[0].head in outline.among_results
-        sure = (
-            outline.baseline_page is not None
-            and len(best.group) > 1
-            and not _list_in(outline.baseline_page)
+        counted = total == Total(len(group))
+        return (
+            best.on_query
+            and (len(group) > 1 or counted or _is_listed(best))
+            and read_notices(outline) == Notices()
         )
-        return bool(best.linked) and ((best.mentions >= 0.5 and listed) or sure)
-    return True
+    if best.linked and best.mentions >= 0.5 and _is_listed(best):
+        return True
+    before, after = Stretch(0, group[0].start), Stretch(group[-1].end, outline.root.end)
+    is_plain = len(group) >= _PLAIN_LIST and best.linked > 0.5
+    if (is_plain and total) or read_notices(
+        outline, [before] if is_plain else [before, after]
+    ) == Notices():
+        return True
+    if baseline_page is None or not best.linked or len(group) == 1:
+        return False
+    rival = _list_in(baseline_page)
+    return rival is None or (is_plain and rival.group[0].head.path != group[0].head.path)
+
+
+def _is_listed(best: ListCandidate) -> bool:
+    head, outline = best.group[0].head, best.group[0].outline
+    return len(best.group) > 1 or outline.regions[head.index] == Region.RESULTS
 
 
 def _is_most_of_page(best: ListCandidate, outline: Outline) -> bool:
-    new = sum(block.size.new for block in best.group)
-    return best.linked > 0.5 and new > 0.75 * outline.sizes[outline.page.root].new
+    new = sum(block.new for block in best.group)
+    return best.linked > 0.5 and new > (0.75 if len(best.group) < 8 else 0.3) * outline.new(
+        outline.root
+    )
 
 
 def _is_single_hit(
@@ -128,7 +194,7 @@ def _is_single_hit(
             return True
         if best and (not single.has_heading(outline) or _is_most_of_page(best, outline)):
             return False
-        if outline.mentions_query(f"{outline.page.text} {outline.page.url}"):
+        if outline.mentions_query(f"{outline.text_of_page} {outline.page.url}"):
             return not (notices.empty or notices.error)
     return (
         best is None and not (notices.empty or notices.error) and single.shows_one_record(outline)

@@ -12,6 +12,7 @@ from crawler.records.model import ReplyError, ResultPage
 from crawler.records.notices import read_notices
 from crawler.records.outline import NONSENSE, Outline
 from crawler.records.reader import ReplyContext, read_results
+from crawler.records.unclosed import as_browsers_build
 from crawler.settings import Settings
 
 
@@ -19,7 +20,7 @@ def read_reply(
     reply: Reply, context: ReplyContext, settings: Settings, page: Page | None = None
 ) -> ResultPage:
     """A page, JSON, RSS or Atom. Raises `ReplyError` if the site answered with an error."""
-    if reply.status < 400 and (data := read_data(reply)) is not None:
+    if reply.status < 400 and (data := read_data(reply, context)) is not None:
         return data
     page = page or parse_page(reply.url, reply.body, reply.headers, settings)
     if reply.status >= 400:
@@ -27,7 +28,7 @@ def read_reply(
         if reply.status == 404 and (notices.empty or context.number > 1):
             return ResultPage(says_empty=True)
         raise status_error(reply, notices.error)
-    results = read_results(page, context)
+    results = read_results(as_browsers_build(page, reply, settings), context)
     if results.records or results.says_empty:
         return results
     return replace(

@@ -6,12 +6,17 @@ from urllib.parse import unquote_plus
 from crawler.attributes.words import fold, split_words
 from crawler.forms.fingerprint import action_template
 from crawler.forms.vocabulary import cues_in
-from crawler.pages.text import Element
-from crawler.records.blocks import HEADINGS, groups_under
-from crawler.records.extraction import LONGEST_TEXT, LONGEST_TITLE
+from crawler.records.blocks import Block
+from crawler.records.columns import align
+from crawler.records.extraction import LONGEST_TITLE
+from crawler.records.fields import FieldReader
+from crawler.records.flatten import LONGEST_TEXT
+from crawler.records.identity import record_keys
+from crawler.records.labels import Labelled, read_labels
 from crawler.records.model import Record
-from crawler.records.outline import NONSENSE, Outline
-from crawler.records.tables import labelled_values
+from crawler.records.naming import FieldContext
+from crawler.records.nodes import PageNode
+from crawler.records.outline import NONSENSE, Outline, Stretch
 from crawler.records.words import RESULTS, plain
 
 _LETTERS_OF_A_RECORD = 40
@@ -45,14 +50,14 @@ def is_named_by_query(outline: Outline) -> bool:
 
 
 def heading_of(outline: Outline) -> str:
-    first = min(_headings(outline), key=lambda each: str(each.tag), default=None)
+    first = min(_headings(outline), key=lambda each: each.tag, default=None)
     return outline.page.title if first is None else outline.text(first)
 
 
 def has_heading(outline: Outline) -> bool:
     """Whether a heading names something, and is not a record's link or about the search."""
     return any(
-        not outline.sizes[each].links and not _about_search(outline.text(each))
+        not outline.links_in(each) and not _about_search(outline.text(each))
         for each in _headings(outline)
     )
 
@@ -61,11 +66,11 @@ def _about_search(text: str) -> bool:
     return not RESULTS.isdisjoint(split_words(text)) or "search" in cues_in(text)
 
 
-def _headings(outline: Outline) -> list[Element]:
+def _headings(outline: Outline) -> list[PageNode]:
     return [
         each
-        for each in outline.page.root.iter(*HEADINGS[:3])
-        if each in outline.sizes and each not in outline.aside and outline.sizes[each].new
+        for each in outline.nodes
+        if each.tag in ("h1", "h2", "h3") and not outline.is_aside(each) and outline.new(each)
     ]
 
 
@@ -74,36 +79,34 @@ def shows_one_record(outline: Outline) -> bool:
     if outline.baseline_page is None:
         return False
     content = _content(outline)
-    new = [
-        each.text or ""
-        for each in outline.walk(content)
-        if each.tag != "a"
-        and each not in outline.aside
-        and outline.size_of_text(each.text, each).new
-    ]
-    said = " ".join(new)
-    return outline.sizes[content].new >= _LETTERS_OF_A_RECORD and outline.mentions_query(said)
+    return outline.new(content) >= _LETTERS_OF_A_RECORD and any(
+        outline.mentions(Stretch(at, at + 1)) and outline.new(Stretch(at, at + 1))
+        for at in outline.spoken(content)
+        if outline.owners[at].tag != "a" and not outline.is_aside(outline.owners[at])
+    )
 
 
-def page_as_record(outline: Outline) -> Record:
-    content = _content(outline)
-    holders = (each for each in outline.walk(content) if each.tag in ("dl", "table", "tbody"))
-    sheets = (labelled_values(group) for each in holders for group in groups_under(outline, each))
-    columns = max(sheets, key=len, default={})
-    titled = (value for label, value in columns.items() if plain(label) in ("title", "name"))
-    title = next(titled, "") or heading_of(outline)
-    text = outline.text(content)
-    url, title = outline.page.url, title[:LONGEST_TITLE]
-    return Record(title, url, text[:LONGEST_TEXT], columns, key=(url, title))
+def page_as_record(outline: Outline, context: FieldContext) -> Record:
+    group = (Block(outline, [_content(outline)]),)
+    [labels] = read_labels(group)
+    columns = {label: value.text(outline) for label, value in labels.items() if label != "by"}
+    titled = (label for label in columns if plain(label) in ("title", "name"))
+    heading = min(_headings(outline), key=lambda each: each.tag, default=None)
+    place = next((labels[label] for label in titled), heading)
+    title = place.text(outline) if isinstance(place, Labelled) else heading_of(outline)
+    url, title, text = outline.page.url, title[:LONGEST_TITLE], group[0].text[:LONGEST_TEXT]
+    [fields] = FieldReader(group, align(group), [place], context).read([labels], [url])
+    [key] = record_keys([url], [title], [text], ())
+    return Record(title, url, text, columns, key, fields)
 
 
-def _content(outline: Outline) -> Element:
+def _content(outline: Outline) -> PageNode:
     """The smallest element that holds most of what is new."""
-    element = outline.page.root
+    node = outline.root
     while True:
-        inner = [each for each in outline.children(element) if each not in outline.aside]
-        aside = sum(outline.sizes[e].new for e in outline.children(element) if e in outline.aside)
-        best = max(inner, key=lambda each: outline.sizes[each].new, default=None)
-        if best is None or outline.sizes[best].new <= 0.85 * (outline.sizes[element].new - aside):
-            return element
-        element = best
+        inner = [each for each in node.children if not outline.is_aside(each)]
+        aside = sum(outline.new(each) for each in node.children if outline.is_aside(each))
+        best = max(inner, key=outline.new, default=None)
+        if best is None or outline.new(best) <= 0.85 * (outline.new(node) - aside):
+            return node
+        node = best

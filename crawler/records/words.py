@@ -18,8 +18,19 @@ def _phrases(table: str, key: str) -> frozenset[str]:
     return frozenset(map(plain, _LISTS[table][key].split(",")))
 
 
-def _pattern(key: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(fold, _LISTS["notices"][key])))
+def _pattern(table: str, key: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(_without_accents, _LISTS[table][key])))
+
+
+def _without_accents(pattern: str) -> str:
+    """Folding all of a pattern would turn its `\\D` into `\\d`."""
+    return re.sub(r"[^\x00-\x7f]+", lambda letters: fold(letters[0]), pattern)
+
+
+def either(table: str, key: str) -> str:
+    """A pattern for any phrase of a list, in text without case or accents."""
+    phrases = {" ".join(fold(phrase).split()) for phrase in _LISTS[table][key].split(",")}
+    return "(?:{})".format("|".join(map(re.escape, sorted(phrases, key=lambda p: (-len(p), p)))))
 
 
 def plain(text: str) -> str:
@@ -41,10 +52,16 @@ SURROUNDINGS, LAYOUT, RESULTS, RECORD, TITLE, HIDDEN, ERROR = (
     _words("marks", key)
     for key in ("surroundings", "layout", "results", "record", "title", "hidden", "error")
 )
+STATES = _words("marks", "states")
 APPLIES, ALTERS = _words("buttons", "applies"), _words("buttons", "alters")
-SIDE_PATHS = _words("links", "side_paths")
+SIDE_PATHS, PASSING = _words("links", "side_paths"), _words("links", "passing")
 COUNTERS, SIZES, CURSORS = (_words("paging", key) for key in ("counters", "sizes", "cursors"))
 ACTIONS, VAGUE = _phrases("links", "actions"), _phrases("links", "vague")
-NEXT, MORE, BESIDE = (_phrases("paging", key) for key in ("next", "more", "beside"))
+NEXT, PREVIOUS, MORE, BESIDE = (
+    _phrases("paging", key) for key in ("next", "previous", "more", "beside")
+)
+PAGER, CURRENT, SLIDES, HIGHLIGHT = (
+    _words("marks", key) for key in ("pager", "current", "slides", "highlight")
+)
 ARROWS: list[str] = _LISTS["paging"]["arrows"]
-SAYS_EMPTY, SAYS_ERROR = _pattern("empty"), _pattern("error")
+SAYS_EMPTY, SAYS_ERROR = _pattern("notices", "empty"), _pattern("notices", "error")

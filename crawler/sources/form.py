@@ -168,6 +168,7 @@ class FormSource(Source):
             form=self.reading.form,
             asked=asked_values(self.reading, search),
             topic=next((t for t in builtin_topics() if t.name == self.reading.topic), None),
+            attributes=self.reading.attributes,
         )
 
     def _boxes(self, search: Search) -> frozenset[str]:

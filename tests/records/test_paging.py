@@ -108,3 +108,67 @@ def test_an_asp_net_pager_posts_its_form_back():
 def test_the_paging_parameter_is_learned(query, paging):
     pager = f"<a href='/find?q=austen&{query}'>Next</a>"
     assert read(RESULTS + pager, "<p>Sorry</p>").paths.paging == paging
+
+
+@pytest.mark.parametrize("number", [2, 4])
+def test_a_previous_link_is_not_followed_whatever_its_label(number):
+    link = "<a aria-label='next page' href='/find?q=austen&page={}'>{}</a> "
+    pager = link.format(number - 1, "« Previous") + link.format(3, "Next »") * (number == 2)
+    following = read(RESULTS + pager, number=number).next
+    assert (following and following.url[-6:]) == ("page=3" if number == 2 else None)
+
+
+@pytest.mark.parametrize(
+    "own", ["<b>5</b>", "5", "<a class=active href=#>5</a>", "<a href='/find?q=austen&p=5'>5</a>"]
+)
+def test_the_pager_s_own_number_outranks_our_count(own):
+    before, after = (
+        " ".join(f"<a href='/find?q=austen&p={n}'>{n}</a>" for n in part)
+        for part in ((1, 2, 3, 4), (6, 7))
+    )
+    url = f"{SITE}/find?q=austen&p=5"
+    assert read(f"{RESULTS}<div>{before} {own} {after}</div>", url=url).next.url.endswith("p=6")
+    assert read(f"{RESULTS}<div>{before} {own}</div>", url=url).next is None
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "<button type=button data-url='{}'>Load more</button>",
+        "<input type=button value=Next onclick=\"location.href='{}'\">",
+        "<div class=pagination style='display:none'><a href='{}'>Next</a></div>",
+    ],
+)
+def test_a_script_s_pager_that_shows_its_address_is_followed(pager):
+    results = read(RESULTS + pager.format(SECOND), "<p>Sorry</p>")
+    assert (results.next.url, results.more_by_script) == (SITE + SECOND, False)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "<button type=button onclick='more()'>Load more</button>",
+        "<div role=button>Show more results</div>",
+        "<a href='javascript:go(2)'>Next</a>",
+        "<ul class=pagination><li class=active><a href=#>1</a><li><a href=#>2</a></ul>",
+    ],
+)
+def test_a_pager_that_needs_a_script_promises_more(pager):
+    results = read(RESULTS + pager, "<p>Sorry</p>")
+    assert (results.next, results.more_by_script) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "pager",
+    [
+        "",
+        "<button disabled>Load more</button>",
+        "<button hidden>Load more</button>",
+        "<p>10 results</p><button>Load more</button>",
+        "<div class=carousel><button>Next</button></div>",
+        "<div class=facets><button>Show more</button></div>",
+        "<div class=pager><a href='/find?q=austen&page=1'>Previous</a> <a href=#>Next</a></div>",
+    ],
+)
+def test_other_controls_promise_nothing(pager):
+    assert not read(RESULTS + pager, "<p>Sorry</p>").more_by_script

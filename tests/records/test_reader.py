@@ -1,8 +1,14 @@
+import re
+
 import pytest
 
+from crawler.net.messages import Reply
 from crawler.records.model import ReplyError
 from crawler.records.outline import NONSENSE
 from crawler.records.paths import select
+from crawler.records.reader import ReplyContext
+from crawler.records.replies import read_reply
+from crawler.settings import Settings
 from tests.support.replies import LAYOUTS, SHELLS, SITE, TITLES, listing, page_of, read
 
 
@@ -258,3 +264,75 @@ def test_the_only_hit_may_be_shown_with_no_redirect():
 def test_a_redirect_to_a_list_is_read_as_a_list(count):
     sent = {"url": f"{SITE}/sets/8812", "sent_to": f"{SITE}/find"}
     assert found(read(listing("list", count), "<p>Sorry</p>", **sent)) == expected(count)
+
+
+def test_a_cell_of_a_grid_links_to_its_record_and_not_to_its_genre():
+    cell = "<td><div><a href=/g/{0}><b>Genre {0}</b></a><br><a href=/b/{1}><img><br>{2}</a></div>"
+    cells = [cell.format("AB"[n % 2], n, title) for n, title in enumerate(TITLES[:6])]
+    grid = f"<table><tr>{''.join(cells[:3])}<tr>{''.join(cells[3:])}</table>"
+    assert found(read(grid, "<p>Sorry</p>")) == expected(6)
+
+
+def test_no_row_under_a_heading_row_is_lost():
+    rows = "<tr><th>Item<th>Year<th>Shelf"
+    for n, title in enumerate(TITLES[:3]):
+        rows += f"<tr class=work><td colspan=3><a href=/b/{n}>{title}</a>"
+        for k in range(n + 1):
+            rows += f"<tr class=copy><td><a href=/b/{n}?c={k}>Copy</a><td>19{n}{k}<td>{k}"
+    text = " ".join(record.text for record in read(f"<table>{rows}</table>", "No").records)
+    assert re.findall(r"19\d\d", text) == ["1900", "1910", "1911", "1920", "1921", "1922"]
+
+
+@pytest.mark.parametrize("tag", ["li", "article"])
+def test_a_div_that_is_left_open_ends_with_its_item(tag):
+    item = "<{0}><h3><a href=/b/{1}>{2}</a></h3><div><p>Jane Austen</p></{0}>"
+    items = "".join(item.format(tag, n, title) for n, title in enumerate(TITLES[:4]))
+    body = f"<ul>{items}</ul><a href='?q=austen&page=2'>Next</a>".encode()
+    reply = Reply(f"{SITE}/find?q=austen", 200, {"content-type": "text/html"}, body)
+    results = read_reply(reply, ReplyContext(["austen"]), Settings())
+    assert found(results) == expected(4)
+    assert results.next.url.endswith("page=2")
+
+
+def test_the_only_hit_may_have_no_link():
+    markup = "<p>1 found.</p><ul><li><strong>Emma</strong> by Jane Austen, 1815</li></ul>"
+    assert found(read(markup, "<p>No results.</p>")) == [("Emma", None)]
+
+
+def test_the_site_s_frame_is_no_record():
+    frame = "<div><span>Millbrook</span><div><a href=/branches>All Branches</a></div></div>"
+    assert read(f"{frame}<h3>Results (0)</h3>", typed=()).records == ()
+
+
+@pytest.mark.parametrize("cut", ["Pride and Pre…", "Pride and ...", "Pride…dice"])
+@pytest.mark.parametrize(
+    "markup",
+    ["<a href=/b/7 title='{0}'>{1}</a>", "<img alt='{0}'><a href=/b/7 title=Open>{1}</a>"],
+)
+def test_a_title_that_is_cut_short_is_taken_from_its_tooltip(markup, cut):
+    items = f"<li>{markup.format(TITLES[7], cut)}<li>{markup.format('Emma', 'Emma…')}"
+    titles = [record.title for record in read(f"<ul>{items}</ul>", "Sorry").records]
+    assert titles == [TITLES[7], "Emma…"]
+
+
+def test_editions_differ_though_only_in_an_id_in_base64():
+    item = "<li><a href='/b?v={}'>Emma</a> by Jane Austen</li>"
+    items = "".join(map(item.format, ("ZWQtMQ%3D%3D", "ZWQtMg==", "ZWQtMzM=")))
+    assert len({record.id for record in read(f"<ul>{items}</ul>", "Sorry").records}) == 3
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "/b;jsessionid={}?id=1",
+        "/b?id=1&utm_content={}",
+        "/b?id=1&rank={}",
+        "/b?id=1&back=%3Fq%3D{}",
+    ],
+)
+def test_an_id_outlasts_a_session_a_rank_and_a_query(link):
+    def id_under(word, rank):
+        markup = f"<ul><li><a href='{link.format(word)}'>{rank}. Emma</a> … {word} …</li></ul>"
+        return read(markup, "<p>Sorry</p>", typed=[word]).records[0].id
+
+    assert id_under("austen", 1) == id_under("highbury", 12)

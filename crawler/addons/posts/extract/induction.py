@@ -16,11 +16,9 @@ from typing import get_args
 from lxml import etree
 
 from crawler.addons.posts.extract.content import ContentSample, wanted_contents, with_cuts
-from crawler.addons.posts.extract.dates import zoned_time
 from crawler.addons.posts.extract.model import (
     GOOD_SCORE,
     PROPERTIES,
-    DateOrder,
     FeedEntry,
     Kind,
     Property,
@@ -36,6 +34,7 @@ from crawler.addons.posts.extract.rules import (
 from crawler.addons.posts.extract.text import words
 from crawler.addons.posts.extract.vocabulary import vocabulary
 from crawler.pages.text import Element
+from crawler.records.dates import DateOrder, zoned_time
 
 _KEPT = 3  # for each property: the others are fallbacks where the best finds nothing
 _MOST_CANDIDATES = 600

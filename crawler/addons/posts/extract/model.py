@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from crawler.pages.page import Page
+from crawler.records.dates import DateOrder
 
 Property = Literal["title", "date", "author", "content"]
 PROPERTIES: tuple[Property, ...] = ("title", "date", "author", "content")
 
 # Gkotsis et al. have `id`, `classes` and `path`. Of two that score alike, the earlier kind wins.
 Kind = Literal["name", "id", "class", "classes", "json-ld", "within", "tag", "path", "url"]
-DateOrder = Literal["dmy", "mdy", "ymd"]
 ValueSource = Literal["rule", "feed", "generic"]
 
 GOOD_SCORE = 0.6  # a rule that scores less is shown, but not used

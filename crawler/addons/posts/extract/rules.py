@@ -15,12 +15,12 @@ from cssselect.xpath import XPathExpr
 from lxml.cssselect import CSSSelector, LxmlHTMLTranslator
 from lxml.etree import XPath
 
-from crawler.addons.posts.extract.dates import first_date
 from crawler.addons.posts.extract.model import Kind, Property, Rule
 from crawler.addons.posts.extract.text import prose
 from crawler.pages.limits import linked_data_texts
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze, visible_text
+from crawler.records.dates import first_date
 
 MAX_LINE = 500  # characters: a longer text is no title, date or byline
 OWN_TEXT = "text()"  # in place of an attribute: the element's text without its children's

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.addons.posts.extract.dates import first_date
+from crawler.records.dates import first_date
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from functools import cache, lru_cache
+from typing import Literal, NamedTuple
 
-from crawler.addons.posts.extract.model import DateOrder
 from crawler.attributes.words import fold
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _MONTHS = "january february march april may june july august september october november december"
 _ENGLISH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, len(name))}
@@ -37,6 +39,16 @@ _SHAPES = [
     )
 ]
 _MAY_BE_DATE = re.compile(r"\d\D{0,24}\d\d")
+_MONTH_AND_YEAR = re.compile(rf"(?<!\w){_NAME}{_GAP}{_YEAR}")
+
+
+class FoundDate(NamedTuple):
+    """In the order of merit: one with a whole year wins, and then the earliest placed."""
+
+    short_year: bool
+    start: int
+    day: date
+    end: int
 
 
 @lru_cache(maxsize=1024)
@@ -44,13 +56,24 @@ def first_date(
     text: str, order: DateOrder = "dmy", language: str = "", utc_offset: int | None = None
 ) -> date | None:
     """`utc_offset` is the zone, in minutes, whose day is wanted of a time that names its own."""
-    if not _MAY_BE_DATE.search(text):
-        return None
     if utc_offset is not None and (moment := zoned_time(text)):
         with suppress(OverflowError):
             return moment.astimezone(timezone(timedelta(minutes=utc_offset))).date()
-    found = min(_dates(text, order, language), default=None)
-    return found[-1] if found else None
+    found = find_date(text, order, language)
+    return found.day if found else None
+
+
+def find_date(text: str, order: DateOrder, language: str) -> FoundDate | None:
+    return min(_dates(text, order, language), default=None) if _MAY_BE_DATE.search(text) else None
+
+
+def find_month(text: str, language: str) -> FoundDate | None:
+    """A month and its year, as the month's first day. Other languages' months are not tried."""
+    for match in _MONTH_AND_YEAR.finditer(text):
+        name = fold(match["m"])
+        if month := _ENGLISH.get(name) or _months_of(language).get(name):
+            return FoundDate(False, match.start(), date(int(match["y"]), month, 1), match.end())
+    return None
 
 
 def zoned_time(text: str) -> datetime | None:
@@ -62,8 +85,7 @@ def zoned_time(text: str) -> datetime | None:
     return moment if moment.tzinfo else None
 
 
-def _dates(text: str, order: DateOrder, language: str) -> Iterator[tuple[bool, int, date]]:
-    """Each date, after what ranks it: one with a whole year wins, and then the earliest placed."""
+def _dates(text: str, order: DateOrder, language: str) -> Iterator[FoundDate]:
     for shape in _SHAPES:
         for match in shape.finditer(text):
             parts = match.groupdict()
@@ -72,11 +94,10 @@ def _dates(text: str, order: DateOrder, language: str) -> Iterator[tuple[bool, i
             with suppress(ValueError):
                 year, short = int(parts["y"]), len(parts["y"]) <= 2
                 year += (1900 if year >= 70 else 2000) if short else 0
-                yield (
-                    short,
-                    match.start(),
-                    date(year, _month(parts["m"], language), int(parts["d"])),
-                )
+                day = date(year, _month(parts["m"], language), int(parts["d"]))
+                yield FoundDate(short, match.start(), day, match.end())
+                if not short and not match.start():
+                    return
 
 
 def _month(name: str, language: str) -> int:
