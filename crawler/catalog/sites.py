@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, Literal
 
-from sqlalchemy import BindParameter, Connection, bindparam, delete, func, select, update
+from sqlalchemy import BindParameter, Connection, bindparam, delete, func, select, true, update
 
 from crawler.catalog.model import Admission
 from crawler.catalog.tables.crawls import crawl_sites, crawls, leads, site_mentions
@@ -45,11 +45,16 @@ class Site:
     forms_read: int = 0
     searchable: int = 0
     forms: int = 0
+    errors: dict[str, int] = field(default_factory=dict)  # by kind, with the latest last
     id: int = 0
 
     @property
     def is_admitted(self) -> bool:
         return self.admission in (Admission.PROVISIONAL, Admission.ADMITTED)
+
+    def count_error(self, kind: str) -> None:
+        others = {each: number for each, number in self.errors.items() if each != kind}
+        self.errors = others | {kind: self.errors.get(kind, 0) + 1}
 
     def admit(self, on_topic: bool, note: str) -> None:
         self.admission, self.on_topic, self.note = Admission.ADMITTED, on_topic, note
@@ -218,8 +223,8 @@ class SiteTotals:
     searchable: int
 
 
-def site_totals(connection: Connection, crawl_id: int) -> SiteTotals:
-    of_crawl = _sites.crawl_id == crawl_id
+def site_totals(connection: Connection, crawl_id: int, *, but_seeds: bool = False) -> SiteTotals:
+    of_crawl = (_sites.crawl_id == crawl_id) & (~_IS_SEED if but_seeds else true())
     states = select(_sites.state, func.count()).where(of_crawl).group_by(_sites.state)
     columns = (_sites.answered, _sites.forms_read, _sites.searchable)
     sums = connection.execute(select(*map(func.sum, columns)).where(of_crawl)).one()

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
@@ -89,6 +90,7 @@ def resume(catalog: Catalog, crawl_id: int, settings: Settings) -> None:
             raise InputError(f"Crawl {crawl_id} has ended, so it cannot be resumed.")
         refuse_twin(catalog, connection, crawl)
         limited = within_limits(settings_of(crawl, settings), settings)
+        limited = replace(limited, allow_old_tls=limited.allow_old_tls and settings.allow_old_tls)
         crawls.update_crawl(connection, crawl_id, settings=limited.shareable())
         restart(connection, crawl_id, queued=crawl.queued)
     if not crawl.queued:

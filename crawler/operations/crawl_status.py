@@ -8,9 +8,10 @@ from sqlalchemy import Connection
 from crawler.catalog import crawls, sites
 from crawler.catalog.crawls import Crawl, ErrorCount, State
 from crawler.catalog.finds import finds_of
-from crawler.catalog.sites import Origin, Site, SiteState, SiteTotals
+from crawler.catalog.sites import Origin, Site, SiteState
 from crawler.catalog.store import Catalog
 from crawler.net.urls import site_of
+from crawler.operations.empty_crawls import Diagnosis, causes_of, in_words
 from crawler.rows import Row, Time
 from crawler.seeding.seed_lists import parse_seed
 from crawler.spiders.lifecycle import is_alive
@@ -32,6 +33,7 @@ class CrawlStatus(Row):
     errors: dict[str, ErrorCount] = Field(description="By kind.")
     agreed_attributes: list[str] = Field(description="What sources ask beyond the topic's own.")
     why_empty: str = Field(description="For a crawl that ended with no form.")
+    causes: list[Diagnosis] = Field(description="The same by seed, each with what to do.")
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStat
     totals = sites.site_totals(connection, crawl.id)
     errors = crawls.errors_of(connection, crawl.id)
     empty = not finds and state in ("finished", "failed")
+    causes = causes_of(connection, crawl) if empty else []
     return CrawlStatus(
         id=crawl.id,
         topic=crawl.topic,
@@ -105,27 +108,6 @@ def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStat
         sites=totals.by_state,
         errors=errors,
         agreed_attributes=crawl.agreed_attributes,
-        why_empty=_why_empty(crawl, totals, errors) if empty else "",
+        why_empty=in_words(causes),
+        causes=causes,
     )
-
-
-def _why_empty(crawl: Crawl, totals: SiteTotals, errors: dict[str, ErrorCount]) -> str:
-    if not totals.answered:
-        cause = next((count.example for count in errors.values()), "The seeds only redirect.")
-        return f"No site gave a page. {cause}"
-    if totals.searchable:
-        return (
-            f"Search forms were found ({totals.searchable:,}), but none fits {crawl.topic}."
-            " The topic `any` keeps them all, and `formscout inspect URL` shows how one is read."
-        )
-    if crawl.pages >= crawl.settings["max_pages"]:
-        return "The pages ran out before a search form turned up. Raise --max-pages."
-    if totals.forms_read:
-        return (
-            f"Forms were found ({totals.forms_read:,}), but none is a search form."
-            " `formscout inspect URL` shows how one is read."
-        )
-    hint = "" if crawl.settings["browser"] else " If scripts build these pages, try --browser."
-    if "robots" in errors:
-        hint = f" robots.txt forbade {errors['robots'].number:,} others."
-    return f"The pages that were read have no forms.{hint}"

@@ -9,7 +9,7 @@ from crawler.settings import TABLE, Settings
 # A service that leaves one of these at its default sets no limit by it.
 _CEILINGS = (
     *("max_subdomains", "max_body_bytes", "download_timeout", "max_redirects"),
-    *("max_url_length", "max_nesting", "max_links", "max_controls"),
+    *("max_url_length", "max_nesting", "max_links", "max_controls", "max_options", "max_elements"),
 )
 
 

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from string import punctuation
+from urllib.parse import quote
 
 from lxml import etree
 
@@ -17,6 +19,7 @@ class BrowserBookmark:
     url: str
     title: str
     folders: tuple[str, ...]  # outermost first
+    fragment: str = ""  # which `url` lacks
 
 
 def is_bookmarks(text: str) -> bool:
@@ -31,6 +34,11 @@ def read_bookmarks(text: str) -> list[BrowserBookmark]:
         return list(_from_json(json.loads(text)))
     except (ValueError, RecursionError) as error:
         raise InputError(f"The bookmarks are not valid JSON: {error}.") from None
+
+
+def fragment_of(address: str) -> str:
+    """What follows `#`, percent-encoded. Encoding it again changes nothing."""
+    return quote(address.strip().partition("#")[2], safe=punctuation, errors="replace")
 
 
 def _from_html(text: str) -> Iterator[BrowserBookmark]:
@@ -52,7 +60,8 @@ def _from_html(text: str) -> Iterator[BrowserBookmark]:
             if element.tag == "h3":
                 heading = title
             elif url := resolve(element.get("href", "")):
-                yield BrowserBookmark(url, title, tuple(filter(None, folders)))
+                fragment = fragment_of(element.get("href", ""))
+                yield BrowserBookmark(url, title, tuple(filter(None, folders)), fragment)
 
 
 def _from_json(document: object) -> Iterator[BrowserBookmark]:
@@ -63,7 +72,7 @@ def _from_json(document: object) -> Iterator[BrowserBookmark]:
             waiting += [(child, folders) for child in reversed(node)]
         elif isinstance(node, dict):
             title = squeeze(str(node.get("title") or node.get("name") or ""))
-            if url := resolve(str(node.get("url") or node.get("uri") or "")):
-                yield BrowserBookmark(url, title, folders)
+            if url := resolve(address := str(node.get("url") or node.get("uri") or "")):
+                yield BrowserBookmark(url, title, folders, fragment_of(address))
             else:
                 waiting.append((list(node.values()), (*folders, title) if title else folders))

@@ -20,7 +20,7 @@ LABELS = {
 _REWORDINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"--seed URL or --seeds FILE", "one or more under “Seed sites”"),
     (r"\b(reached|Raise|[Tt]ry) --([a-z-]+)", lambda m: f"{m[1]} {_label(m[2])}"),
-    (r"\bgive (--[a-z-]+)", r"the service must be started with `\1`"),
+    (r"\bgive (--[a-z-]+)(?: or set \w+=1)?", r"the service must be started with `\1`"),
     (r"\bthe ((?:deny|allow) list) \(--[a-z-]+\)", r"the service's \1"),
     (r" or LOW\.\.HIGH", ""),
     (r" \(--[a-z-]+\)", ""),

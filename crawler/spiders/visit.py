@@ -255,6 +255,8 @@ class Visit:
     def _note_error(self, lead: Lead, error: Exception) -> None:
         self._crawl.count_error(lead.url, error)
         self._last_error = str(error)
+        if isinstance(error, FetchError):
+            self.site.count_error(error.kind)
         if isinstance(error, FetchError) and Refusals.is_one(error):
             self._refusals.add(error, self.fetcher.requests - self._requests_before)
         if self._refusals.are_too_many:

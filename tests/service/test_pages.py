@@ -204,6 +204,9 @@ def test_a_schedule_whose_crawl_failed_says_so_and_no_page_speaks_of_flags(servi
     expect(tab.locator(".result .badge.bad")).to_have_text("failed")
     expect(tab.locator(".result .notice")).to_contain_text("127.0.0.1:1")
 
+    tab.get_by_role("link", name="crawl 1").click()
+    expect(tab.locator("#causes")).to_contain_text("Check the address and its port")
+
     replies = [
         service.client.post("/crawls", data={"topic": "any"}),
         service.client.post("/crawls", data={"topic": "any", "seeds": "elsewhere.test"}),

@@ -165,3 +165,32 @@ def test_a_home_page_that_only_refreshes_is_judged_by_where_it_leads(internet, c
         "http://old.test/shop": page("Bookshop", BOOK_WORDS, SEARCH_BOX),
     }
     assert crawl("books", "http://list.test/").form_pages == ["http://old.test/shop"]
+
+
+def test_each_seed_of_an_empty_crawl_has_its_own_cause_and_advice(internet, crawl):
+    closed = "User-agent: *\nDisallow: /"
+    internet.pages |= {
+        "http://closed.test/robots.txt": closed,
+        "http://half.test/robots.txt": f"{closed}search",
+        "http://half.test/": page("Books", BOOK_WORDS, link("/search", "Search books")),
+        "http://garden.test/": page("Gardens", GARDEN_WORDS),
+        "http://cars.test/": page("Used cars for sale", search_form("Make", "Model", "Mileage")),
+        "http://old.test/": redirect("http://new.test/", 301),
+        "http://new.test/": page("Books", BOOK_WORDS, link("http://far.test/", "Rare books")),
+        "http://far.test/": page("Gardens", GARDEN_WORDS),
+    }
+    expected = {
+        "gone.test": ("status 404", "Check the address"),
+        "closed.test": ("robots.txt forbids", "keeps to robots.txt"),
+        "half.test": ("robots.txt forbids 1 other", "keeps to robots.txt"),
+        "garden.test": ("not about books", "a topic that fits"),
+        "cars.test": ("none fits books", "The topic `any`"),
+        "old.test": ("redirects to http://new.test/", "went on there"),
+    }
+    status = crawl("books", *(f"http://{site}/" for site in expected)).status
+    expected |= {"new.test": ("no forms", "--browser"), "1 other site": ("off-topic", "nearer")}
+    assert [each.site for each in status.causes] == list(expected)
+    for each in status.causes:
+        cause, advice = expected[each.site]
+        assert cause in each.cause and advice in each.advice, each
+        assert f"{each.site}: {each.cause}" in status.why_empty

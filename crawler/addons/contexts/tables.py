@@ -126,7 +126,8 @@ bookmarks = sa.Table(
     sa.Column("public", sa.Boolean, nullable=False),
     sa.Column("unread", sa.Boolean, nullable=False),  # imported, and its page not yet asked for
     sa.Column("created_at", Moment, nullable=False),
-    sa.Index(None, "url"),
+    sa.Column("page_url", Text, nullable=False, server_default=""),  # `url` without its fragment
+    sa.Index(None, "page_url"),
 )
 
 opinions = sa.Table(

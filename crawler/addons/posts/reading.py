@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from crawler.addons.posts import store
 from crawler.addons.posts.extract.addresses import key_of
-from crawler.addons.posts.extract.blog import Training
+from crawler.addons.posts.extract.blog import Frontier, Training
 from crawler.addons.posts.extract.feeds import feed_links, read_feed
 from crawler.addons.posts.extract.model import Feed, Post
 from crawler.addons.posts.extract.vocabulary import vocabulary
@@ -78,11 +78,25 @@ class BlogReading:
     def all_posts(self, *, only_new: bool = False) -> Iterator[Post]:
         """Those in the feed, and then those that it no longer lists."""
         if only_new and self._catalog:
-            with self._catalog.reading() as connection:
-                self.blog.skip(store.stored_urls(connection, self.blog.feed.url))
+            self._go_on(self._catalog)
         for page in self._pages():
             if post := self.blog.explore(page, self._settings):
                 yield self._stored(post)
+        if self._catalog:
+            stopped = self.out_of_budget or self._failures >= _FAILURES_IN_A_ROW
+            frontier = self.blog.finder.frontier() if stopped else Frontier()
+            with self._catalog.writing() as connection:
+                store.store_frontier(connection, self.blog_id, frontier)
+
+    def _go_on(self, catalog: Catalog) -> None:
+        with catalog.reading() as connection:
+            known = store.stored_urls(connection, self.blog.feed.url)
+            frontier = store.stored_frontier(connection, self.blog_id)
+        self.blog.skip(known)
+        if frontier:
+            self.blog.finder.go_on_from(frontier)
+        elif known:  # its link to the post before may be the only way on
+            self.blog.finder.put_back(known[0])
 
     def _pages(self) -> Iterator[Page]:
         yield from (example.page for example in self.training.examples)
@@ -90,6 +104,7 @@ class BlogReading:
             self._read_sitemaps()
         while self._failures < _FAILURES_IN_A_ROW and (url := self.blog.finder.pop()):
             if not self._spend():
+                self.blog.finder.put_back(url)
                 return
             if page := self._page(Seed(url)):
                 yield page

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from pydantic import Field
 
 from crawler.addons.posts.extract.addresses import key_of
-from crawler.addons.posts.extract.blog import Blog
+from crawler.addons.posts.extract.blog import Blog, Frontier
 from crawler.addons.posts.extract.model import GOOD_SCORE, Kind, Post, Property, Rule, ValueSource
 from crawler.addons.posts.extract.rules import OWN_TEXT
 from crawler.addons.posts.tables import POST_WORDS, blogs, posts
@@ -58,6 +58,7 @@ class BlogRow(Row):
     learned_at: Time | None
     checked_at: Time
     posts: int
+    more: bool | None = Field(description="Whether pages wait to be fetched, if that is known.")
 
 
 def _post_row(row: Any) -> JsonRow:
@@ -113,8 +114,19 @@ def store_post(connection: sa.Connection, blog_id: int, post: Post) -> None:
 
 
 def stored_urls(connection: sa.Connection, feed_url: str) -> Sequence[str]:
+    """The oldest first."""
     chosen = sa.select(posts.c.url).join(blogs).where(blogs.c.key == _key(feed_url))
-    return connection.scalars(chosen).all()
+    return connection.scalars(chosen.order_by(posts.c.day == "", posts.c.day)).all()
+
+
+def stored_frontier(connection: sa.Connection, blog_id: int) -> Frontier | None:
+    """None if no reading has said where it ended, as a crawl's does not."""
+    stored = connection.scalar(sa.select(blogs.c.frontier).where(blogs.c.id == blog_id))
+    return None if stored is None else Frontier(**stored)
+
+
+def store_frontier(connection: sa.Connection, blog_id: int, frontier: Frontier) -> None:
+    connection.execute(blogs.update().where(blogs.c.id == blog_id), {"frontier": asdict(frontier)})
 
 
 def list_blogs(
@@ -133,7 +145,9 @@ def get_blog(catalog: Catalog, blog_id: int) -> BlogRow:
 
 def _blog(row: Any) -> BlogRow:
     rules = [RuleRow.of(r, reads=_reads(r), used=r.score >= GOOD_SCORE) for r in _rules(row.rules)]
-    return BlogRow(**row._asdict() | {"rules": rules})
+    return BlogRow(
+        **row._asdict() | {"rules": rules, "more": row.frontier and bool(row.frontier["waiting"])}
+    )
 
 
 def _reads(rule: Rule) -> str:

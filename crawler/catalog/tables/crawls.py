@@ -62,6 +62,7 @@ crawl_sites = Table(
     Column("forms_read", Integer, nullable=False),
     Column("searchable", Integer, nullable=False),
     Column("forms", Integer, nullable=False),
+    Column("errors", JSON, nullable=False, server_default="{}"),
     Index("ix_crawl_sites_site", "crawl_id", "site", unique=True),
     Index("ix_crawl_sites_domain", "crawl_id", "domain"),
 )

@@ -15,6 +15,7 @@ from crawler.addons.contexts.reader import (
     reading,
     trails,
 )
+from crawler.addons.contexts.reader.bookmarking import Imported
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher
 from crawler.addons.contexts.reader.liking import give_opinion
 from crawler.addons.contexts.reader.model import Bookmark
@@ -206,9 +207,9 @@ def test_a_bookmarks_keywords_are_read_from_the_page_and_can_be_edited(ada):
 def test_an_import_is_private_and_survives_dead_links(ada):
     marks = "".join(f'<DT><A HREF="{ada.site}{path}">Mine</A>' for path in ("/garden", "/gone"))
     export = f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><H3>Home</H3><DL>{marks}</DL></DL>"
-    assert bookmarking.import_bookmarks(ada.catalog, ada.reader, export) == (2, 0)
+    assert bookmarking.import_bookmarks(ada.catalog, ada.reader, export) == Imported(2, 0, 0, 0)
     assert [bookmarking.read_next_import(ada.fetcher) for _ in range(3)] == [True, True, False]
-    assert bookmarking.import_bookmarks(ada.catalog, ada.reader, export) == (0, 2)
+    assert bookmarking.import_bookmarks(ada.catalog, ada.reader, export) == Imported(0, 2, 0, 0)
     assert {mark["category"] for mark in ada.export()["bookmarks"]} == {"Home"}
     assert len(ada.interests()) == 1 and not any(shared_state(ada.catalog))
     with pytest.raises(InputError, match="no bookmarks"):

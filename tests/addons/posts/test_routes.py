@@ -1,4 +1,10 @@
-from tests.support.blogs import blog, retold, stories
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from tests.support.blogs import blog, framed, retold, stories
+from tests.support.sites import link
 
 
 def test_the_api_reads_a_blog_and_serves_its_posts(service, serve):
@@ -14,6 +20,30 @@ def test_the_api_reads_a_blog_and_serves_its_posts(service, serve):
     download = client.get("/api/posts/export?q=stoats&format=csv")
     assert "posts.csv" in download.headers["content-disposition"]
     assert len(download.text.splitlines()) == 2
+
+
+@pytest.mark.parametrize("by_archives", [True, False], ids=["archives", "previous-links"])
+def test_fetching_more_comes_to_every_post_of_a_blog_with_no_sitemap(service, serve, by_archives):
+    first = stories()[0]
+    told = [
+        replace(
+            first, number=n, subject=f"walk-{n}", title=f"Walk {n}", day=first.day - timedelta(n)
+        )
+        for n in range(70)
+    ]
+    pages = blog(told) | {"/": framed("Home", link("/page/2/" if by_archives else told[5].path))}
+    for number, story in enumerate(told):
+        older = link(f"/page/{number + 3}/") if number < 69 else ""
+        pages[f"/page/{number + 2}/"] = framed("Archive", link(story.path) + older)
+        if number and not by_archives:
+            pages[told[number - 1].path] += link(story.path, "Previous")
+    web, counts = serve(pages), []
+    while len(counts) < 9 and (not counts or counts[-1][1]):
+        read = service.client.post("/api/blogs", json={"feed": web.url}).json()
+        counts.append((read["posts"], read["more"]))
+    assert counts[-1] == (70, False), counts
+    assert web.fetched.count("/page/9/") == by_archives
+    assert "no more posts" in service.client.get("/posts/blogs/1").text
 
 
 def test_failures(service, serve):

@@ -127,7 +127,7 @@ def fade(connection: sa.Connection) -> None:
     connection.execute(restamped.values(stamp=groups.c.id.cast(sa.Text) + uuid4().hex))
     connection.execute(links.delete().where(faded))
     recommended = sa.exists().where(
-        pages.c.group_id == groups.c.id, bookmarks.c.url == pages.c.url, bookmarks.c.public
+        pages.c.group_id == groups.c.id, bookmarks.c.page_url == pages.c.url, bookmarks.c.public
     )
     unused = sa.select(groups.c.id).where(groups.c.expires_at < now(), ~recommended)
     for group_id in connection.scalars(unused.limit(_FADED_AT_ONCE)).all():

@@ -79,6 +79,12 @@ def get_bookmark(connection: sa.Connection, reader_id: int, url: str) -> Bookmar
     return None if row is None else _bookmark(row)
 
 
+def bookmarks_of_page(connection: sa.Connection, reader_id: int, url: str) -> list[Bookmark]:
+    """That of the whole page first, and then those of places on it."""
+    chosen = bookmarks.select().filter_by(reader_id=reader_id, page_url=url)
+    return sorted(map(_bookmark, connection.execute(chosen)), key=lambda mark: mark.url)
+
+
 def list_bookmarks(
     connection: sa.Connection,
     reader_id: int,
@@ -104,10 +110,10 @@ def bookmarked_urls(connection: sa.Connection, reader_id: int, **having: bool) -
 
 
 def next_unread(connection: sa.Connection) -> tuple[int, str] | None:
-    """A reader's ID and a URL, at random, so that one large import holds up no other."""
-    unread = sa.select(bookmarks.c.reader_id, bookmarks.c.url).where(bookmarks.c.unread)
+    """A reader's ID and a page's URL, at random, so that one large import holds up no other."""
+    unread = sa.select(bookmarks.c.reader_id, bookmarks.c.page_url).where(bookmarks.c.unread)
     row = connection.execute(unread.order_by(sa.func.random()).limit(1)).first()
-    return None if row is None else (row.reader_id, row.url)
+    return None if row is None else (row.reader_id, row.page_url)
 
 
 def put_bookmarks(connection: sa.Connection, reader_id: int, marks: Sequence[Bookmark]) -> None:
@@ -116,7 +122,9 @@ def put_bookmarks(connection: sa.Connection, reader_id: int, marks: Sequence[Boo
     fresh = {name: added.excluded[name] for name in Bookmark.__dataclass_fields__}
     put = added.on_conflict_do_update(index_elements=["reader_id", "url"], set_=fresh)
     if marks:
-        connection.execute(put, [vars(mark) | {"reader_id": reader_id} for mark in marks])
+        connection.execute(
+            put, [vars(m) | {"reader_id": reader_id, "page_url": m.page_url} for m in marks]
+        )
 
 
 def delete_bookmark(connection: sa.Connection, reader_id: int, url: str) -> None:
@@ -131,7 +139,9 @@ def recommendations(
         sa.select(bookmarks.c.url, bookmarks.c.title, bookmarks.c.public_comment, readers.c.name)
         .join_from(bookmarks, readers)
         .where(bookmarks.c.public, bookmarks.c.reader_id != reader_id)
-        .where(bookmarks.c.url.in_(sa.select(pages.c.url).where(pages.c.group_id.in_(group_ids))))
+        .where(
+            bookmarks.c.page_url.in_(sa.select(pages.c.url).where(pages.c.group_id.in_(group_ids)))
+        )
         .order_by(bookmarks.c.created_at.desc())
     )
     return [Recommendation(*row) for row in connection.execute(chosen.limit(limit))]

@@ -1,12 +1,12 @@
 """Making, editing and importing bookmarks."""
 
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
 from crawler.addons.contexts.analysis.content import MAX_TITLE
-from crawler.addons.contexts.analysis.mining import MinedPage, mine
+from crawler.addons.contexts.analysis.mining import MAX_URL, MinedPage, mine
 from crawler.addons.contexts.linkbase import filing
 from crawler.addons.contexts.reader import accounts, activity
 from crawler.addons.contexts.reader.fetcher import ReaderFetcher, web_address
@@ -15,7 +15,7 @@ from crawler.addons.contexts.reader.model import Bookmark, Reader
 from crawler.addons.contexts.tables import readers
 from crawler.catalog.store import Catalog
 from crawler.errors import FetchError, InputError
-from crawler.seeding.bookmarks import is_bookmarks, read_bookmarks
+from crawler.seeding.bookmarks import fragment_of, is_bookmarks, read_bookmarks
 from crawler.seeding.seed_lists import Seed
 
 MAX_BOOKMARKS = 20_000
@@ -25,22 +25,32 @@ _LONGEST_KEYWORD = 100
 _SEARCHED_WORDS = 20
 
 
+@dataclass(frozen=True)
+class Imported:
+    """What became of each web address in a file."""
+
+    added: int
+    known: int
+    repeats: int
+    too_long: int
+
+
 def bookmark_to_edit(fetcher: ReaderFetcher, reader: Reader, url: str) -> tuple[Bookmark, bool]:
     """The reader's bookmark of a page, or else a draft; and whether it is stored."""
-    url = web_address(url)
+    draft = Bookmark(_address(url))
     with fetcher.catalog.reading() as connection:
-        if stored := activity.get_bookmark(connection, reader.id, url):
+        if stored := activity.get_bookmark(connection, reader.id, draft.url):
             return stored, True
-    mined = try_to_mine(fetcher, reader, url)
+    mined = try_to_mine(fetcher, reader, draft.page_url)
     with fetcher.catalog.reading() as connection:
-        return _completed(connection, Bookmark(url), mined), False
+        return _completed(connection, draft, mined), False
 
 
 def save_bookmark(fetcher: ReaderFetcher, reader: Reader, bookmark: Bookmark) -> Bookmark:
     """Gives it as stored. One that is saved in private mode is private, whatever it asks."""
     _check_lengths(bookmark)
-    url, public = web_address(bookmark.url), bookmark.public and not reader.private
-    mined = try_to_mine(fetcher, reader, url)
+    url, public = _address(bookmark.url), bookmark.public and not reader.private
+    mined = try_to_mine(fetcher, reader, web_address(url))
     with fetcher.catalog.writing() as connection:
         filing.lock_linkbases(connection)
         if old := activity.get_bookmark(connection, reader.id, url):
@@ -49,16 +59,16 @@ def save_bookmark(fetcher: ReaderFetcher, reader: Reader, bookmark: Bookmark) ->
             _check_room(len(activity.bookmarked_urls(connection, reader.id)) + 1)
         bookmark = _completed(connection, replace(bookmark, url=url, public=public), mined)
         activity.put_bookmarks(connection, reader.id, [bookmark])
-        sync_linkbases(connection, reader, url, mined)
+        sync_linkbases(connection, reader, bookmark.page_url, mined)
         return activity.get_bookmark(connection, reader.id, url) or bookmark
 
 
 def remove_bookmark(catalog: Catalog, reader: Reader, url: str) -> None:
-    url = web_address(url)
+    url = _address(url)
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
         activity.delete_bookmark(connection, reader.id, url)
-        sync_linkbases(connection, reader, url, None)
+        sync_linkbases(connection, reader, web_address(url), None)
 
 
 def find_bookmarks(
@@ -75,14 +85,19 @@ def count_unread(catalog: Catalog, reader: Reader) -> int:
         return len(activity.bookmarked_urls(connection, reader.id, unread=True))
 
 
-def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, int]:
-    """Add a browser's export, all private. Gives how many were new, and how many were not."""
+def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> Imported:
+    """Add a browser's export, all private."""
     exported = read_bookmarks(text) if is_bookmarks(text) else []
     found: dict[str, Bookmark] = {}
+    too_long = 0
     for each in exported:
-        with suppress(InputError):
-            url, category = web_address(each.url), " / ".join(each.folders)[-MAX_TITLE:]
-            found.setdefault(url, Bookmark(url, each.title[:MAX_TITLE], (), category, unread=True))
+        try:
+            url = _address(f"{each.url}#{each.fragment}")
+        except InputError:
+            too_long += 1
+            continue
+        category = " / ".join(each.folders)[-MAX_TITLE:]
+        found.setdefault(url, Bookmark(url, each.title[:MAX_TITLE], (), category, unread=True))
     if not found:
         raise InputError("That file has no bookmarks. Export them from a browser, as HTML or JSON.")
     with catalog.writing() as connection:
@@ -90,7 +105,8 @@ def import_bookmarks(catalog: Catalog, reader: Reader, text: str) -> tuple[int, 
         new = [bookmark for url, bookmark in found.items() if url not in known]
         _check_room(len(known) + len(new))
         activity.put_bookmarks(connection, reader.id, new)
-    return len(new), len(found) - len(new)
+    repeats = len(exported) - too_long - len(found)
+    return Imported(len(new), len(found) - len(new), repeats, too_long)
 
 
 def read_next_import(fetcher: ReaderFetcher) -> bool:
@@ -112,10 +128,18 @@ def _mark_read(catalog: Catalog, reader_id: int, url: str, mined: MinedPage | No
     with catalog.writing() as connection:
         filing.lock_linkbases(connection)
         reader = accounts.find_reader(connection, readers.c.id == reader_id)
-        if reader and (bookmark := activity.get_bookmark(connection, reader_id, url)):
-            read = _completed(connection, replace(bookmark, unread=False), mined)
-            activity.put_bookmarks(connection, reader_id, [read])
+        if reader and (marks := activity.bookmarks_of_page(connection, reader_id, url)):
+            read = [_completed(connection, replace(each, unread=False), mined) for each in marks]
+            activity.put_bookmarks(connection, reader_id, read)
             sync_linkbases(connection, replace(reader, private=True), url, mined)
+
+
+def _address(text: str) -> str:
+    """Unlike a page's address, a bookmark's keeps its fragment."""
+    url = "#".join(filter(None, (web_address(text), fragment_of(text))))
+    if len(url) > MAX_URL:
+        raise InputError(f"An address can be at most {MAX_URL:,} characters long.")
+    return url
 
 
 def _completed(connection: Connection, bookmark: Bookmark, mined: MinedPage | None) -> Bookmark:

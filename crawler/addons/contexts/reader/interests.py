@@ -84,10 +84,10 @@ def recommend(catalog: Catalog, reader: Reader, limit: int) -> list[Recommendati
     with catalog.reading() as connection:
         active = StoredGroups(connection, reader.id).contexts(ACTIVE_INTERESTS)
         contexts = {group_id for each in active for group_id in _shared_groups(connection, each)}
-        known = activity.bookmarked_urls(connection, reader.id)
+        known = {url.partition("#")[0] for url in activity.bookmarked_urls(connection, reader.id)}
         known |= {opinion.url for opinion in activity.list_opinions(connection, reader.id)}
         found = activity.recommendations(connection, reader.id, contexts, limit + len(known))
-    return [each for each in found if each.url not in known][:limit]
+    return [each for each in found if each.url.partition("#")[0] not in known][:limit]
 
 
 def news_of(

@@ -58,8 +58,8 @@ def liking(connection: Connection, reader: Reader, url: str) -> Liking:
     """A liking is public only if its public signs alone suffice: private ones never count."""
     opinions = activity.list_opinions(connection, reader.id, url=url)
     signs = [not each.private for each in opinions if each.value in _FOR[each.kind]]
-    if bookmark := activity.get_bookmark(connection, reader.id, url):
-        signs.append(bookmark.public)
+    if bookmarks := activity.bookmarks_of_page(connection, reader.id, url):
+        signs += (bookmark.public for bookmark in bookmarks)
     elif not any(each.value in _AGAINST[each.kind] for each in opinions):
         visits = activity.list_visits(connection, reader.id, url=url)
         if _sittings(visits) >= reader.repeat_visits:
@@ -77,9 +77,9 @@ def sync_linkbases(
     elif mined:
         filing.file_page(connection, reader.id, mined)
     own = filing.find_page(connection, reader.id, url)
-    bookmark = activity.get_bookmark(connection, reader.id, url)
-    if own and bookmark and bookmark.keywords:
-        filing.set_keywords(connection, own, bookmark.keywords)
+    bookmarks = activity.bookmarks_of_page(connection, reader.id, url)
+    if own and (keywords := list(dict.fromkeys(w for each in bookmarks for w in each.keywords))):
+        filing.set_keywords(connection, own, keywords)
     if liked != "publicly":
         filing.vouch(connection, reader.id, url, False)
         filing.withdraw(connection, url)

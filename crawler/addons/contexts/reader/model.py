@@ -34,6 +34,11 @@ class Bookmark:
     unread: bool = False  # imported, and its page not yet asked for
     created_at: datetime = field(default_factory=now)
 
+    @property
+    def page_url(self) -> str:
+        """Several bookmarks may name places on one page."""
+        return self.url.partition("#")[0]
+
 
 @dataclass(frozen=True)
 class Recommendation:

@@ -36,11 +36,14 @@ def bookmarks_page(
     offset: Offset = 0,
     added: int | None = None,
     known: int = 0,
+    repeats: int = 0,
+    too_long: int = 0,
 ) -> Response:
     find = partial(bookmarking.find_bookmarks, service.catalog, reader, q)
-    listed = one_page(find, _PAGE_SIZE, offset) | {"words": q, "added": added, "known": known}
+    listed = one_page(find, _PAGE_SIZE, offset) | {"words": q}
+    imported = None if added is None else bookmarking.Imported(added, known, repeats, too_long)
     unread = bookmarking.count_unread(service.catalog, reader)
-    return common.show(request, reader, "bookmarks", unread=unread, **listed)
+    return common.show(request, reader, "bookmarks", unread=unread, imported=imported, **listed)
 
 
 async def _upload(request: Request, _: common.TheReader) -> bytes:
@@ -56,8 +59,8 @@ def import_bookmarks(
     service: TheService, reader: common.TheReader, file: Annotated[bytes, Depends(_upload)]
 ) -> Response:
     _, text = html_to_unicode(None, file)
-    added, known = bookmarking.import_bookmarks(service.catalog, reader, text)
-    return go_to(common.address("/bookmarks", added=added, known=known))
+    imported = bookmarking.import_bookmarks(service.catalog, reader, text)
+    return go_to(common.address("/bookmarks", **vars(imported)))
 
 
 @pages.get("/read/bookmark")

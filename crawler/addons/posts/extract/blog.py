@@ -5,6 +5,7 @@ Posts that the feed no longer lists are found by way of archives and neighbourin
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from crawler.addons.posts.extract import addresses
 from crawler.addons.posts.extract.extraction import extract_post
@@ -29,7 +30,16 @@ EXAMPLES = 8  # entries to learn from
 _CHECKS = 2  # entries to try stored rules on
 _SPARE = 4  # entries whose pages may fail before learning gives up
 _MOST_KNOWN = 100_000
+_MOST_KEPT = 10_000  # addresses, in each half of a frontier
 _PATIENCE = 15  # stop guessing after so many pages in a row that give no post
+
+
+@dataclass(frozen=True)
+class Frontier:
+    """Where a reading ran out of pages. It is empty after one that came to the end."""
+
+    waiting: Sequence[str] = ()
+    fetched: Sequence[str] = ()  # pages other than posts, which the next reading passes over
 
 
 class Training:
@@ -139,6 +149,7 @@ class PostFinder:
         self._subjects: deque[str] = deque()
         self._others: deque[str] = deque()
         self._misses = 0
+        self._popped: list[str] = []
 
     def offer(self, urls: Iterable[str]) -> None:
         for url in map(addresses.without_tracking, urls):
@@ -162,8 +173,28 @@ class PostFinder:
                 if addresses.key_of(url := queue.popleft()) not in self._done:
                     self.mark_fetched(url)
                     self._misses += 1
+                    self._popped.append(url)
                     return url
         return None
+
+    def put_back(self, url: str) -> None:
+        """Have a page popped next, though it counts as fetched."""
+        self._done.discard(addresses.key_of(url))
+        self._posts.appendleft(url)
+
+    def frontier(self) -> Frontier:
+        queues = (*self._posts, *self._archives, *self._subjects, *self._others)
+        waiting = [url for url in queues if addresses.key_of(url) not in self._done]
+        fetched = (url for url in self._popped if addresses.key_of(url) in self._done)
+        lists = [url for url in dict.fromkeys(fetched) if not self._addresses.fits(url)]
+        return Frontier(waiting[:_MOST_KEPT], lists[-_MOST_KEPT:])
+
+    def go_on_from(self, frontier: Frontier) -> None:
+        """The home page is fetched again, for what is new."""
+        home = addresses.key_of(self.home)
+        self._popped += (url for url in frontier.fetched if addresses.key_of(url) != home)
+        self._done.update(map(addresses.key_of, self._popped))
+        self.offer(frontier.waiting)
 
     def is_post(self, page: Page) -> bool:
         """Lists and "About" pages share the template, but only a post has one date and one text."""

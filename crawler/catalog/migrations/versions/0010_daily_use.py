@@ -1,4 +1,4 @@
-"""The operator's sessions and feed, paused schedules, news last seen, and blogs' frontiers."""
+"""Sessions and the feed's key, paused schedules, each site's errors, and more for the add-ons."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,4 +18,11 @@ def upgrade() -> None:
     paused = sa.Column("paused", sa.Boolean, nullable=False, server_default=sa.false())
     op.add_column("schedules", paused)
     op.add_column("reader_subscriptions", sa.Column("seen_at", sa.DateTime(timezone=True)))
+    op.add_column(
+        "reader_bookmarks", sa.Column("page_url", sa.Text, nullable=False, server_default="")
+    )
+    op.execute("UPDATE reader_bookmarks SET page_url = url")
+    op.drop_index("ix_reader_bookmarks_url")
+    op.create_index("ix_reader_bookmarks_page_url", "reader_bookmarks", ["page_url"])
     op.add_column("blogs", sa.Column("frontier", sa.JSON))
+    op.add_column("crawl_sites", sa.Column("errors", sa.JSON, nullable=False, server_default="{}"))

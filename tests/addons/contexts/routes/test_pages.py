@@ -166,6 +166,20 @@ def test_news_is_marked_until_it_is_seen_and_all_of_it_can_be_reached(service, j
     assert select(ada.get(path), NEW) == []
 
 
+def test_bookmarks_of_places_on_one_page_are_kept_apart_and_fetch_it_once(service, join, bush_web):
+    ada, url = join(service, "ada"), f"{bush_web.url}/garden"
+    export = "".join(f'<DT><A HREF="{url}#{name}">{name}</A>' for name in ("buds", "mulch"))
+    reply = ada.post("/read/bookmarks/import", files={"file": export.encode()})
+    anchors = {href.partition("#")[2] for href in select(reply, "//h3/a/@href")}
+    assert anchors == {"page-buds", "page-mulch"}
+    wait_for(lambda: ada.get("/read/profile.json").json()["interests"])
+    for name, left in (("buds", 1), ("mulch", 0)):
+        ada.post("/read/bookmark/delete", data={"url": f"{url}#{name}"})
+        profile = ada.get("/read/profile.json").json()
+        assert len(profile["bookmarks"]) == len(profile["interests"]) == left
+    assert bush_web.fetched == ["/garden"]
+
+
 def test_bookmarks_are_found_in_any_letter_case(service, join, bush_web):
     ada = join(service, "ada")
     form = {"url": f"{bush_web.url}/garden", "title": "Ökologie", "keywords": "Розы, Straße"}
