@@ -1,6 +1,5 @@
 """Decompressing a body, and the limit on its size, which holds after decompression too."""
 
-import struct
 import zlib
 from contextlib import suppress
 
@@ -12,7 +11,9 @@ from crawler.settings import Settings, variable
 ACCEPT_ENCODING = "gzip, deflate, br"
 GZIP_MAGIC = b"\x1f\x8b"
 
-_GZIP_OR_ZLIB, _NO_WRAPPER = 32 + zlib.MAX_WBITS, -zlib.MAX_WBITS
+_CODINGS = ("br", "deflate", "gzip", "x-gzip", "zstd")
+_MOST_CODINGS = 3
+_GZIP_TRAILER = 8  # bytes
 _GZIP_MEMBERS = 1000
 
 
@@ -22,10 +23,19 @@ def check_size(size: int, url: str, settings: Settings) -> None:
         raise RefusedError("too-large", f"{url} is larger than {limit}.")
 
 
-def decompress(body: bytes, coding: str, url: str, limit: int) -> bytes:
+def decompress(body: bytes, codings: str, url: str, limit: int) -> bytes:
     """Stops just past `limit` bytes. Like a browser, it ignores a coding that it does not know."""
-    if not body or coding not in ("br", "deflate", "gzip", "x-gzip", "zstd"):
-        return body
+    known = [each for each in map(str.strip, codings.split(",")) if each in _CODINGS]
+    for done, coding in enumerate(reversed(known[-_MOST_CODINGS:])):
+        # A proxy may repeat the header, and not pack the body again.
+        is_only_said = done and "gzip" in coding and not body.startswith(GZIP_MAGIC)
+        if not body or is_only_said or (done and len(body) > limit):
+            break
+        body = _unpack(body, coding, url, limit)
+    return body
+
+
+def _unpack(body: bytes, coding: str, url: str, limit: int) -> bytes:
     with suppress(zlib.error, brotli.error):
         content, whole = _unbrotli(body, limit) if coding == "br" else _inflate(body, limit)
         if whole or len(content) > limit:
@@ -39,14 +49,25 @@ def _unbrotli(body: bytes, limit: int) -> tuple[bytes, bool]:
 
 
 def _inflate(body: bytes, limit: int) -> tuple[bytes, bool]:
-    """Servers send deflate with no wrapper, and gzip with no trailer or with bytes after it."""
-    wrapped = body.startswith(GZIP_MAGIC) or int.from_bytes(body[:2]) % 31 == 0  # RFC 1950
+    """Servers send deflate with no wrapper, and trailers that are missing, cut or followed."""
     content = bytearray()
     for _ in range(_GZIP_MEMBERS):
-        inflater = zlib.decompressobj(_GZIP_OR_ZLIB if wrapped else _NO_WRAPPER)
-        content += (part := inflater.decompress(body, limit + 1 - len(content)))
-        if not inflater.eof and len(content) <= limit:  # whole, if the right trailer would end it
-            inflater.decompress(struct.pack("<II", zlib.crc32(part), len(part)), 1)
-        if len(content) > limit or not (body := inflater.unused_data).startswith(GZIP_MAGIC):
+        inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+        content += inflater.decompress(_past_header(body), limit + 1 - len(content))
+        body = inflater.unused_data[_GZIP_TRAILER:]
+        if len(content) > limit or not body.startswith(GZIP_MAGIC):
             return bytes(content), inflater.eof
     return bytes(content), False
+
+
+def _past_header(body: bytes) -> bytes:
+    """By RFC 1952 for gzip, and RFC 1950 for zlib."""
+    if not body.startswith(GZIP_MAGIC):
+        return body[2:] if body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0 else body
+    flags, rest = int.from_bytes(body[3:4]), body[10:]
+    if flags & 4:  # an extra field
+        rest = rest[2 + int.from_bytes(rest[:2], "little") :]
+    for flag in (8, 16):  # a name, and a comment
+        if flags & flag:
+            rest = rest.partition(b"\0")[2]
+    return rest[2:] if flags & 2 else rest  # a checksum

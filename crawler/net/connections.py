@@ -22,8 +22,11 @@ _PROXY_WANTS_LOGIN = 407
 _HEAD_BYTES = 256 * 1024
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _SPACE_AFTER_NAME = re.compile(rb"(?m)^([-\w]+)[ \t]+:")
-# The status line, a header, or the continuation of one.
-_GOOD_LINE = re.compile(rb"(?m)(?:\A|^[-!#$%&'*+.^`|~\w]+:|^[ \t])[^\x00\n\x0b\x0c\r]*\r?\n")
+_STATUS_LINE = re.compile(rb"(?i)HTTP/(1\.0)?[\d.]*[ \t]+(\d{3})(?!\d)")
+# A header, or the continuation of one.
+_GOOD_LINE = re.compile(rb"(?m)^(?:[-!#$%&'*+.^`|~\w]+:|[ \t])[^\x00\n\x0b\x0c\r]*\r?\n")
+_NO_LENGTH = re.compile(rb"(?im)^content-length:(?![ \t]*\d[\d, \t]*\r?$).*\n")
+_TRANSFER_CODING = re.compile(rb"(?im)^transfer-encoding:(.*)\n")
 
 
 class HttpConnection:
@@ -102,7 +105,6 @@ class HttpConnection:
                 return reply
 
     async def _read_head(self) -> bytes:
-        """Leaves out malformed header lines, as browsers do. h11 would refuse the reply."""
         while not (end := _END_OF_HEAD.search(self._unread, 0, _HEAD_BYTES)):
             if len(self._unread) > _HEAD_BYTES:
                 raise h11.RemoteProtocolError("its headers are too long")
@@ -110,7 +112,7 @@ class HttpConnection:
                 raise h11.RemoteProtocolError("it closed the connection before the headers ended")
             self._unread = (self._unread + received).lstrip()
         head, self._unread = self._unread[: end.start() + 1], self._unread[end.end() :]
-        return b"".join(_GOOD_LINE.findall(_SPACE_AFTER_NAME.sub(rb"\1:", head))) + b"\r\n"
+        return _mended(head)
 
     async def _pass_proxy(self, site: URL, proxy: URL, login: dict[str, str]) -> None:
         """Open a tunnel to an https site. Other requests go to the proxy, with the login."""
@@ -140,6 +142,17 @@ class HttpConnection:
                 await self._writer.start_tls(tls_context(allow_old), server_hostname=name)
             except OSError as error:
                 raise handshake_error(error, peer.host, allow_old) from None
+
+
+def _mended(head: bytes) -> bytes:
+    """Without the faults that browsers forgive, and for which h11 would refuse the reply."""
+    first, _, lines = head.partition(b"\n")
+    if status := _STATUS_LINE.match(first):
+        first = b"HTTP/%b %b\r" % (status[1] or b"1.1", status[2])
+    lines = b"".join(_GOOD_LINE.findall(_SPACE_AFTER_NAME.sub(rb"\1:", lines.lstrip())))
+    is_chunked = any(b"chunked" in each.lower() for each in _TRANSFER_CODING.findall(lines))
+    lines = _TRANSFER_CODING.sub(b"", _NO_LENGTH.sub(b"", lines))
+    return first + b"\n" + lines + b"Transfer-Encoding: chunked\r\n" * is_chunked + b"\r\n"
 
 
 def _login_refused() -> FetchError:
