@@ -1,13 +1,14 @@
 """Telling our own loss of the network from a site's silence, so that no site is blamed for it.
 
 When a site is silent and nothing else has answered meanwhile, other sites are asked for their
-robots.txt, each at its own pace: first those that answered before, then some that wait. One answer
-shows that the network works.
+robots.txt, each at its own pace: first those that answered before, then some that this process is
+visiting, then some that wait. One answer shows that the network works.
 """
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from cachetools import LRUCache
 
@@ -37,8 +38,15 @@ class OutageError(FormscoutError):
 
 class NetworkWatch:
     def __init__(
-        self, catalog: Catalog, crawl_id: int, settings: Settings, download: Download
+        self,
+        catalog: Catalog,
+        crawl_id: int,
+        settings: Settings,
+        download: Download,
+        visiting: Callable[[], Iterable[Site]],
     ) -> None:
+        """`visiting` gives this process's sites. Another's pace is not known here."""
+        self._visiting = visiting
         self._catalog = catalog
         self._crawl_id = crawl_id
         self._settings = settings
@@ -76,7 +84,10 @@ class NetworkWatch:
             waiting = sites.some_waiting(connection, self._crawl_id, _WAITING_ASKED)
         answered = {name: [origin] for name, origin in self._origins.items()}
         answered |= {s.site: _origins_of(s) for s in earlier if s.site not in answered}
-        others = answered | {s.site: _origins_of(s) for s in waiting if s.site not in answered}
+        # One that is slow to give its first reply may be the only live site that is left.
+        begun = islice((s for s in self._visiting() if s.site != site), _ANSWERED_ASKED)
+        untried = (s for s in (*begun, *waiting) if s.site not in answered)
+        others = answered | {s.site: _origins_of(s) for s in untried}
         if len({*others, site}) < _FEWEST_SILENT:
             return
         pauses = {s.site: s.not_before - time.time() for s in (*earlier, *waiting)}
@@ -129,6 +140,8 @@ class NetworkWatch:
                 # counts only in a run that has had no reply: the one after a stop.
                 if isinstance(error, UnreachableError) and error.refused and not self._heard_at:
                     self._heard.set()
+                elif error.kind == "robots-unreachable" and not proxy_for(f"{origin}/"):
+                    self.heard()  # the server's own error
             else:
                 self.heard()
                 break

@@ -51,7 +51,13 @@ class CrawlRun:
             crawl = crawls.get_crawl(connection, crawl_id)
             topic = topic_from_text(crawl.topic_text)
             learning = Learning(connection, topic)
-        network = NetworkWatch(catalog, crawl_id, settings, engine.network.download)
+        network = NetworkWatch(
+            catalog,
+            crawl_id,
+            settings,
+            engine.network.download,
+            lambda: (visit.site for visit in self.visits),
+        )
         self.context = CrawlContext(
             crawl.id, topic, settings, catalog, learning, engine, network, crawl.pages
         )

@@ -1,5 +1,6 @@
 import socket
 import threading
+import time
 from itertools import pairwise
 
 import pytest
@@ -122,3 +123,22 @@ def test_a_seed_that_is_added_to_a_stopped_crawl_is_fetched(internet, serve, cra
         crawl("books", "http://shop.test/")
     status = crawl("books", "http://shop.test/hidden").status
     assert (status.id, status.forms) == (1, 1)
+
+
+def test_a_server_error_shows_that_the_network_works(serve, crawl, names):
+    web = serve({"*": closing("<p>Home")})
+    names["d.test"] = lambda: (web.pages.update({"*": Answer(status=500)}), no_address())
+    seeds = [f"http://{name}.test:{web.server_port}/" for name in "abcd"]
+    assert states(crawl("any", *seeds, concurrency=1)) == ["failed"] + ["visited"] * 3
+
+
+def test_a_slow_site_that_is_being_visited_shows_that_the_network_works(serve, crawl, names):
+    web = serve({"*": closing("<p>Home")})
+    seeds = [f"http://{name}.test:{web.server_port}/" for name in "abcde"]
+    names["d.test"] = lambda: (names.update({"*": no_address}), no_address())
+    with pytest.raises(OutageError):
+        crawl("any", *seeds, concurrency=1)
+    forget_hosts()
+    delays = [1.5]
+    names["e.test"] = lambda: time.sleep(delays.pop() if delays else 0)
+    assert states(crawl("any", *seeds)) == ["failed"] + ["visited"] * 4
