@@ -5,9 +5,8 @@ counts only on a page that offers little else.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
 from pathlib import PurePosixPath
@@ -16,9 +15,11 @@ from lxml import etree
 
 from crawler.errors import FetchError, RefusedError
 from crawler.net.messages import Reply
+from crawler.pages.offer import FEW_LETTERS, FEW_LINKS, Offer, read_offer
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
-from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
+from crawler.pages.refresh import read_refresh
+from crawler.pages.text import Element, squeeze
 from crawler.resources import word_lists
 from crawler.settings import Settings
 from crawler.text import clip, fold
@@ -54,49 +55,22 @@ _WALL_SCRIPTS = _any_of("wall", "scripts", folded=False)
 _WALL_HEADERS: dict[str, str] = word_lists("barriers")["wall"]["headers"]
 _WALL_MARKUP = _any_of("wall", "markup", folded=False)
 _WALL_NAMES, _WALL_WORDS = _any_of("wall", "names"), _any_of("wall", "words")
-_NOTICE_WORDS, _LATER = _any_of("notice", "words"), _any_of("notice", "later")
+_WALL_HINTS = _any_of("wall", "hints")
+_NOTICE_WORDS, _NOTICE_HINTS = _any_of("notice", "words"), _any_of("notice", "hints")
+_SUBJECTS, _COME_BACK = _any_of("notice", "subjects"), _any_of("notice", "come_back")
+_LATER = _any_of("notice", "later")
 _SIGN_IN_WORDS = _any_of("sign_in", "words")
 _NOTICE_PATHS, _SIGN_IN_PATHS = _any_of("notice", "paths"), _any_of("sign_in", "paths")
 _SETS_COOKIE = re.compile(r"document\.cookie\s*=[^=]")
-_RELOADS = re.compile(r"location\.reload\(|location(\.href)?\s*=\s*[\w.]*location")
+_RELOADS = re.compile(
+    r"location\.reload\(|history\.go\(0?\)"
+    r"|location(\.href\s*=|\s*=|\.replace\(|\.assign\()\s*[\w.]{0,20}location"
+)
+_LANGUAGE = re.compile("lang|locale", re.IGNORECASE)
 
-_FRAME_TAGS = frozenset({"header", "nav", "footer", "aside"})
-_FRAME_NAMES = re.compile("header|navbar|navigation|menu|footer|sidebar", re.IGNORECASE)
-_TYPED_INTO = frozenset({"", "text", "search", "email", "number", "date"})
 _REFUSALS = frozenset({202, 401, 403, 405, 412, 429, 503})
-
-# What a page may have of its own, outside its menus, and still be a barrier.
-_MOST_LETTERS = 1500  # a wall explains itself at length
-_MOST_LINKS = 8
+_MOST_HEADINGS = 30
 _MANY_LINKS = 40  # menus included
-_MOST_ELEMENTS = 3000
-_FEW_LETTERS = 400
-_FEW_LINKS = 3
-
-
-@dataclass
-class _Offer:
-    """What a small page offers. All but `frame_links` leave out its header, menus and footer."""
-
-    lines: list[str] = field(default_factory=list)  # text outside links and lists of options
-    headings: list[str] = field(default_factory=list)
-    letters: int = 0
-    links: int = 0
-    frame_links: int = 0
-    boxes: list[Element] = field(default_factory=list)  # to type in or choose from
-    passwords: list[Element] = field(default_factory=list)
-
-    @property
-    def is_brief(self) -> bool:
-        return self.letters <= _FEW_LETTERS and self.links <= _FEW_LINKS
-
-    @property
-    def has_no_frame(self) -> bool:
-        return self.links + self.frame_links <= _MOST_LINKS
-
-    @property
-    def is_dead_end(self) -> bool:
-        return self.is_brief and not (self.links or self.frame_links or self.boxes)
 
 
 def barrier_of(
@@ -110,7 +84,7 @@ def barrier_of(
         if re.search(value, reply.headers.get(name, "").lower()):
             return BarrierError(Barrier.WALL, reply.url, f"{name}: {reply.headers[name]}")
     is_large = quick and next(islice(page.root.iter("a"), _MANY_LINKS, None), None) is not None
-    if not is_large and (offer := _read_offer(page, [fold(t) for t in typed if len(t) > 3])):
+    if not is_large and (offer := read_offer(page, [fold(t) for t in typed if len(t) > 3])):
         for barrier, find_sign in _SIGNS:
             if sign := find_sign(reply, page, offer):
                 return BarrierError(barrier, reply.url, sign)
@@ -125,55 +99,106 @@ def wall_of(reply: Reply, settings: Settings, *, reloads: bool = False) -> Barri
         page = parse_page(reply.url, reply.body if reply.is_html else b"", reply.headers, settings)
         if (found := barrier_of(reply, page)) and found.barrier == Barrier.WALL:
             return found
-        if reloads and (offer := _read_offer(page)) and offer.has_no_frame and not offer.boxes:
+        if reloads and (offer := read_offer(page)) and offer.has_no_frame and not offer.boxes:
             return BarrierError(Barrier.WALL, reply.url, "its script sets a cookie and reloads")
     return None
 
 
-def is_brief(page: Page) -> bool:
-    """A few words and links, with nothing to fill in."""
-    return bool((offer := _read_offer(page)) and offer.is_brief and not offer.boxes)
+def hints_at_barrier(page: Page) -> bool:
+    """Whether a heading speaks as a barrier's would, however much else the page holds."""
+    elements = islice(page.root.iter("h1", "h2", "h3"), _MOST_HEADINGS)
+    headings = [page.title, *(squeeze("".join(islice(e.itertext(), 20))) for e in elements)]
+    return any(_quote(words, headings) for words in (_WALL_WORDS, _NOTICE_WORDS))
 
 
-def is_dead_end(page: Page) -> bool:
-    """A few words, with nothing to follow or fill in."""
-    return bool((offer := _read_offer(page)) and offer.is_dead_end)
-
-
-def _wall_sign(reply: Reply, page: Page, offer: _Offer) -> str:
-    if not all(_WALL_NAMES.search(_names(box)) for box in offer.boxes):
-        return ""
+def _wall_sign(reply: Reply, page: Page, offer: Offer) -> str:
+    is_refusal = reply.status in _REFUSALS
     if offer.boxes:
+        return "a CAPTCHA" if _asks_only_for_captcha(page, offer, is_refusal) else ""
+    if offer.has_frame_box and offer.has_no_frame and not is_refusal:
+        return ""  # the box is what the page is for
+    if offer.widgets and offer.is_brief and offer.letters:
         return "a CAPTCHA"
     if not offer.has_no_frame:
         return _quote(_WALL_WORDS, offer.lines) if offer.is_brief else ""
-    if said := _quote(_WALL_WORDS, [*offer.headings, *offer.lines]):
+    lines = [*offer.headings, *offer.lines]
+    if said := _quote(_WALL_WORDS, lines) or _quote(_WALL_HINTS, lines):
         return said
     if _WALL_MARKUP.search(markup := etree.tostring(page.root, encoding=str, method="html")):
         return "a challenge"
-    if offer.is_dead_end and _SETS_COOKIE.search(markup) and _RELOADS.search(markup):
-        return "its script sets a cookie and reloads"
-    # An application's empty shell has a script or a mount point of its own beside the wall's.
+    if offer.is_dead_end and _SETS_COOKIE.search(markup):
+        refresh = read_refresh(page)
+        if _RELOADS.search(markup) or (refresh and refresh.url(page) == page.url):
+            return "its script sets a cookie and reloads"
+    return "a challenge" if _has_only_walls_parts(page, offer, is_refusal) else ""
+
+
+def _asks_only_for_captcha(page: Page, offer: Offer, is_refusal: bool) -> bool:
+    if all(_WALL_NAMES.search(_names(box)) for box in offer.boxes):
+        return True
+    # A search may have a CAPTCHA too, but its heading and its status do not speak of that.
+    has_picture = any(_WALL_NAMES.search(_names(each)) for each in page.root.iter("img"))
+    says_so = is_refusal or any(_quote(w, offer.headings) for w in (_WALL_WORDS, _WALL_HINTS))
+    return len(offer.boxes) == 1 and not offer.passwords and has_picture and says_so
+
+
+def _has_only_walls_parts(page: Page, offer: Offer, is_refusal: bool) -> bool:
+    """An application's empty shell has a script or a mount point of its own beside the wall's."""
     parts = [each for each in page.root.iter() if each.get("src") or each.get("id")]
-    parts += page.root.iterfind(".//*[@data-sitekey]")
-    of_wall = [_is_of_wall(each) for each in parts if each.tag != "img"]
-    is_sole = offer.is_dead_end and all(of_wall)
-    return "a challenge" if any(of_wall) and (is_sole or reply.status in _REFUSALS) else ""
+    names = [_names(each) for each in (*parts, *offer.widgets) if each.tag != "img"]
+    others = [name for name in names if not _WALL_SCRIPTS.search(name)]
+    named = [name for name in others if _WALL_NAMES.search(name)]
+    if not named and len(others) == len(names):
+        return False
+    # A vendor's script is added to all of a site's pages, so it shows a wall only on a blank one.
+    is_blank = not (offer.letters or page.title)
+    return is_refusal or (offer.is_dead_end and named == others and bool(named or is_blank))
 
 
-def _notice_sign(reply: Reply, page: Page, offer: _Offer) -> str:
-    if offer.boxes or not (offer.is_brief or (offer.has_no_frame and offer.links <= _FEW_LINKS)):
+def _notice_sign(reply: Reply, page: Page, offer: Offer) -> str:
+    is_short = offer.letters <= FEW_LETTERS or offer.has_no_frame
+    if not is_short or offer.links - offer.links_away > FEW_LINKS:
         return ""
-    now = [line for line in (*offer.headings, *offer.lines) if not _LATER.search(fold(line))]
-    if said := _quote(_NOTICE_WORDS, now):
+    if not all(_suits_notice(box, offer) for box in offer.boxes):
+        return ""
+    is_bare = offer.is_brief and offer.has_no_frame and not offer.boxes
+    if said := _notice_words(offer, is_bare or reply.status >= 500):
         return said
-    name = PurePosixPath(_path(page)).stem
-    if offer.is_brief and offer.has_no_frame and _NOTICE_PATHS.fullmatch(name):
-        return f"its address says {name}"
-    return "it says when to come back" if "retry-after" in reply.headers else ""
+    path = PurePosixPath(_path(page))
+    is_article = offer.links and len(path.parts) > 1 and not reply.diverted
+    if is_bare and not is_article and _NOTICE_PATHS.fullmatch(path.stem):
+        return f"its address says {path.stem}"
+    return "it says when to come back" if "retry-after" in reply.headers and not offer.boxes else ""
 
 
-def _sign_in_sign(_: Reply, page: Page, offer: _Offer) -> str:
+def _suits_notice(box: Element, offer: Offer) -> bool:
+    """A notice may offer to send word, a choice of language, and a login for the staff."""
+    if box.tag == "select":
+        return bool(_LANGUAGE.search(_names(box)))
+    return box.get("type") == "email" or (len(offer.boxes) == 1 and bool(offer.passwords))
+
+
+def _notice_words(offer: Offer, is_suspect: bool) -> str:
+    """A record may be unavailable too, or be about maintenance. So the words need a second sign."""
+    lines = [*offer.headings, *offer.lines]
+    says_come_back = bool(_quote(_COME_BACK, lines))
+    for line in lines:
+        folded = fold(line)
+        found = _NOTICE_WORDS.search(folded)
+        is_sure = found and (
+            is_suspect
+            or _SUBJECTS.search(folded)
+            or (line in offer.headings and len(found[0]) >= 0.75 * len(folded))
+        )
+        found = found or _NOTICE_HINTS.search(folded)
+        if found and (is_sure or says_come_back):
+            later = _LATER.search(folded)
+            if not later or later.start() > found.start():
+                return f'"{clip(line, 110)}"'
+    return ""
+
+
+def _sign_in_sign(_: Reply, page: Page, offer: Offer) -> str:
     if len(offer.boxes) > 2:
         return ""
     steps = (PurePosixPath(step).stem for step in _path(page).split("/"))
@@ -184,8 +209,9 @@ def _sign_in_sign(_: Reply, page: Page, offer: _Offer) -> str:
     form = next(offer.passwords[0].iterancestors("form"), page.root)
     if not all(form in box.iterancestors() for box in offer.boxes):
         return ""
-    is_sole = offer.is_brief and sum(map(len, offer.lines)) < _FEW_LETTERS / 4
-    return "a password field" if said or at_sign_in or (is_sole and offer.has_no_frame) else ""
+    is_terse = offer.is_brief and sum(map(len, offer.lines)) < FEW_LETTERS / 4
+    is_sole = is_terse and offer.has_no_frame and not offer.has_frame_box
+    return "a password field" if said or at_sign_in or is_sole else ""
 
 
 _SIGNS = (
@@ -193,70 +219,6 @@ _SIGNS = (
     (Barrier.NOTICE, _notice_sign),
     (Barrier.SIGN_IN, _sign_in_sign),
 )
-
-
-def _read_offer(page: Page, typed: Iterable[str] = ()) -> _Offer | None:
-    """None for a page that has too much to be a barrier, which takes only its start to see."""
-    offer, pieces = _Offer(headings=[page.title]), list[str]()
-    walk = etree.iterwalk(page.root, events=("start", "end"))
-    for seen, (event, element) in enumerate(walk):
-        tag = element.tag
-        text = "" if tag in INLINE else "\n"
-        if event == "end":
-            text += _run_on(element.tail, offer)
-        elif _takes_whole(element, offer):
-            walk.skip_subtree()
-        else:
-            text += _run_on(element.text, offer)
-        pieces.append(text)
-        if offer.letters > _MOST_LETTERS or offer.links > _MOST_LINKS or seen > _MOST_ELEMENTS:
-            return None
-
-    def not_echoed(lines: Iterable[str]) -> Iterator[str]:
-        return (line for line in lines if line and not any(t in fold(line) for t in typed))
-
-    offer.lines = list(not_echoed(map(squeeze, "".join(pieces).split("\n"))))
-    offer.headings = list(not_echoed(offer.headings))
-    return offer
-
-
-def _run_on(text: str | None, offer: _Offer) -> str:
-    offer.letters += len(text.strip()) if text else 0
-    return text.replace("\n", " ") if text else ""
-
-
-def _takes_whole(element: Element, offer: _Offer) -> bool:
-    """Note the element in `offer`. True if what it holds is not the page's own text."""
-    tag = element.tag
-    if tag in ("a", "area"):
-        offer.links += "href" in element.attrib
-        return True
-    if tag == "input":
-        kind = element.get("type", "text").lower()
-        if kind == "password":
-            offer.passwords.append(element)
-        elif kind in _TYPED_INTO:
-            offer.boxes.append(element)
-    elif tag in ("select", "textarea"):
-        offer.boxes.append(element)
-        return True
-    elif tag in ("h1", "h2"):
-        offer.headings.append(squeeze("".join(islice(element.itertext(), 20))))
-    elif tag in _FRAME_TAGS or (tag in ("div", "ul") and _is_frame(element)):
-        offer.frame_links += sum(1 for _ in islice(element.iter("a"), _MOST_LINKS + 1))
-        return True
-    return tag in UNSEEN
-
-
-def _is_frame(element: Element) -> bool:
-    """Only by a name that stands alone: `has-sidebar` is the wrapper of a whole page."""
-    names = f"{element.get('id', '')} {element.get('class', '')}".split()
-    return any(map(_FRAME_NAMES.fullmatch, names))
-
-
-def _is_of_wall(element: Element) -> bool:
-    names = _names(element)
-    return bool(_WALL_SCRIPTS.search(names) or _WALL_NAMES.search(names))
 
 
 def _names(element: Element) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from crawler.errors import RefusedError
 from crawler.net.messages import Reply
-from crawler.pages.barriers import Barrier, barrier_of, is_brief, is_dead_end
+from crawler.pages.barriers import Barrier, barrier_of
+from crawler.pages.offer import is_brief, is_dead_end
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.pages.refresh import Refresh, read_refresh

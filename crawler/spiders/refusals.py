@@ -5,7 +5,7 @@ from crawler.errors import FetchError
 from crawler.pages.barriers import Barrier
 
 _MOST_REQUESTS = 7  # with robots.txt and the home page, a blocked site gets fewer than 10
-_STATUSES = ("http-401", "http-403", "http-451", "http-999")
+_STATUSES = tuple(f"http-{status}" for status in (401, 403, 406, 418, 451, 999))
 
 
 class Refusals:

@@ -14,8 +14,9 @@ from crawler.forms.scripted import looks_script_built
 from crawler.net.browser import Browser
 from crawler.net.messages import Reply
 from crawler.net.urls import origin_of, resolve, site_of
-from crawler.pages.barriers import Barrier, BarrierError, barrier_of, is_dead_end
+from crawler.pages.barriers import Barrier, BarrierError, barrier_of, hints_at_barrier
 from crawler.pages.links import LinkMemo, read_links
+from crawler.pages.offer import is_brief, is_dead_end
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.pages.refresh import read_refresh
@@ -69,7 +70,9 @@ class SiteReader:
             page = await self._rendered(self._crawl.browser, page, reply)
             is_sign_in = _check_barriers(lead, reply, page)
         # A status of None says that the reply proves nothing about a form that it lacks.
-        in_doubt = lead.source == "known" and (is_sign_in or _only_stands_in(reply, page))
+        in_doubt = lead.source == "known" and (
+            is_sign_in or hints_at_barrier(page) or _only_stands_in(reply, page)
+        )
         status = None if in_doubt else reply.status
         signature = page_signature(page)
         if lead.source not in ("home", "known") and self._frontier.is_copy(signature):
@@ -193,7 +196,9 @@ def _check_barriers(lead: Lead, reply: Reply, page: Page) -> bool:
 
 
 def _only_stands_in(reply: Reply, page: Page) -> bool:
-    """An empty page that we were sent to for now, that sends us on, or that awaits its script."""
+    """A brief page that we were sent to for now, or an empty one that sends us on or is built."""
+    if reply.diverted and reply.url != f"{origin_of(reply.url)}/" and is_brief(page):
+        return True
     return is_dead_end(page) and bool(
         reply.diverted or read_refresh(page) or looks_script_built(page)
     )

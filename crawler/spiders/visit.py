@@ -50,6 +50,7 @@ class Visit:
         self._reader = SiteReader(crawl, site, self.fetcher, self._frontier)
         self._last_error = "It has no page to read."
         self._refusals = Refusals()
+        self._refused_at: dict[int, FetchError] = {}  # by the key of the address that refused
         self._requests_before = 0  # the fetcher's count, as the present page was begun
         self._mark_missing = False
         self._has_worked = True  # since it was last saved
@@ -169,6 +170,10 @@ class Visit:
         try:
             reply = await self._get(lead, headers)
         except MovedError as moved:
+            if refusal := self._refused_at.get(key_of(moved.url)):
+                self._frontier.record(lead, _NO_PAGE)
+                self._note_error(lead, refusal)
+                return
             self._frontier.record(
                 lead, _NO_PAGE, 301 if site_of(moved.url) == self.site.site else None
             )
@@ -212,6 +217,8 @@ class Visit:
             self.site.answered += 1
             self._refusals = Refusals()
             self._crawl.network.may_ask(self.site.site, origin_of(reply.url))
+        if isinstance(error, FetchError) and Refusals.is_one(error):
+            self._refused_at[key_of(reply.url)] = error
         if error:
             self._note_error(lead, error)
 

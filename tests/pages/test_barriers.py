@@ -9,6 +9,8 @@ BOX = "<form action=/find><input name=q><button>Search</button></form>"
 LOGIN = "<form method=post>Name <input name=u> Password <input type=password name=p></form>"
 MENU = "<nav>" + "".join(f"<a href=/{n}>Room {n}</a>" for n in range(20)) + "</nav>"
 HITS = "".join(f"<p><a href=/book/{n}>Book {n}</a> by Ann Ash" for n in range(6))
+LIST = "<ul>" + "".join(f"<li><a href=/{n}>Room {n}</a>" for n in range(20)) + "</ul>"
+WIDGET = '<div class="cf-turnstile" data-sitekey="k"></div>'
 PROSE = "<p>" + "The reading room looks out on the harbour. " * 40
 
 
@@ -46,6 +48,13 @@ def test_a_header_alone_can_name_a_wall(headers):
         "<p>Подтвердите, что вы не робот",
         "<p>请完成人机验证",
         f"{MENU}<p>We have seen unusual traffic from your network.",
+        f"{MENU}<h1>Ještě jeden krok</h1>{WIDGET}",
+        f"<div id=main><h1>Hetkinen</h1>{WIDGET}</div>",
+        '<script src="/__qrator/qauth.js"></script>',
+        "<h1>Are you a human?</h1><form><img src=/captcha.php><input name=code></form>",
+        "<h1>Your access to this site has been limited by the site owner</h1>",
+        "<script>document.cookie='k=1';location.replace(window.location.href)</script>",
+        "<meta http-equiv=refresh content=1><script>document.cookie='k=1'</script>",
     ],
 )
 def test_a_wall_is_known_by_its_structure_or_its_words(markup):
@@ -67,6 +76,17 @@ def test_a_wall_is_known_by_its_structure_or_its_words(markup):
         "<p>ただいまメンテナンス中です",
         "<p>서비스 점검 중입니다",
         f"<header>{BOX}</header>{MENU}<main><h1>Site under maintenance</h1></main>",
+        f"<div class=site-header>{BOX}</div>{LIST}<h1>Down for maintenance</h1>",
+        f"<div role=navigation>{HITS * 2}</div><p>Der Katalog ist derzeit nicht erreichbar.",
+        "<header><h1>Down for maintenance</h1></header>",
+        "<h1>Maintenance</h1><p>Please come back later.",
+        "<p>Le site est en maintenance et sera bientôt de retour.",
+        "<p>ただいまメンテナンス中です。終了は18時を予定しています。",
+        "<p>Hệ thống đang bảo trì.",
+        f"<p>This site is down for maintenance.{LOGIN}",
+        "<h1>We are down for maintenance</h1><form><input type=email name=notify></form>",
+        "<select name=lang><option>en<option>de</select><h1>Site under maintenance</h1>",
+        "<h1>Site under maintenance</h1>" + "<a href=//social.test/us>Follow us</a>" * 5,
     ],
 )
 def test_a_notice_is_known_in_many_languages(markup):
@@ -109,10 +129,31 @@ def test_a_sign_in_is_a_page_that_offers_nothing_else():
         f"{HITS}{LOGIN}",
         f"{MENU}<p>No results found.{LOGIN}",
         "<script>document.cookie='lang=en';location.href='/en/'</script>",
+        '<p>No records match.<script src="/_Incapsula_Resource?SWJIYLWA=1"></script>',
+        '<p>No records match.<script src="//captcha.test/recaptcha/api.js"></script>',
+        '<title>Catalog</title><app-root></app-root><script src="/_Incapsula_Resource"></script>',
+        '<div id="challenge-app"></div><script src="/reading-challenge.js"></script>',
+        "<form><input name=q id=challenge-search></form>",
+        "<h1>Prisoners of war</h1><form><input name=surname id=pow-surname></form>",
+        "<h1>Find a company</h1><form><input name=number><img src=/captcha.php></form>",
+        f"<header>{BOX}</header><p>Confirm that you are not a robot before you search.",
+        f"<header>{BOX}</header>{LOGIN}",
+        f"{MENU}<h1>Access Denied</h1><p>By Ann Ash, 2008.",
+        f"{MENU}<p>Press and hold the power button, then check your browser settings.",
+        f"{MENU}<h1>Technicien en maintenance industrielle</h1><p>CDI, Lyon.",
+        f"{MENU}<h1>Lampe Oslo</h1><p>Derzeit nicht verfügbar.",
+        f"{MENU}<table><tr><td>South lift<td>Closed for maintenance</table>",
+        f"{MENU}<p>The library is closed for maintenance on Friday.<p>No results found.",
+        "<p>No results found.<div style='display: none'>Service unavailable</div>",
     ],
 )
 def test_a_page_that_only_looks_like_a_barrier_is_content(markup):
     assert judge(markup, server="cloudflare", cf_ray="1", x_iinfo="1") is None
+
+
+def test_an_address_alone_makes_no_barrier_of_a_page_with_its_own_subject():
+    assert judge("<p>Oil the chain. <a href=/>Home</a>", path="/tips/maintenance") is None
+    assert judge(f"<h1>Authentication of paintings</h1>{BOX}", path="/auth/search") is None
 
 
 def test_a_plain_error_is_left_to_its_status():

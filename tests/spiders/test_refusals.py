@@ -12,6 +12,7 @@ WALLS = {
     "with status 200": CHALLENGE,
     "that asks to be retried": Answer(CHALLENGE, 429),
     "plain 403": Answer("Forbidden", 403),
+    "plain 406": Answer("Not Acceptable", 406),
 }
 ROOMS = [link(f"/{a}{b}/search", f"Search the {a}{b} room") for a in "bcdfg" for b in "aeiou"]
 LOGIN = "<h1>Sign in</h1><form><input name=user><input type=password></form>"
@@ -36,6 +37,13 @@ def test_a_site_that_walls_all_but_its_home_is_left_soon(serve, crawl, wall, mon
     assert len(web.hits) <= 10
 
 
+@pytest.mark.parametrize("wall", [CHALLENGE, Answer("Forbidden", 403)])
+def test_redirects_to_one_wall_each_count(serve, crawl, wall):
+    web = serve({"/": page("Home", *ROOMS), "/robots.txt": "", "/no": wall, "*": redirect("/no")})
+    assert only_site(crawl("any", web.url)).state == "blocked"
+    assert len(web.hits) <= 10
+
+
 def test_a_few_closed_pages_do_not_close_a_site(serve, crawl):
     links = [link(f"/{name}", "Search") for name in ("staff", "admin", "private", "books")]
     web = serve({"/": page("Home", *links), "/books": BOOK_FORM, "*": Answer(status=403)})
@@ -54,6 +62,8 @@ def test_a_site_that_is_down_for_maintenance_has_failed(serve, crawl):
         ({"*": CHALLENGE}, "live"),
         ({"*": Answer("<h1>Down for maintenance</h1>", 404)}, "live"),
         ({"*": redirect("/closed"), "/closed": "<p>Tillbaka snart"}, "live"),
+        ({"*": redirect("/closed"), "/closed": "<p>Tillbaka snart <a href=/>Hem</a>"}, "live"),
+        ({"*": "<h2>Down for maintenance</h2>" + "<p><a href=/>Home</a>" * 20}, "live"),
         ({"*": redirect("/login", 301), "/login": LOGIN}, "live"),
         ({"*": '<meta http-equiv=refresh content="0;/closed">', "/closed": "<p>Hej"}, "live"),
         ({"*": page("Home", "The catalog has been retired.")}, "gone"),
