@@ -12,8 +12,8 @@ from collections.abc import Iterable
 from crawler.records.model import Record
 from crawler.sources import samples
 
-_WORD_MEMORY = 0.7  # of a band's earlier yield
-_EXPLORATION = 0.001  # of the best yield, for each draw that a band has waited
+_WORD_MEMORY = 0.6  # of a band's earlier yield
+_EXPLORATION = 0.0003  # of the best yield, for each draw that a band has waited
 _PARTNERS = 10  # that one word is paired with
 _PAIRS = -1  # their band
 
