@@ -10,7 +10,7 @@ demo: install
 
 install: .venv/.installed
 
-test: .venv/.dev-installed
+test: .venv/.dev-installed .venv/servers/.installed
 	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 lint: .venv/.dev-installed
@@ -33,6 +33,7 @@ pins:
 	$(PIN) pyproject.toml -o requirements/main.txt
 	$(PIN) pyproject.toml --extra browser --group dev -c requirements/main.txt -o requirements/dev.txt
 	$(PIN) pyproject.toml --group bench -c requirements/dev.txt -o requirements/bench.txt
+	$(PIN) --group servers -o requirements/servers.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -45,4 +46,9 @@ $(BIN)/python:
 
 .venv/.dev-installed: requirements/dev.txt .venv/.installed
 	$(PIP) --requirement requirements/dev.txt
+	@touch $@
+
+.venv/servers/.installed: requirements/servers.txt | $(BIN)/python
+	$(BIN)/python -m venv .venv/servers
+	.venv/servers/bin/python -m pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@

@@ -12,6 +12,11 @@ _KINDS = {
     "box": "Search box with no form",
     "opensearch": "OpenSearch description",
     "search-action": "SearchAction",
+    "opds": "OPDS catalog",
+    "sru": "SRU server",
+    "oai-pmh": "OAI-PMH repository",
+    "ogc-api": "OGC API collection",
+    "openapi": "OpenAPI operation",
 }
 _OPTIONS = 4
 

@@ -57,6 +57,11 @@ def url_template(entry: Entry, placeholder: str) -> str:
     return url.replace("{", "%7B").replace("}", "%7D").replace(_STAND_IN, placeholder)
 
 
+def result_type(entry: Entry) -> str:
+    endpoint = entry.reading.form.endpoint
+    return printable(endpoint.accept.partition(",")[0]) if endpoint else "text/html"
+
+
 def printable(text: str) -> str:
     """Text from a page, without line breaks or control characters."""
     return "".join(filter(str.isprintable, text))

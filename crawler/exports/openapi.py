@@ -10,11 +10,11 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from crawler.catalog.model import Entry
-from crawler.exports.calls import InexpressibleError, expressed, summary
+from crawler.exports.calls import InexpressibleError, expressed, result_type, summary
 from crawler.exports.formats import LeftOut
 from crawler.exports.openapi_paths import UniquePaths
 from crawler.forms.encoding import standard_name
-from crawler.forms.model import TICK_TYPES, Field
+from crawler.forms.model import TICK_TYPES, Endpoint, Field
 from crawler.forms.templates import PLACEHOLDER
 from crawler.net.urls import origin_of
 from crawler.sources.buttons import best_button
@@ -22,6 +22,7 @@ from crawler.sources.buttons import best_button
 Json = dict[str, Any]
 
 _MARKUP = re.compile(f"[{re.escape(punctuation)}]")
+_JOINED = {"{cql}": "A query in CQL", "{datetime}": "Two times, with a slash between them"}
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,15 @@ def _path_item(entry: Entry, paths: UniquePaths) -> tuple[str, Json]:
         "summary": summary(entry),
         "tags": [entry.topic or "other"],
         "externalDocs": {"url": form.page_url},
-        "responses": {"200": {"description": "A page of results.", "content": {"text/html": {}}}},
+        "responses": {
+            "200": {"description": "A page of results.", "content": {result_type(entry): {}}}
+        },
         "x-charset": standard_name(form.charset).lower(),
     }
-    if form.kind != "form":
+    if form.endpoint:
+        parameters = _endpoint_inputs(entry, path, stated) + _paging_inputs(form.endpoint)
+        parameters = list({(each.name, each.place): each for each in parameters}.values())
+    elif form.kind != "form":
         parameters = _template_inputs(path, stated)
     else:
         path = path.replace("{", "%7B").replace("}", "%7D")
@@ -108,6 +114,37 @@ def _template_inputs(path: str, stated: list[tuple[str, str]]) -> list[_Paramete
         else:
             inputs.append(_fixed(name, value))
     return inputs
+
+
+def _endpoint_inputs(entry: Entry, path: str, stated: list[tuple[str, str]]) -> list[_Parameter]:
+    attribute_of = {name: a.name for a in entry.reading.attributes for name in a.fields}
+    own = {
+        field.name: _input(field.name, [field], attribute_of.get(field.name))
+        for field in entry.reading.form.fields
+        if field.name
+    }
+    inputs = [replace(own[n], required=True, place="path") for n in PLACEHOLDER.findall(path)]
+    for name, value in dict(stated).items():
+        if not PLACEHOLDER.search(value):
+            inputs.append(_fixed(name, value))
+        elif (field := own.get(value[1:-1])) and PLACEHOLDER.fullmatch(value):
+            inputs.append(replace(field, name=name))
+        else:  # it is made of several fields, or has more than a field's value
+            said = _JOINED.get(value) or _MARKUP.sub(r"\\\g<0>", f"As in {value}")
+            inputs.append(
+                _Parameter(name, {"type": "string", "description": said}, value == "{cql}")
+            )
+    return inputs
+
+
+def _paging_inputs(endpoint: Endpoint) -> list[_Parameter]:
+    position = {"type": "integer", "minimum": endpoint.first}
+    schemas: dict[str, Json] = {
+        endpoint.offset: position | {"description": "The position of the first record"},
+        endpoint.page: position | {"description": "The number of the page"},
+        endpoint.cursor: {"type": "string", "description": "As the page before gave it"},
+    }
+    return [_Parameter(name, schema) for name, schema in schemas.items() if name]
 
 
 def _form_inputs(entry: Entry) -> list[_Parameter]:

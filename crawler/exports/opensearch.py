@@ -8,7 +8,7 @@ from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
 from crawler.catalog.model import Entry
-from crawler.exports.calls import expressed, printable, summary, url_template
+from crawler.exports.calls import expressed, printable, result_type, summary, url_template
 from crawler.exports.formats import LeftOut
 from crawler.forms.encoding import standard_name
 
@@ -44,6 +44,6 @@ def _describe(entry: Entry) -> str:
         _E.ShortName(entry.site[: 16 - len(number)] + number),
         _E.Description(printable(summary(entry))[:1024]),
         _E.InputEncoding(standard_name(entry.reading.form.charset)),
-        _E.Url(type="text/html", template=url_template(entry, "{searchTerms}")),
+        _E.Url(type=result_type(entry), template=url_template(entry, "{searchTerms}")),
     )
     return tostring(description, encoding="unicode", pretty_print=True)

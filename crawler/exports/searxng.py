@@ -25,6 +25,8 @@ def render(entries: Iterable[Entry], left_out: list[LeftOut], paths_of: PathsOf)
 
 
 def _engine(entry: Entry, paths: ResultPaths | None) -> dict[str, Any]:
+    if entry.reading.form.endpoint:
+        raise InexpressibleError("Its results are data, and SearXNG's xpath engine reads pages.")
     url = url_template(entry, "{query}")
     if paths is None:
         raise InexpressibleError(

@@ -5,7 +5,9 @@ from typing import Literal
 
 from crawler.net.messages import Request
 
-Kind = Literal["form", "box", "opensearch", "search-action"]
+Kind = Literal[
+    "form", "box", "opensearch", "search-action", "opds", "sru", "oai-pmh", "ogc-api", "openapi"
+]
 
 BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
 SUBMIT_TYPES = frozenset({"submit", "image"})
@@ -46,6 +48,19 @@ class Field:
 
 
 @dataclass(frozen=True)
+class Endpoint:
+    """How a source that answers with data, by a standard protocol, is asked and paged."""
+
+    accept: str = ""  # the media types of its results
+    offset: str = ""  # the parameter for the position of a page's first record
+    page: str = ""  # or else that for the page's number
+    first: int = 0  # the first page's value of either
+    cursor: str = ""  # the parameter for a mark that the page before gave
+    about: str = ""  # what it says that it holds
+    keeps_deletions: bool = False  # it lists deleted records, for ever
+
+
+@dataclass(frozen=True)
 class Form:
     kind: Kind
     index: int | None  # among the page's form elements
@@ -61,6 +76,7 @@ class Form:
     needs_browser: bool = False
     postback: str = ""  # the `__EVENTTARGET` of the ASP.NET link that submits the search part
     alias: str = ""  # if the action names this very page, the form's fingerprint on other pages
+    endpoint: Endpoint | None = None  # None if its results are pages
 
     @property
     def fingerprints(self) -> tuple[str, ...]:

@@ -21,10 +21,15 @@ _DECODER = json.JSONDecoder(strict=False)
 def read_search_actions(page: Page) -> list[Form]:
     forms: dict[str, Form] = {}
     for template in islice(_templates(page), _MOST_ACTIONS):
-        plain = _QUERY_EXPANSION.sub(_as_query, template[: LONGEST_TEMPLATE + 1])
+        plain = without_expansions(template)
         if form := declared_form("search-action", plain, page.base_url, page.url):
             forms.setdefault(form.fingerprint, form)
     return list(forms.values())
+
+
+def without_expansions(template: str) -> str:
+    """`{?q}` gives `?q={q}`."""
+    return _QUERY_EXPANSION.sub(_as_query, template[: LONGEST_TEMPLATE + 1])
 
 
 def _as_query(expansion: re.Match[str]) -> str:

@@ -21,18 +21,11 @@ def declared_form(
 ) -> Form | None:
     """None unless the template is an http(s) URL on a fixed host, with something to fill in."""
     names = PLACEHOLDER.findall(template)
-    if not 0 < len(names) <= _MOST_FIELDS or not all(names) or len(template) > LONGEST_TEMPLATE:
+    if not 0 < len(names) <= _MOST_FIELDS or not all(names):
         return None
-    # Resolving would escape the braces.
-    reference, mark, fragment = PLACEHOLDER.sub(_STAND_IN, template.strip()).partition("#")
-    url = resolve(reference, base)
-    if url is None or _STAND_IN in origin_of(url):
+    if (action := resolve_template(template, base)) is None:
         return None
-    pieces = (url + mark + fragment).split(_STAND_IN)
-    if len(pieces) != len(names) + 1:
-        return None
-    action = "".join(f"{piece}{{{name}}}" for piece, name in zip(pieces, names, strict=False))
-    action += pieces[-1]
+    url, _, fragment = PLACEHOLDER.sub(_STAND_IN, action).partition("#")
     distinct = list(dict.fromkeys(names))
     fields = tuple(Field(name, "search" if len(distinct) == 1 else "text") for name in distinct)
     return Form(
@@ -49,6 +42,21 @@ def declared_form(
         searchable=True,
         needs_browser=_STAND_IN in fragment,
     )
+
+
+def resolve_template(template: str, base: str) -> str | None:
+    """An absolute template. None unless it is an http(s) URL on a fixed host."""
+    if len(template) > LONGEST_TEMPLATE:
+        return None
+    # Resolving would escape the braces.
+    reference, mark, fragment = PLACEHOLDER.sub(_STAND_IN, template.strip()).partition("#")
+    url = resolve(reference, base)
+    if url is None or _STAND_IN in origin_of(url):
+        return None
+    names, pieces = PLACEHOLDER.findall(template), (url + mark + fragment).split(_STAND_IN)
+    if len(pieces) != len(names) + 1:
+        return None
+    return "".join(f"{a}{{{name}}}" for a, name in zip(pieces, names, strict=False)) + pieces[-1]
 
 
 def expand(template: str, fields: Sequence[Field], charset: str) -> Request:

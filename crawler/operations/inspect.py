@@ -8,17 +8,19 @@ from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.model import Reading
 from crawler.errors import FetchError
 from crawler.forms.model import Form
-from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.reader import read_forms
 from crawler.forms.scripted import looks_script_built
-from crawler.operations.page_loader import PageLoader, address_of
+from crawler.operations.page_loader import NoPageError, PageLoader, address_of
 from crawler.pages.mhtml import read_mhtml
 from crawler.pages.page import Page
+from crawler.protocols.discovery import EndpointFinder, own_pointer, stand_in_page
+from crawler.protocols.model import Pointer
+from crawler.protocols.pointers import find_pointers
 
 MAX_FRAMES = 10  # of one page, with the frames inside them
 
 _NOT_LOADED = (
-    "Frames, OpenSearch descriptions and scripts are loaded for a URL, and not for a file."
+    "Frames, scripts and the descriptions of searches are loaded for a URL, and not for a file."
 )
 _NO_HIDDEN_FIELDS = (
     "Chrome and Edge leave hidden fields out of an MHTML file, so a request may lack some."
@@ -45,14 +47,30 @@ def builder_for(topic: str | Path | None, db: str) -> AttributeBuilder:
 def inspect_source(source: str, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
     """The forms of a file or a URL. One builder for several sources pools their identifiers."""
     if address_of(source):
-        return replace(inspect_fetched(loader.load(source), loader, builder), source=source)
+        return replace(inspect_address(source, loader, builder)[1], source=source)
     notes: list[str] = []
     pages = _saved_pages(source, loader, notes)
     readings = tuple(reading for page in pages for reading in inspect_page(page, builder))
     page = pages[0]
-    if not readings and (_frames(page) or description_links(page) or looks_script_built(page)):
+    if not readings and (_frames(page) or find_pointers(page) or looks_script_built(page)):
         notes.append(_NOT_LOADED)
     return Inspection(source, readings, tuple(notes))
+
+
+def inspect_address(
+    url: str, loader: PageLoader, builder: AttributeBuilder
+) -> tuple[Page, Inspection]:
+    """A page with its forms, or an endpoint with a page that stands in for it."""
+    try:
+        page = loader.load(url)
+    except NoPageError as error:
+        pointer = own_pointer(error.reply)
+        forms = _described(EndpointFinder(), pointer, pointer.url, loader, []) if pointer else []
+        if not forms:
+            raise
+        page = stand_in_page(error.reply.url, forms)
+        return page, Inspection(page.url, tuple(builder.read(form, page) for form in forms))
+    return page, inspect_fetched(page, loader, builder)
 
 
 def inspect_fetched(page: Page, loader: PageLoader, builder: AttributeBuilder) -> Inspection:
@@ -81,21 +99,41 @@ def inspect_page(page: Page, builder: AttributeBuilder) -> tuple[Reading, ...]:
 
 
 def _fetched_forms(page: Page, loader: PageLoader, notes: list[str]) -> Iterator[tuple[Form, Page]]:
-    """A fetched page's forms, those in its frames, and those of its OpenSearch descriptions."""
+    """A fetched page's forms, those in its frames, and the endpoints that it points to."""
     for each in _with_frames(page, loader, notes):
         yield from ((form, each) for form in read_forms(each))
         if not loader.settings.browser and looks_script_built(each):
             notes.append(f"{each.url} looks script-built. --browser would render it.")
-    for url in description_links(page):
-        try:
-            reply = loader.fetch(url)
-        except FetchError as error:
-            notes.append(f"An OpenSearch description was not read: {error}")
-            continue
-        if form := read_description(reply.body, reply.url, page.url):
-            yield form, page
-        else:
-            notes.append(f"{url} describes no search that a GET request can make.")
+    finder = EndpointFinder()
+    found = {
+        form.fingerprint: form
+        for pointer in find_pointers(page)
+        if finder.is_new(pointer)
+        for form in _described(finder, pointer, page.url, loader, notes)
+    }
+    yield from ((form, page) for form in found.values())
+
+
+def _described(
+    finder: EndpointFinder, pointer: Pointer, page_url: str, loader: PageLoader, notes: list[str]
+) -> list[Form]:
+    errors: list[FetchError] = []
+    steps, reply = finder.follow(pointer, page_url), None
+    try:
+        while wanted := steps.send(reply):
+            try:
+                reply = loader.fetch(wanted.url, wanted.headers)
+            except FetchError as error:
+                errors.append(error)
+                reply = None
+    except StopIteration as end:
+        if end.value:
+            return list(end.value)
+    if errors:
+        notes.append(f"The description of a search was not read: {errors[0]}")
+    elif pointer.is_declared:
+        notes.append(f"{pointer.url} describes no search that a GET request can make.")
+    return []
 
 
 def _with_frames(page: Page, loader: PageLoader, notes: list[str]) -> Iterator[Page]:

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -31,6 +31,14 @@ STANDARD_INPUT = "-"
 _FILE_NAME = re.compile(
     r"[^/]*\.(?:x?html?|php|aspx?|jsp|xml|txt|mht(?:ml)?)(?:/|$)|[./~]", re.IGNORECASE
 )
+
+
+class NoPageError(FetchError):
+    """An address answered, but with an error's status or with something else than a page."""
+
+    def __init__(self, cause: FetchError, reply: Reply) -> None:
+        super().__init__(cause.kind, str(cause))
+        self.reply = reply
 
 
 class PageLoader:
@@ -76,8 +84,8 @@ class PageLoader:
             raise InputError(f"{name}: {error}") from None
         return page if url else replace(page, url=_stated_url(page) or nowhere)
 
-    def fetch(self, url: str) -> Reply:
-        reply = self._client.get(url)
+    def fetch(self, url: str, headers: Mapping[str, str] | None = None) -> Reply:
+        reply = self._client.get(url, headers)
         if not 200 <= reply.status < 300:
             raise status_error(reply)
         return reply
@@ -88,7 +96,7 @@ class PageLoader:
             self._client.get(url), self._client.get, self.settings, shows_sign_in=True
         )
         if not 200 <= reply.status < 300:
-            raise status_error(reply)
+            raise NoPageError(status_error(reply), reply)
         _check_is_html(reply)
         if built := self._in_browser(url, reply, page):
             return parse_page(built.url, built.body, built.headers, self.settings)
@@ -140,7 +148,8 @@ def parse_reply(reply: Reply, settings: Settings) -> Page:
 def _check_is_html(reply: Reply) -> None:
     if not reply.is_html:
         media_type = reply.headers["content-type"].partition(";")[0]
-        raise FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
+        cause = FetchError("not-html", f"{reply.url} is {media_type}, not a web page.")
+        raise NoPageError(cause, reply)
 
 
 def address_of(source: str) -> Seed | None:

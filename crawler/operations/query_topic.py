@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Container, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,14 +17,16 @@ from crawler.catalog.model import Entry, Query
 from crawler.catalog.search import stream_attributes
 from crawler.catalog.store import Catalog
 from crawler.errors import InputError, NotFoundError
+from crawler.forms.model import Form
 from crawler.operations.catalog import forms_by_topic, iter_forms
 from crawler.operations.query import query_form
 from crawler.querying.completeness import Cause, Completeness, stopped_by
 from crawler.querying.federation import Question, ask_all
 from crawler.querying.fitting import CriteriaFit, fit, offers
 from crawler.querying.model import Events, SourceReport
+from crawler.querying.twins import find_twins, preference
 from crawler.settings import Settings
-from crawler.sources.criteria import Criteria, checked, meanings
+from crawler.sources.criteria import CANNOT_SEARCH, Criteria, checked, meanings
 from crawler.sources.kinds import kind_of
 from crawler.sources.safety import NotAllowedError
 from crawler.sources.samples import PRESENTATION
@@ -33,6 +35,7 @@ MAX_LISTED = 2000  # reports on forms that were not asked
 _MAX_COUNTED = 50_000  # different attributes, or options, that are kept in memory
 _MAX_SUGGESTED = 100  # attributes in an error's message
 _OPTIONS_SHOWN = 100
+_TWINS_OF_A_SITE = 4  # room that is kept, so that twins do not use up the limit on sources
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,13 @@ def _drop_rarest(counts: Counter[Any]) -> None:
 
 
 def plan_topic(
-    catalog: Catalog, topic: str, criteria: Criteria, settings: Settings, *, strict: bool = False
+    catalog: Catalog,
+    topic: str,
+    criteria: Criteria,
+    settings: Settings,
+    *,
+    strict: bool = False,
+    among: Container[int] | None = None,
 ) -> tuple[list[tuple[Entry, CriteriaFit]], list[SourceReport]]:
     """Of all the topic's forms, those to ask, and reports on the others. Both are best fit first.
 
@@ -116,7 +125,8 @@ def plan_topic(
                 if not any(offers(entry.reading, name) for entry in entries):
                     raise InputError(f"No form of {topic} has an attribute {name!r}. {suggestion}")
     free_text = _free_text(own, fields)
-    fits = ((e, fit(e.reading, wanted, free_text)) for e in topic_forms(catalog, topic))
+    forms = (each for each in topic_forms(catalog, topic) if among is None or each.id in among)
+    fits = ((entry, fit(entry.reading, wanted, free_text)) for entry in forms)
     return _choose(fits, settings, strict=strict)
 
 
@@ -131,30 +141,53 @@ def _free_text(topic: Topic, fields: Sequence[TopicField]) -> set[str]:
 def _choose(
     fits: Iterable[tuple[Entry, CriteriaFit]], settings: Settings, *, strict: bool
 ) -> tuple[list[tuple[Entry, CriteriaFit]], list[SourceReport]]:
-    asked: list[tuple[Entry, CriteriaFit]] = []
+    candidates: list[tuple[Entry, CriteriaFit]] = []
     skipped: list[tuple[tuple[int, bool, int], SourceReport]] = []
-    unlisted = 0
-    for entry, its in fits:
-        if not (why := _why_not(entry, its, settings, strict=strict)):
-            insort(asked, (entry, its), key=lambda pair: _rank(*pair))
-            if len(asked) <= settings.max_sources:
-                continue
-            entry, its = asked.pop()
-            why = Completeness(
-                False, f"{len(asked):,} forms are asked already.", Cause.SOURCE_LIMIT
-            )
+    unlisted, most = 0, settings.max_sources
+    no_room = Completeness(False, f"{most:,} forms are asked already.", Cause.SOURCE_LIMIT)
+
+    def skip(entry: Entry, its: CriteriaFit, why: Completeness, twin_of: int | None = None) -> None:
+        nonlocal unlisted
         not_taken = dict.fromkeys(its.not_taken, "It does not ask for that.")
         not_taken |= {n: w for n, w in its.not_taken.items() if offers(entry.reading, n)}
         report = SourceReport(entry.id, entry.site, "skipped", 0, why, not_taken=not_taken)
-        insort(skipped, (_rank(entry, its), report), key=itemgetter(0))
+        insort(skipped, (_rank(entry, its), replace(report, twin_of=twin_of)), key=itemgetter(0))
         if len(skipped) > MAX_LISTED:
             skipped.pop()
             unlisted += 1
+
+    for entry, its in fits:
+        if why := _why_not(entry, its, settings, strict=strict):
+            skip(entry, its, why)
+            continue
+        insort(candidates, (entry, its), key=lambda pair: _rank(*pair))
+        if len(candidates) > _TWINS_OF_A_SITE * most:
+            skip(*candidates.pop(), no_room)
+    asked: list[tuple[Entry, CriteriaFit]] = []
+    twins = _twins(candidates)
+    for entry, its in candidates:
+        if twin := twins.get(entry.id):
+            why = Completeness(None, f"It seems to have the same records as form {twin}.")
+            skip(entry, its, why, twin)
+        elif len(asked) < most:
+            asked.append((entry, its))
+        else:
+            skip(entry, its, no_room)
     reports = [report for _, report in skipped]
     if unlisted:
         note = f"Forms that fit no better, were not asked and are not listed: {unlisted:,}."
         reports[-1] = replace(reports[-1], notes=(note,))
     return asked, reports
+
+
+def _twins(candidates: Iterable[tuple[Entry, CriteriaFit]]) -> dict[int, int]:
+    """Of those that fit equally well and are not known to fail, the better kind is asked."""
+    by_site: defaultdict[str, dict[int, Form]] = defaultdict(dict)
+    for entry, _ in sorted(
+        candidates, key=lambda pair: (_rank(*pair)[:2], preference(pair[0].reading.form))
+    ):
+        by_site[entry.site][entry.id] = entry.reading.form
+    return {k: twin for forms in by_site.values() for k, twin in find_twins(forms).items()}
 
 
 def _rank(entry: Entry, its: CriteriaFit) -> tuple[int, bool, int]:
@@ -165,6 +198,8 @@ def _why_not(
     entry: Entry, its: CriteriaFit, settings: Settings, *, strict: bool
 ) -> Completeness | None:
     """A form that cannot take the query is no gap in its answer. One that we may not ask is."""
+    if entry.reading.form.kind == "oai-pmh":
+        return Completeness(None, CANNOT_SEARCH)
     if not its.criteria:
         return Completeness(None, "It can take none of the criteria.")
     if strict and its.not_taken:
@@ -184,7 +219,18 @@ def query_topic(
     With `strict`, only the forms that can take every criterion are asked.
     """
     asked, skipped = plan_topic(catalog, topic, criteria, settings, strict=strict)
-    yield from query_forms(catalog, asked, settings)
+    silent = set()
+    with closing(query_forms(catalog, asked, settings)) as events:
+        for event in events:
+            if isinstance(event, SourceReport) and not event.records:
+                silent.add(event.form)
+            yield event
+    # A twin stands in for a source that failed, or that may not have been its twin after all.
+    wanted = {report.form for report in skipped if report.twin_of in silent}
+    if wanted:
+        standing_in = plan_topic(catalog, topic, criteria, settings, strict=strict, among=wanted)[0]
+        yield from query_forms(catalog, standing_in, settings)
+        skipped = [each for each in skipped if all(each.form != e.id for e, _ in standing_in)]
     yield from skipped
 
 

@@ -8,7 +8,7 @@ from crawler.attributes.model import Reading
 from crawler.errors import FetchError, FormscoutError, InputError
 from crawler.forms.vocabulary import cues_in
 from crawler.net.urls import site_of
-from crawler.operations.inspect import Inspection, inspect_fetched
+from crawler.operations.inspect import Inspection, inspect_address, inspect_fetched
 from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.links import read_links
 from crawler.querying.asking import ask
@@ -59,8 +59,8 @@ def _forms_near(url: str, loader: PageLoader, notes: list[str]) -> Iterator[Sequ
         notes.extend(found.notes)
         return [reading for reading in found.readings if reading.form.searchable]
 
-    page = loader.load(url)
-    yield searches(inspect_fetched(page, loader, builder))
+    page, found = inspect_address(url, loader, builder)
+    yield searches(found)
     own = (link for link in read_links(page) if site_of(link.url) == site_of(page.url))
     named = (link.url for link in own if link.url != page.url and "search" in cues_in(link.text))
     for address in islice(named, _SEARCH_LINKS):
@@ -70,8 +70,9 @@ def _forms_near(url: str, loader: PageLoader, notes: list[str]) -> Iterator[Sequ
             notes.append(str(error))
 
 
-def _merit(reading: Reading) -> tuple[bool, bool, float]:
+def _merit(reading: Reading) -> tuple[bool, bool, bool, float, bool]:
     """A form that needs no browser, on the site itself, and then the likeliest to be a search."""
     form = reading.form
     is_own = site_of(form.request.url) == site_of(form.page_url)
-    return is_own, not form.needs_browser, form.search_probability
+    is_main = form.kind != "openapi"  # an API has searches for all sorts of things
+    return is_own, not form.needs_browser, is_main, form.search_probability, bool(form.endpoint)

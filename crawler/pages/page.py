@@ -26,6 +26,7 @@ class Page:
     root: Element
     robots_header: str = ""  # each X-Robots-Tag on a line of its own
     refresh_header: str = ""
+    link_header: str = ""
 
     @cached_property
     def declarations(self) -> dict[str, list[Element]]:

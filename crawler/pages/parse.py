@@ -40,7 +40,8 @@ def parse_page(
         check_nesting(root, settings.max_nesting)
     check_counts(root, source.count(b"<"), settings)
     _end_head(root)
-    return Page(url, encoding, root, headers.get("x-robots-tag", ""), headers.get("refresh", ""))
+    stated = (headers.get(name, "") for name in ("x-robots-tag", "refresh", "link"))
+    return Page(url, encoding, root, *stated)
 
 
 def as_written(text: str) -> str:

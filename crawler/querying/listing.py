@@ -17,6 +17,7 @@ class SearchListing:
     def __init__(self, source: Source, search: Search) -> None:
         self.search = search
         self.keys: set[object] = set()  # of its records so far
+        self.deleted: set[tuple[str, str]] = set()  # the keys of those that it says are gone
         self.pages = 0
         self.page_size = 0
         self.last = ResultPage()
@@ -37,7 +38,8 @@ class SearchListing:
     def total(self) -> Total | None:
         """The site's latest claim, as estimates improve, unless it counts only its own page."""
         credible = (each for each in reversed(self._totals) if each.count >= len(self.keys))
-        return next(credible, self._totals[0] if self._totals else None)
+        total = next(credible, self._totals[0] if self._totals else None)
+        return total and replace(total, count=max(total.count - len(self.deleted), 0))
 
     def read_page(self) -> list[Record]:
         """The next page's records that earlier ones lacked. If it raises, call it again."""
@@ -50,15 +52,17 @@ class SearchListing:
         self.keys.update(new)
         self.pages += 1
         self.page_size = max(self.page_size, len(page.records))
-        self.last, self._went_on = page, bool(new)
-        if page.total and new:
+        deleted = set(page.deleted) - self.deleted
+        self.deleted |= deleted
+        self.last, self._went_on = page, bool(new or deleted)
+        if page.total and self._went_on:
             self._totals.append(page.total)
         return list(new.values())
 
     def _later_page(self, request: Request) -> ResultPage:
         try:
             page = self._source.next_page(self.search, request, self.pages + 1)
-            if page.records or not self._falls_short:
+            if page.records or page.deleted or not self._falls_short:
                 return page
         except (ReplyError, FetchError) as error:
             if is_final(error):
@@ -91,12 +95,12 @@ class SearchListing:
     def judge(self) -> Completeness:
         """Once it has no more pages."""
         got = len(self.keys)
-        if not got and self.last.says_empty:
+        if not got and self.last.says_empty and not self._falls_short:
             return Completeness(True)
         if not got:
             why = "The site does not say so, but its reply to a meaningless word looks the same."
             return Completeness(None, why if self.search.typed else "The site does not say so.")
-        if self.has_total:
+        if self.has_total or (self.last.is_last and not self._falls_short):
             return Completeness(True)
         if self.last.more_by_script:
             return Completeness(False, "Only a script can load the rest.", Cause.SCRIPT_PAGER)

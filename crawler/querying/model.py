@@ -55,6 +55,7 @@ class SourceReport:
     not_taken: Mapping[str, str] = field(default_factory=dict)  # each criterion, and why
     notes: tuple[str, ...] = ()  # how a criterion was adapted to the form
     repeated: int = 0  # of its records, those that another source had given already
+    twin_of: int | None = None  # the form that was asked in its place
 
     @property
     def complete(self) -> bool | None:

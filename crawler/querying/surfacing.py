@@ -106,6 +106,8 @@ class Surfacer:
 
     def judge(self) -> Completeness:
         """Once `records` has ended."""
+        if self._is_all_listed:
+            return Completeness(True)
         coverage = estimate_coverage(self.listings, self.total)
         is_spent = isinstance(self._stop, OutOfRequestsError)
         if self._has_everything and (self.total or not self._stop or is_spent):
@@ -141,8 +143,20 @@ class Surfacer:
         is_read = not listing.has_more and len(listing.keys) == found
         return self.total == Total(found) or (is_read and listing.judge().complete is True)
 
+    @property
+    def _is_all_listed(self) -> bool:
+        """By a protocol that lists everything, so that no other query need check it."""
+        listing = self._untouched
+        is_read = self._source.lists_all and not self._is_narrowed and not listing.has_more
+        return is_read and listing.judge().complete is True
+
     def _choose(self) -> Strategy | None:
+        if self._is_all_listed:
+            return None
         pending = [each for each in self._strategies if isinstance(each, NextPage)]
+        for each in pending if self._source.lists_all else ():
+            if each.listing is self._untouched and not each.failures:
+                return each
         # Other queries cannot be sure of a source's last records. Its widest search can.
         sound = (each for each in pending if not each.failures)
         widest = max(sound, key=lambda each: self._breadth(each.listing), default=None)

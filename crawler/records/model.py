@@ -91,3 +91,5 @@ class ResultPage:
     needs_scripts: bool = False  # it shows nothing, and seems to leave its results to a script
     total: Total | None = None
     more_by_script: bool = False  # no `next`, but a pager or a "load more" promises more
+    deleted: tuple[tuple[str, str], ...] = ()  # the keys of records that the source has withdrawn
+    is_last: bool = False  # its protocol says that the list ends here

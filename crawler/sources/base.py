@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -43,6 +44,8 @@ class Source(ABC):
     gives `first_page` and `next_page`. Both raise `ReplyError` for a reply that they cannot read,
     and set `says_empty` only on evidence. Retries, limits and completeness are the caller's.
     """
+
+    lists_all = False  # by its protocol, the search with no criteria has every record
 
     def __init__(
         self,
@@ -84,6 +87,10 @@ class Source(ABC):
     @abstractmethod
     def next_page(self, search: Search, request: Request, number: int) -> ResultPage:
         """Page `number`, by the `next` of the page before. After a failure it is called again."""
+
+    def changes_since(self, search: Search, when: datetime) -> Search | None:
+        """A search for what was added, changed or deleted, if it can tell all three."""
+        return None
 
     def nonsense_page(self, search: Search) -> ResultPage | None:
         """The first page for a nonsense word in place of what was typed, if there is one."""

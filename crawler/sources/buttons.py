@@ -8,10 +8,13 @@ from crawler.forms.model import SUBMIT_TYPES, Field, Form
 from crawler.forms.submission import build_request
 from crawler.forms.vocabulary import cues_in
 from crawler.net.messages import Request
+from crawler.protocols.queries import endpoint_request
 from crawler.records.words import ALTERS, APPLIES
 
 
 def search_request(form: Form, values: Mapping[str, Sequence[str]]) -> Request:
+    if form.endpoint:
+        return endpoint_request(form, values)
     best = best_button(form)
     fields = tuple(
         replace(field, searches=field is best) if field.type in SUBMIT_TYPES else field

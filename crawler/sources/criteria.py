@@ -15,6 +15,7 @@ Criteria = Mapping[str, str | Sequence[str]]  # by attribute or field name
 
 MAX_CRITERIA = 100
 MAX_VALUE = 2000
+CANNOT_SEARCH = "OAI-PMH cannot search. `formscout surface --form ID` lists all of its records."
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,8 @@ def find_scopes(reading: Reading, name: str) -> list[SearchScope]:
 
 def unknown_name(reading: Reading, name: str) -> InputError:
     attributes = [attribute.name for attribute in reading.attributes]
+    if reading.form.kind == "oai-pmh":
+        return InputError(f"{CANNOT_SEARCH} It can be narrowed by: {', '.join(attributes)}.")
     attributes += [scope.option.text.lower() for scope in scopes(reading)]
     fields = [field.name for field in open_fields(reading.form) if field.name]
     return InputError(

@@ -1,7 +1,6 @@
 """What a visit does with each page: judge the site, keep its forms, and note the links."""
 
 import asyncio
-from contextlib import suppress
 
 from sqlalchemy import Connection
 
@@ -9,7 +8,6 @@ from crawler.catalog.model import Admission, KeptForm
 from crawler.catalog.sites import Site
 from crawler.errors import FetchError
 from crawler.forms.model import Form
-from crawler.forms.opensearch import description_links, read_description
 from crawler.forms.scripted import looks_script_built
 from crawler.net.browser import Browser
 from crawler.net.messages import Reply
@@ -20,6 +18,7 @@ from crawler.pages.offer import is_brief, is_dead_end
 from crawler.pages.page import Page
 from crawler.pages.parse import parse_page
 from crawler.pages.refresh import read_refresh
+from crawler.protocols.discovery import stand_in_page
 from crawler.ranking.leads import lead_from, worth_fetching
 from crawler.ranking.model import Lead, Outcome
 from crawler.ranking.site_classifier import judge_site
@@ -29,13 +28,13 @@ from crawler.seeding.sitemaps import max_sitemap_bytes, read_sitemap
 from crawler.spiders.candidates import Candidates
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.hooks import PageHook
+from crawler.spiders.site_endpoints import SiteEndpoints
 from crawler.spiders.site_fetcher import MovedError, SiteFetcher
 from crawler.spiders.site_forms import SiteForms
 from crawler.spiders.site_frontier import SiteFrontier
 from crawler.spiders.threads import on_loop
 
 _USELESS_RENDERS = 5  # in a row: one widget can make every page of a site look script-built
-_DESCRIPTIONS = 3  # a site has one or two, though some name theirs anew on each page
 _FILES = 3
 
 
@@ -49,16 +48,19 @@ class SiteReader:
         self._frontier = frontier
         self._useless_renders = 0
         self._memo = LinkMemo()
-        self._descriptions: set[str] = set()
         self.hooks: list[PageHook] = []
         self.forms = SiteForms(crawl, site, fetcher)
         self.candidates = Candidates(crawl, site)
+        self._endpoints = SiteEndpoints(crawl, fetcher, frontier, self.candidates)
 
     async def read(self, lead: Lead, reply: Reply) -> None:
         """Raises `BarrierError` for a wall or a notice."""
         page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
         is_sign_in = _check_barriers(lead, reply, page)
-        if not (200 <= reply.status < 300 and reply.body):
+        described = await self._endpoints.at(reply) if lead.source in ("home", "known") else []
+        if described:
+            page = stand_in_page(reply.url, described)
+        elif not (200 <= reply.status < 300 and reply.body):
             status = None if reply.status == 200 or is_sign_in else reply.status
             self._frontier.record(lead, Outcome(failed=True), status)
             return
@@ -82,7 +84,11 @@ class SiteReader:
             self._classify(page)
         elif lead.source == "frame" and lead.depth == 1 and self._site.on_topic is False:
             self._classify_frame(page)
-        forms = self.forms.new_forms(page, await self._described(page))
+        if self._site.is_admitted:
+            described += await self._endpoints.named_by(page, reply)
+        if lead.source == "known" and self._endpoints.in_doubt:
+            status = None
+        forms = self.forms.new_forms(page, described)
         kept = self._keep(forms, lead, page, reply)
         if kept and not self._site.is_admitted and lead.source == "home":
             self._site.admit(False, "Off topic, but it has a fitting form.")
@@ -116,17 +122,6 @@ class SiteReader:
         useful = gains_links or self.forms.has_new_search(rendered)
         self._useless_renders = 0 if useful else self._useless_renders + 1
         return rendered
-
-    async def _described(self, page: Page) -> list[Form]:
-        """The searches that the page's OpenSearch descriptions offer."""
-        forms = []
-        for url in description_links(page) if self._site.is_admitted else ():
-            if url not in self._descriptions and len(self._descriptions) < _DESCRIPTIONS:
-                self._descriptions.add(url)
-                with suppress(FetchError, MovedError):
-                    reply = await self._fetcher.get(url)
-                    forms.append(read_description(reply.body, reply.url, page.url))
-        return [form for form in forms if form]
 
     def _classify(self, page: Page) -> None:
         """The first page that answers decides. A later one can only admit a refused site."""

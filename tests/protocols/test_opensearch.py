@@ -1,8 +1,9 @@
 import pytest
 
-from crawler.forms.opensearch import description_links, read_description
-from crawler.forms.submission import build_request
-from tests.support.forms import URL, page_of
+from crawler.protocols import opensearch
+from crawler.protocols.documents import parse_xml
+from crawler.sources.buttons import search_request
+from tests.support.forms import URL
 
 ADDRESS = "http://shop.test/meta/osd.xml"
 
@@ -14,10 +15,10 @@ def description(inside):
     )
 
 
-def test_a_page_names_its_descriptions():
-    link = "<link rel=search type=application/opensearchdescription+xml href={}>".format
-    markup = link("/meta/osd.xml") * 2 + link("file:///x") + "<link rel=search href=/search.html>"
-    assert description_links(page_of(markup)) == [ADDRESS]
+def read_description(body, url, page_url):
+    root = parse_xml(body)
+    forms = [] if root is None else opensearch.read_description(root, url, page_url)
+    return next(iter(forms), None)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_a_page_names_its_descriptions():
 def test_a_description_gives_a_form_that_can_be_called(inside, url):
     form = read_description(description(inside).encode(), ADDRESS, URL)
     assert (form.kind, form.heading, form.page_url) == ("opensearch", "Shop", URL)
-    assert build_request(form, {"searchTerms": "é"}).url == f"http://shop.test{url}"
+    assert search_request(form, {"searchTerms": ["é"]}).url == f"http://shop.test{url}"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -76,3 +77,29 @@ def test_a_description_cannot_read_our_files(tmp_path):
     text = f"""<!DOCTYPE d [<!ENTITY e SYSTEM "{secret.as_uri()}">]><OpenSearchDescription>
         <ShortName>&e;</ShortName><Url template="/s?q={{searchTerms}}"/></OpenSearchDescription>"""
     assert read_description(text.encode(), ADDRESS, URL).heading == ""
+
+
+def test_a_description_of_pages_and_of_data_gives_a_source_for_each():
+    text = description(
+        '<Url type="application/rss+xml" template="/s?q={searchTerms}&amp;as=rss"/>'
+        '<Url type="application/atom+xml" template="/s?q={searchTerms}&amp;as=atom"/>'
+        '<Url type="text/html" template="/s?q={searchTerms}"/>'
+    )
+    page, data = opensearch.read_description(parse_xml(text.encode()), ADDRESS, URL)
+    assert (page.endpoint, data.endpoint.accept) == (None, "application/atom+xml")
+    assert page.fingerprint != data.fingerprint
+
+
+def test_extensions_are_fields_and_an_empty_optional_parameter_is_left_out():
+    text = description(
+        '<Url type="application/atom+xml" xmlns:o="http://a9.com/-/spec/opensearch/1.1/" '
+        'xmlns:t="http://a9.com/-/opensearch/extensions/time/1.0/" indexOffset="0" template="/s?'
+        "q={o:searchTerms}&amp;by={atom:author?}&amp;t={t:start?}/{t:end?}&amp;i={o:startIndex?}"
+        '&amp;n={count?}&amp;l={language?}"/>'
+    )
+    form = read_description(text.encode(), ADDRESS, URL)
+    assert [field.type for field in form.fields] == ["search", "text", "date", "date"]
+    assert (form.endpoint.offset, form.endpoint.first) == ("i", 0)
+    assert form.request.url == "http://shop.test/s?q=&n=50"
+    asked = search_request(form, {"atom:author": ["A&B"], "t:start": ["2001-02-03"]})
+    assert asked.url == "http://shop.test/s?q=&by=A%26B&t=2001-02-03/&n=50"
