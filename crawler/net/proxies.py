@@ -43,7 +43,8 @@ def _checked(name: str, proxy: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _goes_direct(authority: str, no_proxy: str) -> bool:
-    entries = [entry.removeprefix("*.") for entry in re.split(r"[\s,;]+", no_proxy) if entry]
+    listed = re.split(r"[\s,;]+", no_proxy)
+    entries = [entry.removeprefix("*.").removesuffix(".") for entry in listed if entry]
     if "*" in entries or proxy_bypass_environment(authority, {"no": ",".join(entries)}):
         return True
     host = URL(f"http://{authority}").hostname.strip("[]")

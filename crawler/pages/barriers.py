@@ -88,6 +88,9 @@ def barrier_of(
         for barrier, find_sign in _SIGNS:
             if sign := find_sign(reply, page, offer):
                 return BarrierError(barrier, reply.url, sign)
+    script_ids = (each.get("id") for each in (() if is_large else page.root.iter("script")))
+    if any(name and _WALL_MARKUP.search(f'id="{name[:100]}"') for name in script_ids):
+        return BarrierError(Barrier.WALL, reply.url, "a challenge")  # however much it explains
     if reply.status == 401:
         return BarrierError(Barrier.SIGN_IN, reply.url, "status 401")
     return None
@@ -117,17 +120,18 @@ def _wall_sign(reply: Reply, page: Page, offer: Offer) -> str:
         return "a CAPTCHA" if _asks_only_for_captcha(page, offer, is_refusal) else ""
     if offer.has_frame_box and offer.has_no_frame and not is_refusal:
         return ""  # the box is what the page is for
-    if offer.widgets and offer.is_brief and offer.letters:
+    if offer.widgets and offer.is_brief and offer.letters and not offer.has_choice:
         return "a CAPTCHA"
     if not offer.has_no_frame:
         return _quote(_WALL_WORDS, offer.lines) if offer.is_brief else ""
     lines = [*offer.headings, *offer.lines]
-    if said := _quote(_WALL_WORDS, lines) or _quote(_WALL_HINTS, lines):
+    hidden = [] if offer.letters else offer.hidden
+    if said := _quote(_WALL_WORDS, [*lines, *hidden]) or _quote(_WALL_HINTS, lines):
         return said
     if _WALL_MARKUP.search(markup := etree.tostring(page.root, encoding=str, method="html")):
         return "a challenge"
     if offer.is_dead_end and _SETS_COOKIE.search(markup):
-        refresh = read_refresh(page)
+        refresh = None if offer.letters else read_refresh(page)  # not a search's "please wait"
         if _RELOADS.search(markup) or (refresh and refresh.url(page) == page.url):
             return "its script sets a cookie and reloads"
     return "a challenge" if _has_only_walls_parts(page, offer, is_refusal) else ""
@@ -185,13 +189,15 @@ def _notice_words(offer: Offer, is_suspect: bool) -> str:
     for line in lines:
         folded = fold(line)
         found = _NOTICE_WORDS.search(folded)
-        is_sure = found and (
-            is_suspect
-            or _SUBJECTS.search(folded)
-            or (line in offer.headings and len(found[0]) >= 0.75 * len(folded))
-        )
-        found = found or _NOTICE_HINTS.search(folded)
-        if found and (is_sure or says_come_back):
+        is_of_site = is_suspect or bool(_SUBJECTS.search(folded))
+        is_heading = line in offer.headings
+        if found:
+            is_whole = is_heading and len(found[0]) >= 0.75 * len(folded)
+            is_sure = is_of_site or is_whole or says_come_back
+        else:
+            found = _NOTICE_HINTS.search(folded)
+            is_sure = says_come_back and (is_of_site or is_heading)
+        if found and is_sure and not line.endswith("?"):
             later = _LATER.search(folded)
             if not later or later.start() > found.start():
                 return f'"{clip(line, 110)}"'

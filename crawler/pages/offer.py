@@ -28,7 +28,7 @@ _FRAME_NAMES = re.compile(
     re.IGNORECASE,
 )
 _NOT_SHOWN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
-_TYPED_INTO = frozenset({"", "text", "search", "email", "number", "date"})
+_TYPED_INTO = frozenset({"", "text", "search", "email", "number", "date", "tel", "url"})
 _HAS_OWN_TEXT = etree.XPath("boolean((.|li)/text()[normalize-space()] | li/*[not(self::a)])")
 
 
@@ -36,12 +36,14 @@ _HAS_OWN_TEXT = etree.XPath("boolean((.|li)/text()[normalize-space()] | li/*[not
 class Offer:
     lines: list[str] = field(default_factory=list)  # text outside links and lists of options
     headings: list[str] = field(default_factory=list)  # the title first
+    hidden: list[str] = field(default_factory=list)  # text that waits for a script to show it
     letters: int = 0
     links: int = 0
     links_away: int = 0  # those of `links` that leave the site
     boxes: list[Element] = field(default_factory=list)  # to type in or choose from
     passwords: list[Element] = field(default_factory=list)
     widgets: list[Element] = field(default_factory=list)  # CAPTCHAs that a script draws
+    has_choice: bool = False  # among radio buttons
     frame_links: int = 0
     has_frame_box: bool = False
     has_link_list: bool = False  # counted in `frame_links`, though it may be no menu
@@ -57,7 +59,7 @@ class Offer:
     @property
     def is_dead_end(self) -> bool:
         return self.is_brief and not (
-            self.links or self.frame_links or self.boxes or self.has_frame_box
+            self.links or self.frame_links or self.boxes or self.has_frame_box or self.has_choice
         )
 
 
@@ -113,14 +115,17 @@ def _takes_whole(element: Element, page: Page, offer: Offer) -> bool:
     if tag in ("select", "textarea") or _is_box(element):
         offer.boxes.append(element)
         return True
-    if tag == "input" and element.get("type", "").lower() == "password":
-        offer.passwords.append(element)
+    if tag == "input":
+        kind = element.get("type", "").lower()
+        offer.has_choice |= kind == "radio"
+        offer.passwords += [element] * (kind == "password")
     elif _is_widget(element):
         offer.widgets.append(element)
     elif _is_spare_message(element):
+        offer.hidden.append(_start_of(element))
         return True
     elif tag in ("h1", "h2"):
-        offer.headings.append(squeeze("".join(islice(element.itertext(), 20))))
+        offer.headings.append(_start_of(element))
     elif _is_frame(element):
         links, has_box = _links_in(element), any(map(_is_box, element.iter("input")))
         offer.frame_links += links
@@ -133,6 +138,10 @@ def _takes_whole(element: Element, page: Page, offer: Offer) -> bool:
     return tag in UNSEEN
 
 
+def _start_of(element: Element) -> str:
+    return squeeze("".join(islice(element.itertext(), 20)))[:_MOST_LETTERS]
+
+
 def _links_in(element: Element) -> int:
     return sum(1 for _ in islice(element.iter("a"), _MOST_LINKS + 1))
 
@@ -143,7 +152,9 @@ def _is_box(element: Element) -> bool:
 
 def _is_widget(element: Element) -> bool:
     is_drawn = element.tag == "div" and element.get("data-size") != "invisible"
-    return element.tag == "altcha-widget" or (is_drawn and "data-sitekey" in element.attrib)
+    return element.tag in ("altcha-widget", "cap-widget") or (
+        is_drawn and "data-sitekey" in element.attrib
+    )
 
 
 def _is_spare_message(element: Element) -> bool:

@@ -60,7 +60,7 @@ class SiteReader:
         described = await self._endpoints.at(reply) if lead.source in ("home", "known") else []
         if described:
             page = stand_in_page(reply.url, described)
-        elif not (200 <= reply.status < 300 and reply.body):
+        elif not (200 <= reply.status < 300 and (reply.body or page.refresh_header)):
             status = None if reply.status == 200 or is_sign_in else reply.status
             self._frontier.record(lead, Outcome(failed=True), status)
             return

@@ -34,6 +34,7 @@ def test_each_scheme_has_its_variable_and_all_proxy_serves_the_rest(monkeypatch)
         ("near.test .INSIDE.test", "a.inside.test", True),
         ("*.inside.test", "a.inside.test", True),
         ("near.test", "linear.test", False),
+        ("near.test.", "near.test", True),
         ("near.test:81", "near.test:82", False),
         ("a.test,*", "books.test", True),
         ("10.0.0.0/8", "10.1.2.3:8080", True),

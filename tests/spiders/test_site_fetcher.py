@@ -149,3 +149,8 @@ def test_a_timeout_is_tried_again(serve, crawl, path):
     web.pages[path] = lambda _: (release.wait(waits.pop() if waits else 0), answer)[1]
     assert crawl("books", web.url, download_timeout=1.5).status.forms == 1
     release.set()
+
+
+def test_a_refresh_header_is_followed_from_a_reply_with_no_body(serve, crawl):
+    web = serve({"/": Answer("", headers={"Refresh": "0;URL='/find'"}), "/find": BOOK_FORM})
+    assert crawl("books", web.url).form_pages == [f"{web.url}/find"]
