@@ -60,6 +60,8 @@ def _flat(value: object) -> object:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, int | float):  # a minus sign here starts no formula
+        return str(value)
     text = _CONTROLS.sub(" ", "" if value is None else str(value)[:_MAX_CELL])
     return _FORMULA.sub(r"\1'", text)[:_MAX_CELL]
 

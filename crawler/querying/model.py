@@ -35,11 +35,14 @@ class SourcedRecord:
         """What to show besides the title and those fields."""
         if summary := self.record.fields.get("summary"):
             return summary.text
-        rest = self.record.text.replace(self.record.title, "", 1)
+        said = self.record.summary
+        start, cut, after = said.partition("…")
+        if cut and self.record.title.startswith(start.strip()):  # the title, as the page cut it
+            said = after.strip()
+        rest = said.replace(self.record.title, "", 1)
         for text in (*self.labelled.values(), *self.record.columns):
             rest = rest.replace(text, "", 1)
-        is_said = self.labelled and sum(map(str.isalpha, rest)) < _LEAST_WORTH_SHOWING
-        return "" if is_said else self.record.summary
+        return "" if self.labelled and sum(map(str.isalpha, rest)) < _LEAST_WORTH_SHOWING else said
 
 
 @dataclass(frozen=True)

@@ -41,3 +41,15 @@ def test_a_page_is_queried_with_no_catalog(serve, formscout):
     assert not Path("formscout.db").exists()
     assert "author" in formscout("query", "--url", web.url, "isbn=1", *LOCAL, code=2).err
     assert "No search form" in formscout("query", "--url", f"{web.url}/about", *LOCAL, code=1).err
+
+
+def test_fields_are_shown_and_become_columns(shop, formscout):
+    books = [("Emma", "Austen", "£7.50"), ("=Sanditon", "Austen", "£12.00")]
+    _, form = shop(pages={"/find": lambda hit: results(hit, books).replace("Austen, ", "")})
+    query = ("query", "--form", form, "author=Austen", *LOCAL)
+    assert "price: £7.50" in formscout(*query).out
+    price = formscout(*query, "--json").rows[0]["fields"]["price"]
+    assert price == {"text": "£7.50", "value": 7.5, "currency": "GBP"}
+    rows = csv.DictReader(formscout(*query, "--format", "csv").out.splitlines())
+    cells = [(row["title"], float(row["price"]), row["price_currency"]) for row in rows]
+    assert cells == [("Emma", 7.5, "GBP"), ("'=Sanditon", 12, "GBP")]
