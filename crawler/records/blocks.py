@@ -92,7 +92,9 @@ def _run(outline: Outline, head: PageNode, starts: set[PageNode]) -> list[PageNo
 def _ends_run(node: PageNode, head: PageNode) -> bool:
     if node.tag in HEADINGS:
         return head.tag not in HEADINGS or node.tag <= head.tag
-    return node.tag == "form" or (head.tag == "dt" and node.tag != "dd")
+    if node.tag == head.tag == "tr":  # a row of headings, or a pager
+        return all(cell.tag != "td" for cell in node.children)
+    return node.tag in ("form", "li") or (head.tag == "dt" and node.tag != "dd")
 
 
 def _is_striped(run: Block) -> bool:

@@ -77,12 +77,19 @@ def _unnested(group: Group) -> Group:
     if len(pattern) < 2 or not inner[0]:
         return _only_item(group[0]) if len(group) == 1 else group
     found = tuple(each for block in group for each in _like(block, pattern[0]))
+    if len(group) > 2 and all(map(_heads_own_parts, group[:3], inner)):
+        return group
     hrefs = {frozenset(link.attributes["href"] for link in block.links) for block in found}
     if sum(b.letters for b in found) < _MOST * sum(b.letters - _heading_letters(b) for b in group):
         return group
     if len(hrefs) < 0.8 * len(found) or 2 * sum(map(is_refinement, found[:SAMPLE])) > SAMPLE:
         return group
     return _unnested(found)
+
+
+def _heads_own_parts(block: Block, parts: Group) -> bool:
+    """Whether it is a card with a link at its top and two columns below, and not a section."""
+    return len(parts) == 2 and block.links[0].start < parts[0].start
 
 
 def _only_item(wrapper: Block) -> Group:

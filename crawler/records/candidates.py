@@ -9,6 +9,7 @@ from typing import NamedTuple
 from crawler.records.blocks import Group, blocks_of, runs_from
 from crawler.records.nodes import HEADINGS, ITEMS, PageNode
 from crawler.records.outline import Outline
+from crawler.records.tables import heading_row
 from crawler.records.words import RECORD
 
 FULL_RECORD = 300  # letters; a longer block weighs no more
@@ -155,8 +156,10 @@ def _is_card(outline: Outline, cell: PageNode) -> bool:
 
 def _have_gaps(outline: Outline, heads: Sequence[PageNode]) -> bool:
     """Whether text follows most of them, before the next one does."""
-    if heads[0].tag == "dt" or len(heads) == 1:
+    if heads[0].tag == "dt":
         return True
+    if len(heads) == 1:
+        return heads[0].tag != "tr" or heading_row(heads[0]) is None
     if heads[0].parent is not heads[1].parent and heads[-1].parent is not heads[-2].parent:
         return False
     letters = outline.letters_before

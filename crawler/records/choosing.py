@@ -30,12 +30,13 @@ class ListCandidate:
 def best_list(outline: Outline, expected: Collection[PageNode] = ()) -> ListCandidate | None:
     """`expected` are the elements at which this form's records have begun before.
 
-    Most pages have one heavy list. Only the others pay for a search among many.
+    Most pages have one heavy list that the query brought. Only others pay for a wide search.
     """
     heaviest = shortlist(outline, NARROW, expected)
     best = _best_of(heaviest, set(expected))
     is_ample = best is not None and not best.doubtful and len(best.group) >= _AMPLE
-    if best and is_ample and weight_of(best.group) >= _CLOSE * weight_of(heaviest[0]):
+    is_placed = best is not None and (best.mentions or outline.baseline_page or expected)
+    if best and is_ample and is_placed and weight_of(best.group) >= _CLOSE * weight_of(heaviest[0]):
         return best
     return _best_of(shortlist(outline, WIDE, expected), set(expected))
 

@@ -8,9 +8,10 @@ from math import log, log1p
 from crawler.records.blocks import Block, Group, likeness, sample_of, usual_shape
 from crawler.records.candidates import weight_of
 from crawler.records.nodes import HEADINGS, ITEMS, PageNode, Region
-from crawler.records.outline import Outline
+from crawler.records.outline import Outline, Stretch
 from crawler.records.searches import is_a_search, searches_again
 from crawler.records.tables import heading_row
+from crawler.records.totals import counts_hits
 from crawler.records.words import RECORD, RESULTS
 
 SAMPLE = 6
@@ -130,11 +131,19 @@ def _is_page_region(block: Block) -> bool:
     outline, tags, links = block.outline, block.tags, len(block.links)
     if "h1" in tags and not outline.links_in(outline.nodes[block.head.index + tags.index("h1")]):
         return block.head.tag not in ITEMS
-    if outline.echoes_query(block):
+    if outline.echoes_query(block) or (block.head.tag not in ITEMS and _begins_with_total(block)):
         return True
     titled = block.head.tag in ITEMS or not HEADINGS.isdisjoint(tags)
     is_menu = block.letters < links * _LABEL / 1.5 and not titled
     return links > _MENU and (is_menu or block.new < block.letters * 2 / 3)
+
+
+def _begins_with_total(block: Block) -> bool:
+    outline = block.outline
+    spoken = outline.spoken(Stretch(block.start, min(block.end, block.start + 40)))
+    if not spoken or outline.link_around(outline.owners[spoken[0]]):
+        return False
+    return counts_hits(outline.text(outline.line_at(spoken[0])))
 
 
 def _has_controls(block: Block) -> bool:

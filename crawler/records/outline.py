@@ -13,10 +13,13 @@ from functools import cached_property
 from itertools import accumulate, compress, count, repeat
 from typing import NamedTuple, Protocol
 
+from lxml import etree
+
 from crawler.attributes.words import fold, split_words, stem
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze
-from crawler.records.nodes import EMPHASIS, PageNode, Region, region_named, style_of
+from crawler.records.nodes import EMPHASIS, PageNode, Region, Style, region_named, style_of
+from crawler.records.words import PAGER
 
 NONSENSE = "qzxjvkwq"
 BREAK = "\x1e"  # starts the piece after a block's tag; `split` and `strip` take it for a space
@@ -24,6 +27,8 @@ BREAK = "\x1e"  # starts the piece after a block's tag; `split` and `strip` take
 _STYLED_AWAY = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _LONGEST_TEMPLATE = 150  # letters of a line such as "12 results for X"
+_LONG_MENU = 20  # elements
+_ASIDE = Region.ASIDE
 _SPACED = ("span", "a")  # two with nothing between them are set apart by a style sheet
 
 
@@ -169,12 +174,19 @@ class Outline:
         parent.path, parent.children = 0, []
         siblings: Iterator[Element] = iter([self.page.root])
         above = []
+        menus = self.baseline_page._menus if self.baseline_page else {}
         while True:
             for element in siblings:
                 attributes: dict[str, str] = dict(element.items())
                 style = style_of(str(element.tag), attributes.get("class", ""))
-                if style.unseen or (
-                    ("style" in attributes or "hidden" in attributes) and _is_hidden(element)
+                if (
+                    style.unseen
+                    or (("style" in attributes or "hidden" in attributes) and _is_hidden(element))
+                    or (
+                        style.region == _ASIDE
+                        and style in menus
+                        and _is_among(element, menus[style])
+                    )
                 ):
                     self.unseen.append((element, len(pieces)))
                     pieces.append(" " * (not style.inline) + (element.tail or ""))
@@ -184,11 +196,8 @@ class Outline:
                 node.element, node.style, node.attributes = element, style, attributes
                 node.tag = tag = style.tag
                 node.parent, node.children = parent, []
-                node.path, node.index, node.start = (
-                    hash((parent.path, tag)),
-                    len(nodes),
-                    len(pieces),
-                )
+                node.path = hash((parent.path, tag))
+                node.index, node.start = len(nodes), len(pieces)
                 if not style.inline:
                     pieces.append(BREAK + (element.text or ""))
                 elif tag in _SPACED and not pieces[-1] and _follows_spaced(node):
@@ -235,7 +244,7 @@ class Outline:
         """A sidebar that lists the latest titles must not hide the same titles in the results."""
         owner = self.owners[at]
         parent = owner.parent
-        return self.regions[owner.index] == 1, owner.tag, parent.tag, parent.parent.tag
+        return self.regions[owner.index] == _ASIDE, owner.tag, parent.tag, parent.parent.tag
 
     def _template(self, text: str) -> str:
         """A line without what changes from search to search."""
@@ -243,6 +252,29 @@ class Outline:
         for typed in self.typed:
             text = text.replace(typed, NONSENSE)
         return _NUMBER.sub("0", text) if len(text) > 12 else text
+
+    @cached_property
+    def _menus(self) -> dict[Style, set[tuple[int, bytes]]]:
+        """The long parts of the navigation. Where another reply has the same, it is not walked."""
+        menus: dict[Style, set[tuple[int, bytes]]] = {}
+        reached = 0
+        for node in self.nodes:
+            is_long = node.stop - node.index > _LONG_MENU
+            if (
+                is_long
+                and node.style.region == _ASIDE
+                and self.is_aside(node)
+                and node.index >= reached
+            ):
+                words = _words(node.element)
+                if NONSENSE.encode() not in words and not self._has_pager(node):
+                    menus.setdefault(node.style, set()).add((len(node.element), words))
+                    reached = node.stop
+        return menus
+
+    def _has_pager(self, menu: PageNode) -> bool:
+        numbers = [link for link in self.links_in(menu) if self.said[link.start].isdecimal()]
+        return bool(numbers) or any(PAGER & each.style.marks for each in self.walk(menu))
 
     @cached_property
     def _known(self) -> set[tuple[object, str]]:
@@ -270,6 +302,14 @@ class Outline:
                     continue
             new[at] = len(text)
         return [0, *accumulate(new)]
+
+
+def _words(element: Element) -> bytes:
+    return etree.tostring(element, method="text", encoding="utf-8", with_tail=False)
+
+
+def _is_among(element: Element, menus: set[tuple[int, bytes]]) -> bool:
+    return (len(element), _words(element)) in menus
 
 
 def _is_hidden(element: Element) -> bool:

@@ -33,6 +33,7 @@ from crawler.records.words import (
 _NUMBER = re.compile(r"\W*(?:[^\W\d]+ )?(\d{1,7})(?: ?[-–] ?(\d{1,7}))?\W*")
 _DIGITS = re.compile(r"\d+")
 _NEXT_MARKS = frozenset({"next", "nextlink", "nextpage", "nextpostslink", "older"})
+_CAPTION_WORDS = frozenset(" ".join(NEXT | PREVIOUS | MORE).split())
 _CONTROLS = ("a", "link", "button", "input")
 _FACETS = frozenset({"facet", "facets", "filter", "filters", "sidebar", "menu", "footer"})
 _LONGEST_CAPTION = 60
@@ -237,6 +238,8 @@ def _row_of(element: Element) -> Element:
 
 @lru_cache(maxsize=1 << 13)
 def _is_ordinary(text: str) -> bool:
+    if text.isascii() and text.replace(" ", "").isalpha():  # as most are
+        return _CAPTION_WORDS.isdisjoint(text.lower().split()) or _caption(text) is None
     return _caption(text) is None and not _NUMBER.fullmatch(text) and any(map(str.isalpha, text))
 
 

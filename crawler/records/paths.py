@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from lxml import etree
 
@@ -16,6 +17,7 @@ from crawler.records.words import STATES
 _STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # a name with digits may be generated
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 _MOST_STEPS = 8
+_MOST_TRIED = 16
 
 
 def select(start: Element, path: str) -> list[Element]:
@@ -29,10 +31,11 @@ def select(start: Element, path: str) -> list[Element]:
 def learn_paths(found: Sequence[LocatedRecord]) -> ResultPaths | None:
     """None if no path selects these records and no others."""
     heads = [each.block.head.element for each in found]
-    exact = (path for path in _record_paths(heads) if select(heads[0], path) == heads)
+    tried = islice(_record_paths(heads), _MOST_TRIED)
+    exact = (path for path in tried if select(heads[0], path) == heads)
     if (record := next(exact, None)) is None:
         return None
-    sample = found[:5]
+    sample = found[:3]
     title = _commonest([_path_within(each.block, _holder(each)) for each in sample])
     links = [_path_within(each.block, each.link) for each in sample if each.link]
     text = _commonest([_text_path(each.block) for each in sample])

@@ -14,9 +14,9 @@ from crawler.records.choosing import ListCandidate, best_list
 from crawler.records.extraction import read_records
 from crawler.records.model import ReplyError, ResultPage, ResultPaths, Total, TotalKind
 from crawler.records.naming import FieldContext
-from crawler.records.nodes import PageNode, Region
+from crawler.records.nodes import ITEMS, PageNode, Region
 from crawler.records.notices import Notices, read_notices
-from crawler.records.outline import Outline, Stretch
+from crawler.records.outline import Outline, Span, Stretch
 from crawler.records.paging import Onward, find_next, learn_paging
 from crawler.records.paths import learn_paths, select
 from crawler.records.tables import labelled_values, without_heading_row
@@ -24,6 +24,7 @@ from crawler.records.totals import read_total
 from crawler.records.values import PageLocale, locale_of
 
 _PLAIN_LIST = 3  # linked records; what is said after so many does not unsay them
+_MENU_ITEM = 30  # letters
 
 
 @dataclass(frozen=True)
@@ -162,16 +163,23 @@ def _is_result_list(best: ListCandidate, outline: Outline, total: Total | None) 
         )
     if best.linked and best.mentions >= 0.5 and _is_listed(best):
         return True
-    before, after = Stretch(0, group[0].start), Stretch(group[-1].end, outline.root.end)
     is_plain = len(group) >= _PLAIN_LIST and best.linked > 0.5
-    if (is_plain and total) or read_notices(
-        outline, [before] if is_plain else [before, after]
-    ) == Notices():
+    if (is_plain and total) or read_notices(outline, _may_unsay(best, is_plain)) == Notices():
         return True
     if baseline_page is None or not best.linked or len(group) == 1:
         return False
     rival = _list_in(baseline_page)
     return rival is None or (is_plain and rival.group[0].head.path != group[0].head.path)
+
+
+def _may_unsay(best: ListCandidate, is_plain: bool) -> list[Span]:
+    """The parts of the page in which a notice speaks against the list."""
+    group, outline = best.group, best.group[0].outline
+    before, after = Stretch(0, group[0].start), Stretch(group[-1].end, outline.root.end)
+    if not is_plain and group[0].head.tag not in ITEMS and not outline.baseline_page:
+        return [outline.root]  # its blocks may be the page's own
+    is_menu = sum(block.letters for block in group) < _MENU_ITEM * len(group)
+    return [before] if is_plain and not is_menu else [before, after]
 
 
 def _is_listed(best: ListCandidate) -> bool:

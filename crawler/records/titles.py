@@ -23,6 +23,8 @@ _OTHER_MARKS = frozenset().union(*MARKS.values()) - TITLE | SIDE_PATHS
 _SURE_MARKS = TITLE - {"label", "summary", "name"}
 _NO_NAMES = VAGUE | ACTIONS
 _DESCRIPTIONS = ("title", "aria-label", "alt", "data-original-title")
+_PROMINENT = HEADINGS | {"b", "strong"}
+_LATEST = 4  # columns that could be the title; a later one must stand out
 _NEARLY_AS_GOOD = 6  # in score; a worse column is no title even for a record that lacks the best
 
 
@@ -48,6 +50,9 @@ def describe_titles(
     outline, order, linked = group[0].outline, 0, 0
     for column in columns:
         texts, count = column.texts, len(column.texts)
+        is_prominent = not _PROMINENT.isdisjoint([each.tag for each in column.wrappers])
+        if order >= _LATEST and not (is_prominent or TITLE & column.marks or labels[0]):
+            continue
         if 2 * sum(map(_names, texts)) < count and HEADINGS.isdisjoint(
             n.tag for n in column.wrappers
         ):

@@ -9,7 +9,7 @@ from crawler.attributes.words import fold
 from crawler.records.blocks import Group
 from crawler.records.model import Total, TotalKind
 from crawler.records.outline import Outline, Span, Stretch
-from crawler.records.words import either
+from crawler.records.words import either, words_of
 
 _HITS, _THINGS, _FOUND, _OF, _TO, _ABOUT, _AT_LEAST, _EXACTLY, _OTHERS, _PAGE = (
     either("totals", key)
@@ -18,7 +18,7 @@ _HITS, _THINGS, _FOUND, _OF, _TO, _ABOUT, _AT_LEAST, _EXACTLY, _OTHERS, _PAGE = 
 _NUMBER = r"\d{1,3}(?:[,.' ]\d{3}){1,3}(?!\d)|\d{1,10}(?!\d)"
 _COUNT = (
     rf"(?:{_EXACTLY} |(?P<about>{_ABOUT}) ?|(?P<least>{_AT_LEAST}) ?)?"
-    rf"(?<![\d.,#$€£])(?<![a-z])(?P<count>{_NUMBER})(?![.,:/-]\d| ?%)(?P<plus> ?\+)?"
+    rf"(?<![\d.,#$€£])(?P<count>{_NUMBER})(?![.,:/-]\d| ?%)(?P<plus> ?\+)?"
 )
 _ENDS = r"(?![a-zа-я])"
 _RANGE = rf"(?<![\d.,/-])(?P<first>{_NUMBER}) ?{_TO} ?(?P<last>{_NUMBER})"
@@ -51,11 +51,14 @@ _CLAIMS = [
 ]
 # In any language: a range that is what the page shows, and a larger number close by.
 _ANY_RANGE = re.compile(rf"{_RANGE}\D{{1,16}}?{_COUNT}")
-_MAY_CLAIM = re.compile(rf"{_HITS}|{_THINGS}|{_FOUND}|\d ?{_TO} ?\d")
+_TELLING = frozenset().union(*(words_of("totals", key) for key in ("hits", "things", "found")))
+_MAY_BE_RANGE = re.compile(rf"\d ?{_TO} ?\d+\D+\d|[\u2e80-\ud7af]")  # or in a script with no spaces
+_COUNTS_HITS = re.compile(rf"\d {_HITS}{_ENDS}")
 _COUNTS_OTHERS = re.compile(rf"(?<![a-z]){_OTHERS}")
 _COUNTS_PAGES = re.compile(
     rf"(?<![a-z]){_PAGE}\W{{1,2}}\d+ ?{_OF} ?(?:{_NUMBER})|(?:{_NUMBER}) {_PAGE}{_ENDS}"
 )
+_LETTERS = re.compile(_WORD)
 _DIGIT = re.compile(r"\d")
 _LONGEST_LINE = 200
 _NEAR = 400  # letters from the list
@@ -85,6 +88,10 @@ def read_total(outline: Outline, group: Group = (), has_more: bool = False) -> T
     return next((total for total in totals if total.kind != TotalKind.EXACT), totals[0])
 
 
+def counts_hits(line: str) -> bool:
+    return len(line) < _LONGEST_LINE and _COUNTS_HITS.search(fold(line)) is not None
+
+
 def _lines(outline: Outline, group: Group) -> Iterator[tuple[Stretch, bool]]:
     """Those outside the records that have a number, and whether each is near the list."""
     letters, said, last = outline.letters_before, outline.said, outline.root.end
@@ -94,23 +101,25 @@ def _lines(outline: Outline, group: Group) -> Iterator[tuple[Stretch, bool]]:
         if at < reached or len(said[at]) > _LONGEST_LINE or not _DIGIT.search(said[at]):
             continue
         owner = outline.owners[at]
+        distance = max(letters[start] - letters[at], letters[at] - letters[end])
+        if group and distance > 5 * _NEAR and outline.is_aside(owner):
+            continue
         link = outline.link_around(owner)
         if link is None or outline.address(link) is None:  # a tab or a facet counts another search
             line = outline.line_at(at)
             reached = line.end
-            distance = max(letters[start] - letters[at], letters[at] - letters[end])
             yield line, bool(group) and distance < _NEAR
 
 
 def _claim(outline: Outline, line: Span, shown: int) -> _Claim | None:
     written = outline.text(line)
+    if len(written) > _LONGEST_LINE or not _may_claim(written):
+        return None
     text = fold(written)
     for typed in outline.typed:
         text = (
             re.sub(rf"(?<!\w){re.escape(typed)}(?!\w)", "x", text) if not typed.isdigit() else text
         )
-    if len(text) > _LONGEST_LINE or not _MAY_CLAIM.search(text):
-        return None
     text = _COUNTS_PAGES.sub(" ", text)
     for strength, pattern in (*_CLAIMS, (None, _ANY_RANGE)):
         if (match := pattern.search(text)) is None:
@@ -127,6 +136,12 @@ def _claim(outline: Outline, line: Span, shown: int) -> _Claim | None:
         ):
             return _Claim(strength, total)
     return None
+
+
+def _may_claim(line: str) -> bool:
+    """A quick test, since most lines with a number are a facet's, a date or an address."""
+    text = fold(line)
+    return not _TELLING.isdisjoint(_LETTERS.findall(text)) or bool(_MAY_BE_RANGE.search(text))
 
 
 def _is_of_other(outline: Outline, written: str, text: str, total: Total) -> bool:

@@ -33,6 +33,11 @@ def either(table: str, key: str) -> str:
     return "(?:{})".format("|".join(map(re.escape, sorted(phrases, key=lambda p: (-len(p), p)))))
 
 
+def words_of(table: str, key: str) -> frozenset[str]:
+    """Every word of a list of phrases."""
+    return frozenset(split_words(_LISTS[table][key]))
+
+
 def plain(text: str) -> str:
     """Without case, accents or punctuation."""
     return " ".join(split_words(text))
