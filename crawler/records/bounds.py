@@ -77,7 +77,7 @@ def _unnested(group: Group) -> Group:
     if len(pattern) < 2 or not inner[0]:
         return _only_item(group[0]) if len(group) == 1 else group
     found = tuple(each for block in group for each in _like(block, pattern[0]))
-    if len(group) > 2 and all(map(_heads_own_parts, group[:3], inner)):
+    if len(group) > 2 and any(map(_heads_own_parts, group[:3], inner)):
         return group
     hrefs = {frozenset(link.attributes["href"] for link in block.links) for block in found}
     if sum(b.letters for b in found) < _MOST * sum(b.letters - _heading_letters(b) for b in group):

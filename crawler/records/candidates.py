@@ -14,7 +14,9 @@ from crawler.records.words import RECORD
 
 FULL_RECORD = 300  # letters; a longer block weighs no more
 
-_NEVER = frozenset({"html", "body", "thead", "tfoot", "th", "dd", "br", "hr", "label", "form"})
+_NO_HEADS = frozenset(
+    "html body thead tfoot th dd br hr label form em i mark small sup sub time".split()
+)
 _BOXES = ("p", "div", "td")
 _LONE_HEADS = HEADINGS | {*_BOXES, "a", "b"}
 _MOST_CLASSES = 4
@@ -98,7 +100,7 @@ def _weights(outline: Outline) -> dict[PageNode, float]:
         * (2 if mentions[node.end] > mentions[node.start] else 1)
         * _REGION_WEIGHTS[regions[node.index]]
         for node in outline.nodes
-        if (letters := new[node.end] - new[node.start]) and node.tag not in _NEVER
+        if (letters := new[node.end] - new[node.start]) and node.tag not in _NO_HEADS
     }
 
 

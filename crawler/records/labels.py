@@ -16,7 +16,7 @@ _ENDS_IN_LABEL = re.compile(rf"(?:^|[|·•,;–-] )({_LABEL}?) ?[:：]$")
 _BEGINS_WITH_LABEL = re.compile(rf"[|·•,;–\s-]*({_LABEL}?) ?(?::\s|：)\s*(?=\S)")
 _ENDS_IN_BY = re.compile(rf"(?:^|[\W\d] ?|^\w+ |ago )(?:{_BY}):?$", re.IGNORECASE)
 _BEGINS_WITH_BY = re.compile(rf"\W*(?:\w+ )??(?i:{_BY}):?\s+(?=[^\Wa-z\d])|\W*[Bb]y:?\s+(?=\w)")
-_MAY_LABEL = re.compile(rf"[:：]|\b(?:{_BY})\b", re.IGNORECASE)
+_BY_WORDS = frozenset(phrases("author", "before"))
 _LONGEST_LABEL = 40
 _LONGEST_LINE = 200
 _MOST_LABELS = 40
@@ -63,7 +63,7 @@ def _labels(block: Block) -> Iterator[tuple[str, Labelled]]:
         if may_be_label and owner is not block.head and _is_label(outline, owner):
             yield text.rstrip(":： "), _value_after(block, at)
             continue
-        if _MAY_LABEL.search(text) is None:
+        if not _may_label(text):
             continue
         if len(text) < _LONGEST_LABEL and _ENDS_IN_BY.search(text):
             yield "by", _value_after(block, at)
@@ -74,6 +74,10 @@ def _labels(block: Block) -> Iterator[tuple[str, Labelled]]:
                 yield "by", Labelled(at, _line_end(block, at), match.end())
             elif match := _BEGINS_WITH_LABEL.match(text):
                 yield match[1], Labelled(at, _line_end(block, at), match.end())
+
+
+def _may_label(text: str) -> bool:
+    return ":" in text or "：" in text or not _BY_WORDS.isdisjoint(text[:60].lower().split())
 
 
 def _is_label(outline: Outline, node: PageNode) -> bool:
@@ -107,7 +111,7 @@ def _line_end(block: Block, start: int) -> int:
     outline = block.outline
     before = next((n for n in range(start - 1, block.start - 1, -1) if outline.said[n]), start)
     holder = outline.owners[start]
-    if not _MAY_LABEL.search(outline.said[start]):
+    if not _may_label(outline.said[start]):
         while holder.start > before:
             holder = holder.parent
     end = min(block.end, holder.end)

@@ -120,6 +120,8 @@ def is_refinement(block: Block) -> bool:
     outline, links = block.outline, block.links
     if links and all((url := outline.address(a)) and is_a_search(outline, url) for a in links):
         return True
+    if block.letters < 8 and block.text.isdecimal():  # a page's number
+        return True
     is_in_line = block.head.style.inline and not block.is_run
     return bool(
         _COUNTED.match(outline.text(outline.line_at(block.start) if is_in_line else block)[:100])

@@ -28,7 +28,7 @@ _BY = re.compile(r"^\W*(?:\w+ )??(?:{}):? ".format("|".join(phrases("author", "b
 _NOT_FIELDS = frozenset(
     {"keywords", "excluded_words", "search_field", "match", "sort", "page_size"}
 )
-_FULL_STOP = re.compile(r"(?<=\w{4})\.$")  # not that of an initial or of "Jr."
+_AFTER_NAMES = re.compile(r"(?<=\w{4})\.$| • .*")  # not the full stop of an initial or of "Jr."
 _NO_VALUE = frozenset({"", "-", "–", "—", "n/a", "N/A"})
 _LONGEST_NAME = 40
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -122,7 +122,7 @@ def _common_value(name: str, text: str, locale: PageLocale, url: str) -> RecordF
             address = resolve(text, url) if " " not in text and re.search("[/.]", text) else None
             return RecordField(text, address) if address else None
         case "author":
-            text = _FULL_STOP.sub("", _BY.sub("", text).strip(",;|·•-– "))
+            text = _AFTER_NAMES.sub("", _BY.sub("", text).strip(",;|·•-– "))
     return RecordField(text, text.strip(",;|·•-– ")) if any(map(str.isalpha, text)) else None
 
 

@@ -10,7 +10,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, compress, count, repeat
+from itertools import accumulate, compress
 from typing import NamedTuple, Protocol
 
 from lxml import etree
@@ -27,6 +27,7 @@ BREAK = "\x1e"  # starts the piece after a block's tag; `split` and `strip` take
 _STYLED_AWAY = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+")
 _LONGEST_TEMPLATE = 150  # letters of a line such as "12 results for X"
+_LONGEST_LINE = 40  # pieces on either side
 _LONG_MENU = 20  # elements
 _ASIDE = Region.ASIDE
 _SPACED = ("span", "a")  # two with nothing between them are set apart by a style sheet
@@ -87,9 +88,13 @@ class Outline:
 
     def line_at(self, at: int) -> Stretch:
         """The line of text that has a piece."""
-        starts = self._line_starts
-        after = bisect_right(starts, at)
-        return Stretch(starts[after - 1], starts[after])
+        pieces, start, end = self.pieces, at, at + 1
+        first, last = max(0, at - _LONGEST_LINE), min(len(pieces), at + _LONGEST_LINE)
+        while start > first and not pieces[start].startswith(BREAK):
+            start -= 1
+        while end < last and not pieces[end].startswith(BREAK):
+            end += 1
+        return Stretch(start, end)
 
     def spoken(self, span: Span) -> list[int]:
         """The pieces of it that have text."""
@@ -159,11 +164,6 @@ class Outline:
     def text_of_page(self) -> str:
         return self.text(self.root)
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        breaks = map(str.startswith, self.pieces, repeat(BREAK))
-        return [*compress(count(), breaks), len(self.pieces)]
-
     def _spoken(self) -> Iterator[tuple[int, str]]:
         return compress(enumerate(self.said), self.said)
 
@@ -182,11 +182,7 @@ class Outline:
                 if (
                     style.unseen
                     or (("style" in attributes or "hidden" in attributes) and _is_hidden(element))
-                    or (
-                        style.region == _ASIDE
-                        and style in menus
-                        and _is_among(element, menus[style])
-                    )
+                    or (style in menus and _is_among(element, menus[style]))
                 ):
                     self.unseen.append((element, len(pieces)))
                     pieces.append(" " * (not style.inline) + (element.tail or ""))

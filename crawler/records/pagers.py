@@ -24,6 +24,7 @@ from crawler.records.words import (
     MORE,
     NEXT,
     PAGER,
+    PERIODS,
     PREVIOUS,
     SLIDES,
     marks_of,
@@ -251,7 +252,9 @@ def _sign(element: Element, text: str) -> Sign | None:
     if said in (Sign.BACK, Sign.WORD, Sign.MORE) or element.tag == "link":
         return said
     pictured = (element, *islice(element.iterdescendants("img"), 2))
-    labels = (each.get(name) for each in pictured for name in ("aria-label", "title", "alt"))
+    labels = [each.get(name, "") for each in pictured for name in ("aria-label", "title", "alt")]
+    if not PERIODS.isdisjoint(" ".join(labels).lower().split()):  # a calendar's "Next month"
+        return None
     if (
         labelled := next((s for s in map(_caption, filter(None, labels)) if s is not None), None)
     ) is not None:

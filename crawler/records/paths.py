@@ -15,6 +15,7 @@ from crawler.records.nodes import PageNode
 from crawler.records.words import STATES
 
 _STABLE_NAME = re.compile(r"[A-Za-z][A-Za-z_-]{0,60}")  # a name with digits may be generated
+_CLASS_TEST = re.compile(r"\[contains\(concat\([^\]]*' (\S+) '\)\]")
 _TAG = re.compile(r"[a-z][a-z0-9-]*")
 _MOST_STEPS = 8
 _MOST_TRIED = 16
@@ -32,7 +33,7 @@ def learn_paths(found: Sequence[LocatedRecord]) -> ResultPaths | None:
     """None if no path selects these records and no others."""
     heads = [each.block.head.element for each in found]
     tried = islice(_record_paths(heads), _MOST_TRIED)
-    exact = (path for path in tried if select(heads[0], path) == heads)
+    exact = (path for path in tried if select(heads[0], _sooner(path)) == heads)
     if (record := next(exact, None)) is None:
         return None
     sample = found[:3]
@@ -40,6 +41,11 @@ def learn_paths(found: Sequence[LocatedRecord]) -> ResultPaths | None:
     links = [_path_within(each.block, each.link) for each in sample if each.link]
     text = _commonest([_text_path(each.block) for each in sample])
     return ResultPaths(record, title, f"{_commonest(links)}/@href" if links else None, text)
+
+
+def _sooner(path: str) -> str:
+    """The same path, with a quick test before each exact test of a class."""
+    return _CLASS_TEST.sub(r"[contains(@class,'\1')]\g<0>", path)
 
 
 def _holder(found: LocatedRecord) -> PageNode:

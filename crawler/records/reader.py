@@ -164,7 +164,8 @@ def _is_result_list(best: ListCandidate, outline: Outline, total: Total | None) 
     if best.linked and best.mentions >= 0.5 and _is_listed(best):
         return True
     is_plain = len(group) >= _PLAIN_LIST and best.linked > 0.5
-    if (is_plain and total) or read_notices(outline, _may_unsay(best, is_plain)) == Notices():
+    is_counted = total is not None and total.count > 0
+    if (is_plain and is_counted) or read_notices(outline, _may_unsay(best, is_plain)) == Notices():
         return True
     if baseline_page is None or not best.linked or len(group) == 1:
         return False

@@ -24,7 +24,7 @@ _SURE_MARKS = TITLE - {"label", "summary", "name"}
 _NO_NAMES = VAGUE | ACTIONS
 _DESCRIPTIONS = ("title", "aria-label", "alt", "data-original-title")
 _PROMINENT = HEADINGS | {"b", "strong"}
-_LATEST = 4  # columns that could be the title; a later one must stand out
+_LATEST = 5  # columns that could be the title; a later one must stand out
 _NEARLY_AS_GOOD = 6  # in score; a worse column is no title even for a record that lacks the best
 
 
@@ -48,10 +48,11 @@ def describe_titles(
 ) -> Iterator[tuple[Column, dict[str, float]]]:
     """The features of each column that could name its records. `labels` are each record's."""
     outline, order, linked = group[0].outline, 0, 0
+    is_titled = any(plain_label(label) in TITLE_LABELS for label in labels[0])
     for column in columns:
         texts, count = column.texts, len(column.texts)
         is_prominent = not _PROMINENT.isdisjoint([each.tag for each in column.wrappers])
-        if order >= _LATEST and not (is_prominent or TITLE & column.marks or labels[0]):
+        if order >= _LATEST and not (is_prominent or TITLE & column.marks or is_titled):
             continue
         if 2 * sum(map(_names, texts)) < count and HEADINGS.isdisjoint(
             n.tag for n in column.wrappers
@@ -139,12 +140,13 @@ def _linking(outline: Outline, column: Column, group: Group) -> dict[str, float]
     part = column.parts[column.sample[0]]
     href = link.attributes["href"] if link else ""
     said = set(text.lower().split()[:8])
-    in_addresses = " ".join([each.attributes["href"][:200] for each in block.links[:4]]).lower()
+    addresses = [each.attributes["href"] for each in block.links]
+    in_addresses = " ".join(addresses[:4])[:800].lower()
     return {
         "link": bool(link) and outline.letters(link or part) == outline.letters(part),
         "in link": bool(link) and outline.letters(link or part) > outline.letters(part),
         "own link": len(set(hrefs)) / len(links),
-        "repeated link": sum([each.attributes["href"] == href for each in block.links]) > 1,
+        "repeated link": addresses.count(href) > 1,
         "side link": not SIDE_PATHS.isdisjoint(words_in(href.partition("?")[0][-60:])),
         "in address": sum([word in in_addresses for word in said if len(word) > 2]) / len(said),
         "described": text.lower()[:40] in _descriptions(block),

@@ -68,5 +68,6 @@ NEXT, PREVIOUS, MORE, BESIDE = (
 PAGER, CURRENT, SLIDES, HIGHLIGHT = (
     _words("marks", key) for key in ("pager", "current", "slides", "highlight")
 )
+PERIODS = _words("paging", "periods")
 ARROWS: list[str] = _LISTS["paging"]["arrows"]
 SAYS_EMPTY, SAYS_ERROR = _pattern("notices", "empty"), _pattern("notices", "error")

@@ -53,6 +53,8 @@ def test_the_next_page_is_found(pager):
         "<a href='http://other.test/find?q=austen&page=2'>Next</a>",
         "<a href=/events/2>2</a> <a href=/events>Next week's events</a> <a href=/gallery>›</a>",
         "<a href=/tour/step>Next</a>",
+        "<p class=pager><a class=next title='To next month' href='/find?m=2016-04'>»</a></p>",
+        "<p class=pager><a class=next href='/find?q=austen&limit=all'>All</a></p>",
         "<aside class=calendar><a href='/find?q=austen&rating=2'>2</a></aside>",
         "<form action=/join method=post><input name=mail><button>Next</button></form>",
         "<form action=/find><input type=password name=p><button>Next</button></form>",

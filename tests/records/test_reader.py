@@ -336,3 +336,26 @@ def test_an_id_outlasts_a_session_a_rank_and_a_query(link):
         return read(markup, "<p>Sorry</p>", typed=[word]).records[0].id
 
     assert id_under("austen", 1) == id_under("highbury", 12)
+
+
+def test_a_table_s_only_row_is_read_without_the_pager_s_rows():
+    rows = listing("table", 1).replace("</table>", "<tr><th colspan=3>1..1 out of 1</table>")
+    results = read(rows, "<table><tr><th>Title<th>Author<th>Year</table>")
+    assert (found(results), results.total.count) == (expected(1), 1)
+
+
+@pytest.mark.parametrize("notice", ["<h3>Results (0)</h3><p>(0-0/0)</p>", "<h2>No Results</h2>"])
+def test_menus_above_an_empty_result_are_no_records_with_no_baseline(notice):
+    menu = "<div><ul><li><a href=/{0}/a>Home</a><li><a href=/{0}/b>Projects</a></ul></div>"
+    results = read(f"<div>{''.join(map(menu.format, 'abc'))}<div>{notice}</div></div>")
+    assert (results.records, results.says_empty) == ((), True)
+
+
+def test_a_card_s_two_columns_are_not_two_records():
+    side = "<div class=col-{}><p><a href={}>Jane Austen lived in {} for some years</a></p></div>"
+    cards = (
+        f"<div class=card><a href=/b/{n}>{title}</a><div>{side.format(8, f'/m/{n}', 'Bath')}"
+        f"{side.format(4, f'/n/{n}', 'Chawton')}</div></div>"
+        for n, title in enumerate(TITLES[:4])
+    )
+    assert found(read("".join(cards), "<p>Sorry</p>")) == expected(4)
