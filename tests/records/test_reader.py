@@ -1,6 +1,8 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from crawler.net.messages import Reply
 from crawler.records.model import ReplyError
@@ -359,3 +361,23 @@ def test_a_card_s_two_columns_are_not_two_records():
         for n, title in enumerate(TITLES[:4])
     )
     assert found(read("".join(cards), "<p>Sorry</p>")) == expected(4)
+
+
+_TAGS = "div li ul td tr table dt dd h2 b span p br time img button nav".split()
+_BITS = [
+    *(f"<{tag}>" for tag in _TAGS),
+    *(f"</{tag}>" for tag in _TAGS),
+    *("<a href=/b/1>", "<a href=/b/2 title=Emma>", "<a href='?p=2'>", "<a href=#>", "</a>"),
+    *("<div class='result price' itemprop=price>", "<th colspan=9>", "<img src=' '>", "<dl>"),
+    *("Austen", "Emma…", "by", "Year:", "£", "12", "31/02/2020", "1-2 of 9", "Next", "…", " ", "²"),
+]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from(_BITS), max_size=14).map("".join), st.integers(1, 4), st.booleans())
+def test_any_markup_gives_records_that_the_page_has(piece, times, with_baseline):
+    markup = "".join(f"<li>{piece.replace('/b/', f'/b/{n}')}" for n in range(times))
+    results = read(markup, "<p>Sorry</p>" if with_baseline else None)
+    shown = "".join("".join(page_of(markup).root.itertext()).split())
+    assert all("".join(record.text.split())[:2] in shown for record in results.records)
+    assert not (results.records and results.says_empty)
