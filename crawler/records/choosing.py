@@ -85,5 +85,7 @@ def _is_content(group: Group, features: Features) -> bool:
     """Whether a list is too full for a sidebar, though a class around it says `featured`."""
     if any(each.tag in ("nav", "aside", "footer") for each in group[0].head.ancestors()):
         return False
+    if features["table"]:
+        return features["share of page"] > 0.25
     is_full = len(group) > _AMPLE and not features["bare links"] and features["linked"] > 0.5
     return is_full and (features["share of page"] > 0.25 or group[1].letters > _FULL)

@@ -149,7 +149,7 @@ class Pager:
     ) -> None:
         if element.tag == "input":
             text = element.get("value", "")
-        sign = _sign(element, text)
+        sign = sign_of(element, text)
         if sign is None and not is_hidden and (number := _NUMBER.fullmatch(text)):
             first, last = int(number[1]), int(number[2] or number[1])
             numbered = _Numbered(element, first, last, at, node.end if node else at)
@@ -244,7 +244,7 @@ def _is_ordinary(text: str) -> bool:
     return _caption(text) is None and not _NUMBER.fullmatch(text) and any(map(str.isalpha, text))
 
 
-def _sign(element: Element, text: str) -> Sign | None:
+def sign_of(element: Element, text: str) -> Sign | None:
     """What people read outranks a label for screen readers, which is often copied unchanged."""
     said, relations = _caption(text), element.get("rel", "").lower().split()
     if "next" in relations and said != Sign.BACK:

@@ -381,3 +381,11 @@ def test_any_markup_gives_records_that_the_page_has(piece, times, with_baseline)
     shown = "".join("".join(page_of(markup).root.itertext()).split())
     assert all("".join(record.text.split())[:2] in shown for record in results.records)
     assert not (results.records and results.says_empty)
+
+
+@pytest.mark.parametrize("name", ["dt-empty-footer", "filters"])
+def test_a_headed_table_that_fills_the_page_needs_no_links_or_query(name):
+    rows = "".join(f"<tr><td>{title}<td>Jane Austen" for title in TITLES)
+    table = f"<table><tr><th>Title<th>Author{rows}</table><p>Showing 1 to 10 of 300 entries</p>"
+    results = read(f"<h1>Holdings</h1><div class={name}>{table}</div>", typed=())
+    assert ([record.title for record in results.records], results.total.count) == (TITLES, 300)
