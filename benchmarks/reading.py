@@ -4,8 +4,8 @@
 
 With a folder of recorded pages (see `recorded_results.py`), it scores their records, titles, fields
 and next pages, and times each beside lxml's parse of the same bytes. It always times made-up pages
-of growing size. Times are CPU times. A page's time includes our own decoding and parsing, and not
-the baseline page's, which a query reads once for all its pages.
+of growing size. Times are CPU times. A page's time includes our own decoding and parsing, and the
+indexing of its baseline page, but not the parsing of that.
 """
 
 import argparse
@@ -30,7 +30,6 @@ from benchmarks.recorded_results import (
 from crawler.pages.parse import parse_page
 from crawler.records.model import Record, ReplyError, ResultPage
 from crawler.records.reader import ReplyContext, read_results
-from crawler.settings import Settings
 
 FIELDS = ("summary", "date", "price", "author", "location")
 SIZES = (100, 400, 1600, 6400)  # records
@@ -96,11 +95,10 @@ def seconds(work: Callable[[], object], runs: int = 1) -> float:
 
 
 def times_of(url: str, body: bytes, context: ReplyContext, runs: int = 1) -> tuple[float, float]:
-    """lxml's and ours. One run finds no date or line of the page in our caches."""
-    settings = Settings(max_links=1_000_000)
+    """lxml's and ours. A second run would find the page's dates and lines in our caches."""
     return (
         seconds(lambda: etree.fromstring(body, etree.HTMLParser()), runs),
-        seconds(lambda: read_results(parse_page(url, body, None, settings), context), runs),
+        seconds(lambda: read_results(parse_page(url, body), context), runs),
     )
 
 
