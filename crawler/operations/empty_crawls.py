@@ -71,7 +71,7 @@ def _of_seed(site: Site, crawl: Crawl) -> tuple[str, str]:
     if site.state in ("failed", "blocked") and not site.searchable:
         kind = next(reversed(site.errors), "")
         advice = next(text for pattern, text in _ADVICE.items() if fnmatch(kind, pattern))
-        note = site.note if site.note.endswith((".", "/")) else f"{site.note}."
+        note = f"{site.note.rstrip('.')}."
         return note, _ASK_OWNER if site.state == "blocked" else advice
     if site.state == "waiting":
         return "The crawl's pages ran out before it had been searched.", "Raise --max-pages."

@@ -53,6 +53,7 @@ class BlogReading:
         self.pages = 0
         self.out_of_budget = False
         self._failures = 0
+        self._to_retry: list[str] = []
         feed = self._find_feed(source)
         if catalog:
             with catalog.reading() as connection:
@@ -83,7 +84,9 @@ class BlogReading:
             if post := self.blog.explore(page, self._settings):
                 yield self._stored(post)
         if self._catalog:
-            stopped = self.out_of_budget or self._failures >= _FAILURES_IN_A_ROW
+            for url in self._to_retry:
+                self.blog.finder.put_back(url)
+            stopped = self.out_of_budget or self._to_retry
             frontier = self.blog.finder.frontier() if stopped else Frontier()
             with self._catalog.writing() as connection:
                 store.store_frontier(connection, self.blog_id, frontier)
@@ -124,7 +127,10 @@ class BlogReading:
         try:
             page = page_of(fetch_seed(address, self._client.get), self._settings)
         except FetchError as error:
-            self._failures += error.kind in ("timeout", "connection", "busy")
+            is_silent = error.kind in ("timeout", "connection", "busy")
+            self._failures += is_silent
+            if is_silent or error.kind.startswith(("http-5", "http-429")):
+                self._to_retry.append(address.url)
             self._on_failure(error)
             return None
         self._failures = 0

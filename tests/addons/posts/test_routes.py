@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.blogs import blog, framed, retold, stories
 from tests.support.sites import link
+from tests.support.web import Answer
 
 
 def test_the_api_reads_a_blog_and_serves_its_posts(service, serve):
@@ -44,6 +45,14 @@ def test_fetching_more_comes_to_every_post_of_a_blog_with_no_sitemap(service, se
     assert counts[-1] == (70, False), counts
     assert web.fetched.count("/page/9/") == by_archives
     assert "no more posts" in service.client.get("/posts/blogs/1").text
+
+
+def test_an_archive_page_that_failed_is_not_taken_for_the_blogs_end(service, serve):
+    web = serve(blog() | {"/page/2/": Answer(status=500)})
+    for expected in ((6, True), (12, False)):
+        read = service.client.post("/api/blogs", json={"feed": web.url}).json()
+        assert (read["posts"], read["more"]) == expected
+        web.pages |= blog()
 
 
 def test_failures(service, serve):
