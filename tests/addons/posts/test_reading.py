@@ -2,6 +2,8 @@ import csv
 import io
 import json
 from dataclasses import replace
+from datetime import UTC, datetime, time, timedelta
+from email.utils import format_datetime
 
 import pytest
 
@@ -16,6 +18,7 @@ from tests.support.blogs import (
     REDESIGN,
     blog,
     retold,
+    rss,
     stories,
     story_page,
     values_in,
@@ -155,3 +158,27 @@ def test_exports(serve, catalog):
     assert row["given_by"] == "title: feed, date: feed, author: feed, content: rule"
     with pytest.raises(InputError, match="jsonl, csv"):
         row_format("openapi")
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        '<meta property="article:published_time" content="{utc}"><p class="when">{day:%B %d, %Y}',
+        '<time datetime="{day}T21:30:00-05:00">In the evening</time>',
+    ],
+    ids=["in words", "with its zone"],
+)
+def test_an_evening_post_has_the_blogs_own_day_though_the_feed_is_in_utc(serve, shown):
+    told, theme = stories(), '<h1>{title}</h1>SHOWN<div class="entry-content">{body}</div>'
+    pages, feed = blog(told), rss(told[:5])
+    for story in told:
+        utc = datetime.combine(story.day + timedelta(1), time(2, 30), UTC)
+        stamp = shown.format(utc=utc.isoformat(), day=story.day)
+        pages[story.path] = story_page(story, theme.replace("SHOWN", stamp))
+        feed = feed.replace(f"{story.day:%a, %d %b %Y} 00:30:00 +0900", format_datetime(utc))
+    web = serve(pages | {"/feed.xml": feed})
+    reading = BlogReading(
+        Settings(delay=0, allow_private=True), parse_seed(f"{web.url}/feed.xml"), None
+    )
+    days = {post.title: post.date for post in reading.all_posts()}
+    assert days == {story.title: story.day for story in told}

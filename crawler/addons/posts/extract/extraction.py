@@ -36,9 +36,10 @@ def extract_post(
             if value and name not in values:
                 values[name], given_by[name] = value, source
 
-    if entry:
-        offer("feed", {name: entry.value(name) for name in PROPERTIES if name != "content"})
     extractor = RuleExtractor(page)
+    if entry:
+        offer("rule", {"date": _own_day(entry, extractor, rules)})
+        offer("feed", {name: entry.value(name) for name in PROPERTIES if name != "content"})
     for name in PROPERTIES:
         for rule in good_rules(rules, name):
             offer("rule", {} if name in values else {name: extractor.value(rule)})
@@ -55,6 +56,13 @@ def extract_post(
         {name: given_by[name] for name in PROPERTIES if name in given_by},
         page.noindex,
     )
+
+
+def _own_day(entry: FeedEntry, extractor: RuleExtractor, rules: Sequence[Rule]) -> str | None:
+    """The day that the page shows, where the feed's time in UTC falls on another."""
+    shown = next(filter(None, map(extractor.value, good_rules(rules, "date"))), None)
+    fits = shown and date.fromisoformat(shown) in entry.days
+    return shown if fits and shown != entry.value("date") else None
 
 
 def links_in(post: Post, page: Page, rules: Sequence[Rule]) -> list[Link]:

@@ -135,6 +135,7 @@ def _sort_key(rule: Rule) -> tuple[object, ...]:
     return (
         -round(rule.score, 2),
         any(word in said for word in words.misleading[rule.property]),
+        rule.gives_utc,
         # Prefer the byline: the owner's name is all over a blog, even on a guest's post.
         (not telling, "meta[name" in said) if rule.property == "author" else (),
         bool(rule.before) + bool(rule.after),
@@ -173,8 +174,9 @@ def _agreement(wanted: Property, value: str | None, entry: FeedEntry) -> float:
     if not value:
         return 0.0
     if wanted == "date" and entry.published:
-        days = abs((date.fromisoformat(value) - entry.published.date()).days)
-        return {0: 1.0, 1: _A_DAY_OFF}.get(days, 0.0)
+        day = date.fromisoformat(value)
+        is_near = abs((day - entry.published.date()).days) == 1
+        return 1.0 if day in entry.days else _A_DAY_OFF * is_near
     if wanted == "title":
         return float(_words(value) == _words(entry.title))
     return float(set(_words(value)) - _JOINING == set(_words(entry.author)) - _JOINING)
@@ -226,7 +228,9 @@ def _readings(rule: Rule, line: str, entry: FeedEntry, extractor: RuleExtractor)
         elif (start := line.lower().find(value.lower())) >= 0:
             yield from _trimmed(rule, line[:start], line[start + len(value) :])
     elif entry.published and f"{entry.published.year % 100:02}" in line:
-        rule = replace(rule, utc_offset=_other_zone(line, entry.published))
+        moment, offset = zoned_time(line), _other_zone(line, entry.published)
+        in_utc = moment is not None and not (offset or moment.utcoffset())
+        rule = replace(rule, utc_offset=offset, gives_utc=in_utc)
         orders: dict[date | None, list[DateOrder]] = {}
         for order in get_args(DateOrder):
             day = extractor.date_in(line, replace(rule, date_order=order))
@@ -246,8 +250,9 @@ def _trimmed(rule: Rule, before: str, after: str) -> Iterator[Rule]:
 
 
 def _other_zone(line: str, published: datetime) -> int | None:
+    """The feed's, if the page tells the same time in another. UTC says nothing of the blog's."""
     moment, offset = zoned_time(line), published.utcoffset()
-    if moment and offset is not None and moment.utcoffset() != offset:
+    if moment and offset and moment.utcoffset() != offset:
         minute = timedelta(minutes=1)
         return offset // minute if abs(moment - published) < minute else None
     return None

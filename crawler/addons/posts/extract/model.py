@@ -16,6 +16,7 @@ Kind = Literal["name", "id", "class", "classes", "json-ld", "within", "tag", "pa
 ValueSource = Literal["rule", "feed", "generic"]
 
 GOOD_SCORE = 0.6  # a rule that scores less is shown, but not used
+_ZONES = (-12, 0, 14)  # hours from UTC: the ends of their range, and UTC itself
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,15 @@ class FeedEntry:
     published: dt.datetime | None  # in the zone that the feed wrote it in
     author: str
     text: str  # the whole post, a summary, or nothing
+
+    @property
+    def days(self) -> set[dt.date]:
+        """Those that the blog may show. A time in UTC leaves the blog's own zone open."""
+        if self.published is None:
+            return set()
+        in_utc = self.published.utcoffset() == dt.timedelta() and self.published.time() != dt.time()
+        shifts = _ZONES if in_utc else (0,)
+        return {(self.published + dt.timedelta(hours=hours)).date() for hours in shifts}
 
     def value(self, wanted: Property) -> str:
         """As a rule would give it."""
@@ -68,6 +78,7 @@ class Rule:
     score: float = 0.0  # how well it gave the feed's values, from 0 to 1
     examples: int = 0  # the entries that it was scored on
     unique: bool = False  # whether it selected just one element on each of their pages
+    gives_utc: bool = False  # whether its dates are the days in UTC, and maybe not the blog's own
 
 
 @dataclass(frozen=True)

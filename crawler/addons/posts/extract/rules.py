@@ -99,7 +99,8 @@ class RuleExtractor:
         return self._lines[key]
 
     def date_in(self, line: str, rule: Rule) -> date | None:
-        return first_date(line, rule.date_order, self.page.root.get("lang", ""), rule.utc_offset)
+        zone = rule.utc_offset or None  # rules that were stored earlier may ask for UTC
+        return first_date(line, rule.date_order, self.page.root.get("lang", ""), zone)
 
     def _coauthors(self, rule: Rule) -> str:
         """The names in neighbouring elements that are each marked as an author's."""
