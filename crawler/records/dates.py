@@ -21,7 +21,7 @@ _LANGUAGES = (
     "de fr es pt it nl ru pl cs uk tr sv da nb fi hu ro id el ca bg sk sl hr lt lv et zh ar he hi"
 )
 
-_YEAR = r"(?P<y>(?:19|20)\d\d)(?!\d)"
+_YEAR = r"(?P<y>(?:1[4-9]|20)\d\d)(?!\d)"
 _DAY = r"(?P<d>\d\d?)(?!\d)(?: ?(?:st|nd|rd|th|er|º|°|日))?"
 _NAME = r"(?P<m>\d\d? ?[月월]|(?:tháng|thg) \d\d?|(?:[^\W\d_]|[\u0900-\u097f]){2,14})"
 _GAP = r"[\s,./'’-]{0,4}(?:(?:de|del|of|năm) |d['’])?"
@@ -55,11 +55,15 @@ class FoundDate(NamedTuple):
 def first_date(
     text: str, order: DateOrder = "dmy", language: str = "", utc_offset: int | None = None
 ) -> date | None:
-    """`utc_offset` is the zone, in minutes, whose day is wanted of a time that names its own."""
+    """The first since 1900, as a post's must be.
+
+    `utc_offset` is the zone, in minutes, whose day is wanted of a time that names its own.
+    """
     if utc_offset is not None and (moment := zoned_time(text)):
         with suppress(OverflowError):
             return moment.astimezone(timezone(timedelta(minutes=utc_offset))).date()
-    found = find_date(text, order, language)
+    dates = _dates(text, order, language) if _MAY_BE_DATE.search(text) else ()
+    found = min((each for each in dates if each.day.year >= 1900), default=None)
     return found.day if found else None
 
 

@@ -99,6 +99,8 @@ def test_prices(inside, lang, site, amount, currency):
         ("<p>0{n}/04/2019</p>", "en-GB", "2019-04-01"),
         ("<p>0{n}/04/2019</p>", "en", "2019"),  # the day and the month are in doubt
         ("<p>{n}1/05/2019</p>", "en-US", "2019-05-11"),  # the next record has 21/05
+        ("<p>1843-06-0{n}</p>", "en", "1843-06-01"),
+        ("<p>{n} June 1743</p>", "en", "1743-06-01"),
         ("<p>March 201{n}</p>", "en", "2011-03"),
         ("<p>Published: 193{n}</p>", "en", "1931"),
         ("<time datetime=2019-03-0{n}T10:00>last spring</time>", "en", "2019-03-01"),
