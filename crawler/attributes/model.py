@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from crawler.forms.call import Call
 from crawler.forms.encoding import standard_name
 from crawler.forms.model import Form
+from crawler.net.urls import site_of
 
 ValueType = Literal["text", "number", "date", "choice", "range"]
 
@@ -45,6 +47,7 @@ def reading_row(reading: Reading) -> dict[str, Any]:
         "searchable": form.searchable,
         "search_probability": round(form.search_probability, 3),
         "needs_browser": form.needs_browser,
+        "learned_call": form.call and _call_row(form.call),
         "topic": reading.topic,
         "action": form.action,
         "charset": standard_name(form.charset).lower(),
@@ -54,6 +57,17 @@ def reading_row(reading: Reading) -> dict[str, Any]:
             for field in form.fields
         ],
         "attributes": [_members(attribute) for attribute in reading.attributes],
+    }
+
+
+def _call_row(call: Call) -> dict[str, Any]:
+    """Its address and headers may hold keys, and are left out."""
+    return {
+        "method": call.request.method,
+        "host": site_of(call.request.url),
+        "fields": [each.key for each in call.parameters],
+        "paging": next((each.step.value for each in call.turns), None),
+        "has_total": call.total is not None,
     }
 
 

@@ -1,6 +1,7 @@
 """Reading stored forms."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -12,11 +13,13 @@ from crawler.catalog.model import ANY_TOPIC, Correction, Entry, Probe
 from crawler.catalog.schema import MAX_ID, Id
 from crawler.catalog.tables.forms import form_details, forms, merged_ids
 from crawler.errors import NotFoundError
+from crawler.forms.call import Call
 from crawler.forms.model import Form
 
 FormRow = sa.Row[*tuple[Any, ...]]
 
 _readings = cache(lambda: TypeAdapter(Reading))  # slow to build
+_calls = cache(lambda: TypeAdapter(Call))
 
 WHOLE_FORMS = sa.select(forms, form_details).join_from(forms, form_details)
 
@@ -63,7 +66,7 @@ def entry_from(row: FormRow) -> Entry:
         id=row.id,
         site=row.site,
         title=row.title,
-        reading=reading_from_json(row.reading),
+        reading=_with_call(reading_from_json(row.reading), row),
         topic=row.topic,
         topics=topics_of(row),
         status=row.status,
@@ -77,6 +80,18 @@ def entry_from(row: FormRow) -> Entry:
         correction=row.correction
         and Correction(row.correction, row.corrected_topic, row.corrected_at),
     )
+
+
+def _with_call(reading: Reading, row: FormRow) -> Reading:
+    """The call has its own column, since a query learns it and a crawl knows nothing of it."""
+    if row.learned_call is None:
+        return reading
+    call = _calls().validate_python(row.learned_call)
+    return replace(reading, form=replace(reading.form, call=call))
+
+
+def call_to_json(call: Call | None) -> Any:
+    return call and _calls().dump_python(call, mode="json")
 
 
 def reading_to_json(reading: Reading) -> dict[str, Any]:

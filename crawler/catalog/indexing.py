@@ -12,7 +12,7 @@ from crawler.catalog.store import lock
 from crawler.catalog.tables.forms import form_topics, forms
 from crawler.catalog.terms import document_of
 
-UNPROBED = {"probe_works": None, "probe_detail": None, "probed_at": None}
+UNPROBED = {"probe_works": None, "probe_detail": None, "probed_at": None, "learned_call": None}
 
 
 def lock_site(connection: sa.Connection, site: str) -> None:

@@ -22,16 +22,22 @@ class InexpressibleError(InputError):
 
 
 def expressed(
-    entries: Iterable[Entry], express: Callable[[Entry], T], left_out: list[LeftOut]
+    entries: Iterable[Entry],
+    express: Callable[[Entry], T],
+    left_out: list[LeftOut],
+    *,
+    takes_calls: bool = False,
 ) -> Iterator[T]:
     """Convert each form that the format can express, and add the others to `left_out`."""
     for entry in entries:
         form = entry.reading.form
         try:
             check_search(form)
-            if form.needs_browser:
+            if form.call and not takes_calls:
+                raise InexpressibleError("A script sends it, and only OpenAPI describes its call.")
+            if form.needs_browser and not form.call:
                 raise InexpressibleError("A script sends it, so it needs a browser.")
-            if has_token(form):
+            if has_token(form) and not form.call:
                 raise InexpressibleError("It carries a token that must be fetched for each search.")
             result = express(entry)
         except InputError as error:

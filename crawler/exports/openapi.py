@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl
 from crawler.catalog.model import Entry
 from crawler.exports.calls import InexpressibleError, expressed, result_type, summary
 from crawler.exports.formats import LeftOut
+from crawler.exports.openapi_call import CallOperation
 from crawler.exports.openapi_paths import UniquePaths
 from crawler.forms.encoding import standard_name
 from crawler.forms.model import TICK_TYPES, Endpoint, Field
@@ -42,7 +43,8 @@ def render(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[str]:
     info = {"title": "Search forms catalogued by Formscout", "version": version("formscout")}
     yield f'{{"openapi": "3.1.0", "info": {json.dumps(info)}, "paths": {{'
     paths, separator = UniquePaths(), ""
-    for path, item in expressed(entries, lambda entry: _path_item(entry, paths), left_out):
+    items = expressed(entries, lambda entry: _any_item(entry, paths), left_out, takes_calls=True)
+    for path, item in items:
         yield f"{separator}\n{json.dumps(path)}: {json.dumps(item, indent=1)}"
         separator = ","
     omitted = json.dumps([asdict(form) for form in left_out], indent=1)
@@ -58,15 +60,32 @@ def files(entries: Iterable[Entry], left_out: list[LeftOut]) -> Iterator[tuple[s
             yield f"form-{entry.id}.openapi.json", text
 
 
+def _any_item(entry: Entry, paths: UniquePaths) -> tuple[str, Json]:
+    if (learned := entry.reading.form.call) is None:
+        return _path_item(entry, paths)
+    call = CallOperation(entry.reading, learned)
+    address = paths.take(call.origin, call.path, f"path{entry.id}")
+    operation = _about(entry) | call.members()
+    if address.letters:
+        own = replace(_fixed(f"path{entry.id}", address.letters), place="path")
+        operation["parameters"].append(own.parameter())
+    return address.path, {"servers": [{"url": address.server}], call.method: operation}
+
+
+def _about(entry: Entry) -> Json:
+    return {
+        "operationId": f"form{entry.id}",
+        "summary": summary(entry),
+        "tags": [entry.topic or "other"],
+        "externalDocs": {"url": entry.reading.form.page_url},
+    }
+
+
 def _path_item(entry: Entry, paths: UniquePaths) -> tuple[str, Json]:
     form = entry.reading.form
     path, _, query = ("/" + form.action.split("/", 3)[3]).partition("?")
     stated = parse_qsl(query, keep_blank_values=True)
-    operation: Json = {
-        "operationId": f"form{entry.id}",
-        "summary": summary(entry),
-        "tags": [entry.topic or "other"],
-        "externalDocs": {"url": form.page_url},
+    operation: Json = _about(entry) | {
         "responses": {
             "200": {"description": "A page of results.", "content": {result_type(entry): {}}}
         },

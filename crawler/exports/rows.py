@@ -33,6 +33,7 @@ class FormRow(Row):
     searchable: bool
     search_probability: float
     needs_browser: bool
+    learned_call: dict[str, Any] | None = Field(description="Made in place of using a browser.")
     topic: str | None = Field(description="The best of its topics, after any correction.")
     action: str
     charset: str

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from crawler.forms.call import Call
 from crawler.net.messages import Request
 
 Kind = Literal[
@@ -77,6 +78,7 @@ class Form:
     postback: str = ""  # the `__EVENTTARGET` of the ASP.NET link that submits the search part
     alias: str = ""  # if the action names this very page, the form's fingerprint on other pages
     endpoint: Endpoint | None = None  # None if its results are pages
+    call: Call | None = None  # what its script sends, once a query has learned that
 
     @property
     def fingerprints(self) -> tuple[str, ...]:

@@ -14,12 +14,14 @@ _LETTERS_OF_A_SHELL = 200
 _LINKS_OF_A_SHELL = 2
 
 
+def has_scripts(page: Page) -> bool:
+    return any(each.get("type", "").lower() in _CODE_TYPES for each in page.declarations["script"])
+
+
 def looks_script_built(page: Page) -> bool:
     """True for a page with scripts and almost no content, or with an app's empty mount point."""
     body = page.root.find("body")
-    if not any(
-        script.get("type", "").lower() in _CODE_TYPES for script in page.declarations["script"]
-    ):
+    if not has_scripts(page):
         return False
     if body is None or _is_shell(body):
         return True

@@ -8,7 +8,7 @@ from crawler.errors import InputError
 from crawler.forms import encoding
 from crawler.forms.model import BUTTON_TYPES, SUBMIT_TYPES, TICK_TYPES, Field, Form, Option
 from crawler.forms.templates import expand
-from crawler.net.messages import Request
+from crawler.net.messages import SCRIPTED_FORM, Request
 from crawler.pages.page import Page
 from crawler.pages.text import Element
 
@@ -51,7 +51,7 @@ def _is_left_to_script(form: Element, reference: str) -> bool:
     if reference not in ("", "#"):
         return reference.lower().startswith(("javascript:", "mailto:"))
     cancelled = _CANCELS.search(form.get("onsubmit", "")[-100:])
-    return bool(cancelled) or any(name in _SCRIPT_HANDLERS for name in form.attrib)
+    return bool(cancelled) or any(n in (*_SCRIPT_HANDLERS, SCRIPTED_FORM) for n in form.attrib)
 
 
 def submit(target: Target, fields: Sequence[Field], button: Field | None) -> Request:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from crawler.errors import FetchError, FormscoutError
 from crawler.net.client import Client
 from crawler.net.messages import Reply
-from crawler.net.page_requests import PageRequests, WallFinder, script_cache
+from crawler.net.page_requests import Exchange, PageRequests, WallFinder, script_cache
 from crawler.net.urls import resolve
 from crawler.settings import Settings, variable
 
@@ -112,20 +112,24 @@ class Browser:
             return tab.read()
 
     @contextmanager
-    def open(self, url: str, reply: Reply | None = None, *, drawn: bool = False) -> Iterator["Tab"]:
-        """Render a page and keep it open, to fill in and submit."""
+    def open(
+        self, url: str, reply: Reply | None = None, *, drawn: bool = False, allow_post: bool = False
+    ) -> Iterator["Tab"]:
+        """Render a page and keep it open, to act on. A POST is sent only with `allow_post`."""
         from crawler.net.rendering import Rendering
 
         reply = reply or self._client.get(url)
         if wall := self._wall_of(reply, self._client.settings):
             raise wall
-        requests = PageRequests(self._client, self._scripts, self._wall_of, reply, drawn=drawn)
+        requests = PageRequests(
+            self._client, self._scripts, self._wall_of, reply, drawn=drawn, allow_post=allow_post
+        )
         rendering = Rendering(requests, self._client.settings)
         # A script may choose what to show by the fragment, which a reply's URL lacks.
         address = url if resolve(url) == reply.url else reply.url
         try:
             self._run(rendering.load(self._run(self._running_chromium()), address))
-            yield Tab(self, rendering)
+            yield Tab(self, rendering, allow_post)
         finally:
             self._finish(rendering.close())
 
@@ -186,25 +190,43 @@ class Browser:
 class Tab:
     """An open page. A `selector` is CSS, or XPath after `xpath=`; its first match is used."""
 
-    def __init__(self, browser: Browser, rendering: "Rendering") -> None:
+    def __init__(self, browser: Browser, rendering: "Rendering", allow_post: bool) -> None:
         self._run = browser._run
         self._rendering = rendering
+        self._allow_post = allow_post
 
-    def read(self) -> Reply:
-        """The page as it now stands."""
-        return self._run(self._rendering.read())
+    def read(self, mark: str = "") -> Reply:
+        """The page as it now stands.
+
+        With a `mark`, what can be clicked has a number in that attribute, and what is not
+        displayed is `hidden`.
+        """
+        return self._run(self._rendering.read(mark))
+
+    @property
+    def document(self) -> Reply:
+        """The reply that the page now shown came in."""
+        return self._rendering.document
+
+    def wait(self) -> None:
+        """Until it has been quiet once more."""
+        self._run(self._rendering.wait())
+
+    def take_exchanges(self) -> list[Exchange]:
+        """The data that its scripts have asked for since the last call, on the page now shown."""
+        return self._run(self._rendering.take_exchanges())
 
     def fill(self, selector: str, value: str | bool) -> None:
         """Type text, choose an option by its value or label, or tick or clear a box."""
-        self._run(self._rendering.fill(selector, value))
+        self._run(self._rendering.fill(selector, value, self._allow_post))
 
-    def submit(self, selector: str, *, allow_post: bool = False) -> Reply:
-        """Press Enter in a text box, or click anything else, and read the page that results.
+    def submit(self, selector: str) -> None:
+        """Press Enter in a text box, or click anything else."""
+        self._run(self._rendering.submit(selector, self._allow_post))
 
-        Raises `RefusedError` if that takes a POST and `allow_post` is off.
-        """
-        self._run(self._rendering.submit(selector, allow_post))
-        return self.read()
+    def scroll(self) -> None:
+        """To the end of the page, and of each list that scrolls by itself."""
+        self._run(self._rendering.scroll(self._allow_post))
 
 
 def _first_line(error: Exception) -> str:

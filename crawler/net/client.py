@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import Future
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
@@ -47,6 +47,12 @@ class Client:
     ) -> Reply:
         """Follow redirects to a reply of any status, or raise `FetchError`."""
         return self.submit(request, headers, retry=retry).result()
+
+    def send_guarded(
+        self, request: Request, headers: Mapping[str, str], on_redirect: Callable[[str, bool], None]
+    ) -> Reply:
+        """`send`. `on_redirect` is given each new address, and may raise to stop there."""
+        return self._start(self._fetcher.fetch(request, headers, on_redirect=on_redirect)).result()
 
     def submit(
         self, request: Request, headers: Mapping[str, str] | None = None, *, retry: bool = True

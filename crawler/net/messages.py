@@ -9,6 +9,9 @@ from crawler.settings import Settings
 # Values hold one character for each byte sent, so that a cookie or an ETag goes back unchanged.
 HEADER_ENCODING = "latin-1"
 
+# The browser gives this attribute to a form that a script has built, and that has no action.
+SCRIPTED_FORM = "data-formscout-scripted"
+
 _SINGLE_HEADERS = frozenset(
     "content-length content-type date etag last-modified location refresh retry-after".split()
 )

@@ -4,13 +4,16 @@ import asyncio
 import json
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from cachetools import TTLCache
 
 from crawler.errors import FetchError, FormscoutError, RefusedError
 from crawler.net.client import Client
+from crawler.net.graphql import is_mutation
 from crawler.net.messages import HEADER_ENCODING, Reply, Request
 from crawler.net.urls import origin_of, resolve, site_of
 from crawler.resources import word_lists
@@ -21,7 +24,8 @@ if TYPE_CHECKING:
 
 MAX_REQUESTS = 60  # for loading a page, and again for each thing that is done on it
 
-_NEEDED = frozenset({"document", "script", "xhr", "fetch"})  # for a page's forms and its text
+_DATA = ("xhr", "fetch")
+_NEEDED = frozenset({"document", "script", *_DATA})  # for a page's forms and its text
 _NEEDED_TO_DRAW = _NEEDED | {"stylesheet", "image"}
 _MOST_IMAGES = 40  # of those requests; the rest are left to scripts and style sheets
 _NOT_SENT_ON = ("sec-", "if-", "content-", "host", "connection", "range", "upgrade")
@@ -30,6 +34,16 @@ _ALLOW_ORIGIN = "access-control-allow-origin"
 _WALL_SCRIPTS = re.compile("|".join(word_lists("barriers")["wall"]["scripts"]), re.IGNORECASE)
 
 ScriptCache = TTLCache[str, Reply]
+
+
+@dataclass(frozen=True, repr=False)  # it may hold keys and cookies
+class Exchange:
+    """A request for data that a page's script made, and its reply or why it got none."""
+
+    request: Request
+    headers: Mapping[str, str]
+    reply: Reply | None = None
+    error: FormscoutError | None = None
 
 
 class WallFinder(Protocol):
@@ -56,8 +70,12 @@ class PageRequests:
         document: Reply,
         *,
         drawn: bool = False,
+        allow_post: bool = False,
     ) -> None:
-        """With `drawn`, style sheets and images are fetched too."""
+        """With `drawn`, style sheets and images are fetched too.
+
+        With `allow_post`, its scripts may POST for data while it loads.
+        """
         self._needed = _NEEDED_TO_DRAW if drawn else _NEEDED
         self._images = 0
         self.document = document  # the reply that the page now shown came in
@@ -69,7 +87,8 @@ class PageRequests:
         self._scripts = scripts
         self._ready: Reply | None = document  # fetched, for Chromium to ask for next
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self.begin()
+        self.exchanges: list[Exchange] = []  # since they were last taken
+        self.begin(allow_post=allow_post)
         self._acted_on = False
 
     def begin(self, *, allow_post: bool = False) -> None:
@@ -77,8 +96,10 @@ class PageRequests:
         self.sent = 0
         self._acted_on = True
         self.failure: FormscoutError | None = None  # why the page could not go on to another
-        self.refused_posts: list[str] = []  # the bodies that scripts wanted to send
-        self._methods = ("GET", "POST") if allow_post else ("GET",)
+        self._methods: tuple[str, ...] = ("GET", "POST") if allow_post else ("GET",)
+
+    def forbid_post(self) -> None:
+        self._methods = ("GET",)
 
     async def answer(self, route: "async_api.Route") -> None:
         asked = route.request
@@ -115,43 +136,58 @@ class PageRequests:
             # A wall that we do not know by sight now wants to show the token that it has earned.
             self.wall = self._wall_of(self.document, self._client.settings, reloads=True)
             return None
+        request, headers = await _request_of(asked, url)
+        if navigates and self._returns_with_cookie(url, headers.get("cookie", "")):
+            self.wall = self._wall_of(self.document, self._client.settings, reloads=True)
+            if self.wall:
+                return None
         try:
-            reply = await self._fetch(url, asked)
+            reply = await self._fetch(request, headers, asked)
         except FormscoutError as error:
             self.failure = error if navigates else self.failure
+            self._note(asked, Exchange(request, headers, error=error))
             return None
         if wall := self._wall_in(reply, asked):
             self.wall, self.failure = wall if navigates else None, wall
+            self._note(asked, Exchange(request, headers, error=wall))
             return None
+        self._note(asked, Exchange(request, headers, reply))
         # Chromium never sees the redirect, so it would take another origin's data for the page's.
         hidden = origin_of(reply.url) != origin_of(url) and _ALLOW_ORIGIN not in reply.headers
-        return None if hidden and asked.resource_type in ("xhr", "fetch") else reply
+        return None if hidden and asked.resource_type in _DATA else reply
+
+    def _note(self, asked: "async_api.Request", exchange: Exchange) -> None:
+        if asked.resource_type in _DATA:
+            self.exchanges = [*self.exchanges[-MAX_REQUESTS:], exchange]
 
     def _is_reload(self, url: str) -> bool:
         return not self._acted_on and url == self.document.url
 
+    def _returns_with_cookie(self, url: str, cookies: str) -> bool:
+        """To its own path under another query, with a cookie that no server gave it."""
+        given = self.document.headers.get("set-cookie", "")
+        is_back = url.partition("?")[0] == self.document.url.partition("?")[0]
+        return is_back and not self._acted_on and any(c not in given for c in cookies.split("; "))
+
     def _wall_in(self, reply: Reply, asked: "async_api.Request") -> FetchError | None:
-        if asked.resource_type not in ("document", "xhr", "fetch"):
+        if asked.resource_type not in ("document", *_DATA):
             return None
         if asked.is_navigation_request() and self._is_reload(reply.url):  # by way of another page
             return self._wall_of(self.document, self._client.settings, reloads=True)
         return self._wall_of(reply, self._client.settings)
 
-    async def _fetch(self, url: str, asked: "async_api.Request") -> Reply:
-        body = asked.post_data_buffer.decode(errors="replace") if asked.post_data_buffer else None
-        if asked.method not in self._methods:
-            self.refused_posts = [*self.refused_posts[-9:], body or ""]
-            raise post_refusal(url)
+    async def _fetch(
+        self, request: Request, headers: Mapping[str, str], asked: "async_api.Request"
+    ) -> Reply:
+        url = request.url
+        may_post = self._acted_on or asked.resource_type in _DATA
+        if request.method not in (self._methods if may_post else ("GET",)):
+            raise post_refusal(self.document.url)
+        if is_mutation(request):
+            raise RefusedError("mutation", "A GraphQL mutation is never sent.")
         is_script = asked.resource_type == "script"
         if is_script and (kept := self._scripts.get(url)):
             return kept
-        headers = await asked.all_headers()
-        request = Request(asked.method, url, body, headers.get("content-type"))
-        headers = {
-            name: text.encode().decode(HEADER_ENCODING)
-            for name, text in headers.items()
-            if not name.startswith(_NOT_SENT_ON)
-        }
         # Requests wait here, not in the client, so that none is sent once the page is closed.
         async with self._turns[site_of(url)]:
             if self.closed or self.sent >= MAX_REQUESTS:
@@ -168,7 +204,7 @@ class PageRequests:
 
     async def _show(self, route: "async_api.Route", reply: Reply) -> None:
         if reply.url == resolve(route.request.url):
-            self.document, self._ready = reply, None
+            self.document, self._ready, self.exchanges = reply, None, []
             await _hand_back(route, reply)
         else:
             # Chromium would follow a real redirect without asking us, and find no network.
@@ -176,6 +212,16 @@ class PageRequests:
             target = json.dumps(reply.url).replace("<", "\\u003c")
             script = f"<script>location.replace({target})</script>"
             await route.fulfill(content_type="text/html", body=script)
+
+
+async def _request_of(asked: "async_api.Request", url: str) -> tuple[Request, dict[str, str]]:
+    body = asked.post_data_buffer.decode(errors="replace") if asked.post_data_buffer else None
+    headers = await asked.all_headers()
+    return Request(asked.method, url, body, headers.get("content-type")), {
+        name: text.encode().decode(HEADER_ENCODING)
+        for name, text in headers.items()
+        if not name.startswith(_NOT_SENT_ON)
+    }
 
 
 def post_refusal(url: str) -> RefusedError:

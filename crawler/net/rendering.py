@@ -6,22 +6,22 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import unquote_plus
 
 from playwright.async_api import Browser, BrowserContext, Error, Locator, Route
 from w3lib.encoding import resolve_encoding
 
 from crawler.errors import FetchError
 from crawler.net.bodies import check_size
-from crawler.net.messages import Reply
-from crawler.net.page_requests import PageRequests, post_refusal
+from crawler.net.messages import SCRIPTED_FORM, Reply
+from crawler.net.page_requests import Exchange, PageRequests
 from crawler.net.politeness import user_agent
 from crawler.net.urls import resolve
 from crawler.settings import Settings, variable
 
 _POLL = 0.1
-_QUIET_POLLS = 6  # longer than the pause that search-as-you-type boxes leave
-_RESTLESS_POLLS = 30  # a clock or a carousel never stops changing
+_QUIET_POLLS = 6
+_QUIET_POLLS_AFTER_INPUT = 4  # the pause that a search box leaves is waited for besides
+_RESTLESS_POLLS = 40  # a clock or a carousel never stops changing
 _SECONDS_FOR_A_CONTROL = 5
 _SCRIPTS = Path(__file__).with_name("page.js").read_text("utf-8").strip()
 
@@ -33,7 +33,10 @@ class Rendering:
         self._requests = requests
         self._settings = settings
         self._context: BrowserContext | None = None
-        self._typed: list[str] = []
+
+    @property
+    def document(self) -> Reply:
+        return self._requests.document
 
     async def load(self, chromium: Browser, url: str) -> None:
         # A context to itself leaves a page nothing of the last one, and closes its pop-ups.
@@ -41,26 +44,29 @@ class Rendering:
             user_agent=user_agent(self._settings), service_workers="block", accept_downloads=False
         )
         self._page = await self._context.new_page()
+        await self._page.add_init_script(f"{_SCRIPTS}.watchTimers()")
         await self._page.route("**/*", self._answer)
         async with self._in_time():
             await self._page.goto(url, wait_until="commit", timeout=0)
         await self._settle()
+        self._requests.forbid_post()
 
     async def close(self) -> None:
         self._requests.closed = True
         if self._context:
             await self._context.close()
 
-    async def read(self) -> Reply:
+    async def read(self, mark: str = "") -> Reply:
         if self._requests.wall:
             raise self._requests.wall
-        limit = self._settings.max_body_bytes
+        document = self._requests.document
+        written = document.body.lower().count(b"<form")
+        options = [self._settings.max_body_bytes, written, SCRIPTED_FORM, mark]
         async with self._in_time():
-            markup, charset = await self._page.evaluate(f"{_SCRIPTS}.markup", limit)
+            markup, charset = await self._page.evaluate(f"{_SCRIPTS}.markup", options)
         # A form is sent in its page's encoding, so the copy must keep that.
         encoding = None if str(charset).startswith("UTF") else resolve_encoding(str(charset))
         body = str(markup).encode(encoding or "utf-8", "xmlcharrefreplace")
-        document = self._requests.document
         check_size(len(body), document.url, self._settings)
         headers = {
             name: text for name, text in document.headers.items() if name != "content-length"
@@ -76,9 +82,15 @@ class Rendering:
         async with self._in_time():
             await self._page.evaluate(f"{_SCRIPTS}.markBoxes", mark)
 
-    async def fill(self, selector: str, value: str | bool) -> None:
-        self._requests.begin()
-        async with self._control(selector) as control:
+    async def wait(self) -> None:
+        await self._settle()
+
+    async def take_exchanges(self) -> list[Exchange]:
+        taken, self._requests.exchanges = self._requests.exchanges, []
+        return taken
+
+    async def fill(self, selector: str, value: str | bool, allow_post: bool) -> None:
+        async with self._acting(allow_post), self._control(selector) as control:
             if isinstance(value, bool):
                 if await control.is_checked() != value:
                     await control.dispatch_event("click")  # the box itself is often hidden
@@ -86,39 +98,43 @@ class Rendering:
                 await control.select_option(value, force=True)
             else:
                 await control.fill(value)
-                self._typed.append(value)
-        await self._settle()  # one choice may load the options of the next
+                await self._page.keyboard.press("End")  # some scripts listen only for keys
 
     async def submit(self, selector: str, allow_post: bool) -> None:
+        async with self._acting(allow_post), self._control(selector) as control:
+            if await control.evaluate(f"{_SCRIPTS}.aimAtThisTab"):
+                await control.focus()
+                await self._page.keyboard.press("Enter")
+            else:
+                await control.dispatch_event("click")
+
+    async def scroll(self, allow_post: bool) -> None:
+        async with self._acting(allow_post), self._in_time():
+            await self._page.evaluate(f"{_SCRIPTS}.scrollToEnd")
+
+    @asynccontextmanager
+    async def _acting(self, allow_post: bool) -> AsyncIterator[None]:
+        """Waits for what an action sets off, and raises if it led to a page that cannot be had."""
         requests = self._requests
         requests.begin(allow_post=allow_post)
         try:
-            async with self._control(selector) as control:
-                if await control.evaluate(f"{_SCRIPTS}.aimAtThisTab"):
-                    await control.focus()
-                    await self._page.keyboard.press("Enter")
-                else:
-                    await control.dispatch_event("click")
-            await self._settle()
+            yield
+            await self._settle(_QUIET_POLLS_AFTER_INPUT)
             if requests.failure:
                 raise requests.failure
-            # Pages POST their statistics too. It was the search only if nothing else was sent.
-            posted = unquote_plus(" ".join(requests.refused_posts))
-            if not requests.sent and any(text and text in posted for text in self._typed):
-                raise post_refusal(requests.document.url)
         finally:
-            requests.begin()
+            requests.forbid_post()
 
     async def _answer(self, route: Route) -> None:
         with suppress(Error):  # the page has moved on, or has been closed
             await self._requests.answer(route)
 
-    async def _settle(self) -> None:
+    async def _settle(self, quiet_polls: int = _QUIET_POLLS) -> None:
         """Wait until nothing is being fetched or changed. When time is up, take what is there."""
         requests, started = self._requests, time.monotonic()
         quiet = idle = 0
         last_state, last_sent = None, requests.sent
-        while quiet < _QUIET_POLLS and idle < _RESTLESS_POLLS:
+        while quiet < quiet_polls and idle < _RESTLESS_POLLS:
             our_delays = requests.sent * self._settings.delay
             if time.monotonic() - started > self._settings.download_timeout + our_delays:
                 return

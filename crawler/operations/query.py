@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from crawler.attributes.model import Reading
 from crawler.catalog.model import Entry
-from crawler.catalog.result_paths import store_paths
+from crawler.catalog.result_paths import store_call, store_paths
 from crawler.catalog.store import Catalog
 from crawler.errors import FetchError, InputError, RefusedError
 from crawler.net.messages import Request
@@ -84,6 +84,9 @@ def open_source(
             if source.paths and source.paths != known:
                 with catalog.writing() as connection:
                     store_paths(connection, entry.id, source.paths)
+            if (call := source.reading.form.call) != entry.reading.form.call:
+                with catalog.writing() as connection:
+                    store_call(connection, entry.id, call)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ REMEDIES = {
     Cause.REQUEST_LIMIT: f"For more, raise {flag('max_requests')}.",
     Cause.SOURCE_LIMIT: f"To ask it, raise {flag('max_sources')}.",
     Cause.SITE_LIMIT: "For more, ask narrower queries, or let `formscout surface` ask them.",
-    Cause.SCRIPT_PAGER: "For the rest, ask narrower queries, or let `formscout surface` ask them.",
+    Cause.SCRIPT_PAGER: f"For the rest, give {flag('browser')}, or ask narrower queries.",
     Cause.NEEDS_POST: f"To allow that, give {flag('allow_post')}.",
     Cause.NEEDS_BROWSER: f"To allow that, give {flag('browser')}.",
     Cause.FAILURE: "Try again later.",

@@ -65,8 +65,21 @@ def fields_of(form: Form, attribute: Attribute) -> list[tuple[Field, str]]:
     parts = dict(zip(attribute.fields, attribute.parts, strict=False))
     fields = open_fields(form)
     if not attribute.fields:
-        return [(field, "") for field in fields if not field.name and is_box(field)][:1]
+        return [(field, "") for field in _nameless_field(fields, attribute)]
     return [(f, parts.get(f.name or "", "")) for f in fields if f.name in attribute.fields]
+
+
+def _nameless_field(fields: list[Field], attribute: Attribute) -> list[Field]:
+    """A script's controls often have no names, and are then known by their choices and words."""
+    seen = {*attribute.user_view, *attribute.programmer_view}
+
+    def likeness(field: Field) -> tuple[int, int]:
+        words = {*split_identifier(f"{field.label} {field.placeholder} {field.id}")}
+        choices = {option.text for option in field.options} & set(attribute.options)
+        return len(choices), 2 * len(words & seen) - len(words - seen)
+
+    fitting = [f for f in fields if not f.name and bool(f.options) == bool(attribute.options)]
+    return sorted(fitting, key=likeness, reverse=True)[:1]
 
 
 def is_box(field: Field) -> bool:

@@ -159,10 +159,10 @@ class FormSource(Source):
             return False
         return empty_pages.is_like_baseline(landing.page, search.typed.values(), outline.page)
 
-    def _context(self, search: Search, number: int = 1) -> ReplyContext:
+    def _context(self, search: Search, number: int = 1, *, compares: bool = True) -> ReplyContext:
         return ReplyContext(
             typed=tuple(filter(None, search.typed.values())),
-            baseline_page=self._baseline_outline(search),
+            baseline_page=self._baseline_outline(search) if compares else None,
             paths=self.paths,
             number=number,
             form=self.reading.form,

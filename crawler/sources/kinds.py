@@ -3,7 +3,6 @@
 from crawler.forms.model import Form, Kind
 from crawler.sources.base import Source
 from crawler.sources.browser_form import BrowserFormSource
-from crawler.sources.form import FormSource
 from crawler.sources.oai import OaiSource
 from crawler.sources.protocol import OgcSource, ProtocolSource
 from crawler.sources.sru import SruSource
@@ -18,4 +17,4 @@ _PROTOCOLS: dict[Kind, type[Source]] = {
 def kind_of(form: Form) -> type[Source]:
     if form.endpoint:
         return _PROTOCOLS.get(form.kind, ProtocolSource)
-    return BrowserFormSource if form.needs_browser else FormSource
+    return BrowserFormSource

@@ -164,26 +164,21 @@ def test_a_form_is_filled_and_submitted(browser, serve):
         tab.fill("[name=q]", "Jane Austen")
         tab.fill("xpath=//select", "Paperback")
         tab.fill("[name=new]", True)
-        reply = tab.submit("[name=q]")
+        tab.submit("[name=q]")
+        reply = tab.read()
     assert (reply.url, page_of(reply).text) == (web.url + "/found", "Emma")
     assert web.fetched == ["/", "/find?q=Jane+Austen&new=on&format=pb", "/found"]
 
 
-BOX = "<input name=q><button onclick=go()>Go</button>" + running(
-    """const go = () => fetch('/find', {method: 'POST', body: 'q=' + document.all.q.value})
-       .then(r => r.text()).then(show)"""
-)
-
-
-@pytest.mark.parametrize("page", [FORM.format("post"), BOX], ids=["form", "script"])
-def test_a_post_needs_leave(browser, serve, page):
-    web = serve({"/": page, "/find": "Emma"})
-    with browser.open(web.url) as tab:
+def test_a_post_needs_leave(browser, serve):
+    web = serve({"/": FORM.format("post"), "/find": "Emma"})
+    with browser.open(web.url) as tab, pytest.raises(RefusedError, match="--allow-post"):
+        tab.submit("button")
+    assert web.fetched == ["/"]
+    with browser.open(web.url, allow_post=True) as tab:
         tab.fill("[name=q]", "austen")
-        with pytest.raises(RefusedError, match="--allow-post"):
-            tab.submit("button")
-        assert web.fetched == ["/"]
-        assert "Emma" in page_of(tab.submit("button", allow_post=True)).text
+        tab.submit("button")
+        assert "Emma" in page_of(tab.read()).text
     assert web.hits[-1].method == "POST" and web.hits[-1].body.startswith(b"q=austen")
 
 
@@ -214,12 +209,14 @@ EARN = "document.cookie = 'token=earned';"
         Answer(running(f"{EARN} fetch('/ok')"), 202, {"x-amzn-waf-action": "challenge"}),
         "<script src=/a.js></script>",  # which nothing but its conduct gives away
         running("location = '/checked'"),
+        "<script src=/b.js></script>",
     ],
 )
 def test_a_wall_is_not_passed(browser, serve, wall):
     earn = script(f"{EARN} setTimeout(() => location.reload(), 50)")
+    go_on = script(f"{EARN} setTimeout(() => location.replace('/?ok'), 50)")
     checked = Answer(running(f"{EARN} fetch('/ok')"), 403, {"cf-mitigated": "challenge"})
-    web = serve({"/": wall, "/a.js": earn, "/checked": checked})
+    web = serve({"/": wall, "/a.js": earn, "/b.js": go_on, "/checked": checked})
     with pytest.raises(FetchError, match="bot wall"):
         browser.render(web.url)
     assert not any("earned" in hit.headers.get("Cookie", "") for hit in web.hits)

@@ -30,6 +30,7 @@ forms = sa.Table(
     sa.Column("probe_works", sa.Boolean),
     sa.Column("probe_detail", Text),
     sa.Column("probed_at", Moment),
+    sa.Column("learned_call", sa.JSON(none_as_null=True)),
     # `indexing.index_form` derives these three from the others.
     sa.Column("topic", Text),
     sa.Column("status", Text, nullable=False),
