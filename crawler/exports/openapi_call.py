@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from crawler.attributes.model import Reading
 from crawler.exports.calls import InexpressibleError
-from crawler.forms.call import Call, Parameter, Patch, Spelling, Step
+from crawler.forms.call import Call, CallParameter, PagingBy, Patch, Spelling
 from crawler.json_paths import JsonPath
 from crawler.net.urls import origin_of
 from crawler.sources.calls.request_tree import (
@@ -27,9 +27,9 @@ Json = dict[str, Any]
 
 _KEY = {"type": "string", "description": "A key that the site's own page sends"}
 _TURNS = {
-    Step.PAGE: "The number of the page",
-    Step.OFFSET: "For the next page, add the number of records that this one had",
-    Step.CURSOR: "As the page before gave it, at `x-cursor`",
+    PagingBy.PAGE: "The number of the page",
+    PagingBy.OFFSET: "For the next page, add the number of records that this one had",
+    PagingBy.CURSOR: "As the page before gave it, at `x-cursor`",
 }
 _TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 
@@ -59,7 +59,7 @@ class CallOperation:
         put(self._tree, path, stand_in)
         self._open[path] = schema
 
-    def _add_field(self, reading: Reading, parameter: Parameter, *, is_required: bool) -> None:
+    def _add_field(self, reading: Reading, parameter: CallParameter, *, is_required: bool) -> None:
         form = reading.form
         owners = (
             (attribute.name, field)
@@ -85,7 +85,9 @@ class CallOperation:
         for turn in self._call.turns:
             if turn.step in _TURNS:
                 kind = (
-                    "integer" if turn.slot.is_number or turn.step is not Step.CURSOR else "string"
+                    "integer"
+                    if turn.slot.is_number or turn.step is not PagingBy.CURSOR
+                    else "string"
                 )
                 start = {"x-cursor": turn.source} if turn.source else {"default": turn.first}
                 schema = {"type": kind, "description": _TURNS[turn.step]} | start
@@ -104,7 +106,7 @@ class CallOperation:
         parameters += [
             self._parameter(HEADERS, "header", n) for n in tree[HEADERS] if n != "accept"
         ]
-        links = [turn.source for turn in call.turns if turn.step is Step.LINK]
+        links = [turn.source for turn in call.turns if turn.step is PagingBy.LINK]
         places = {"x-records": call.records, "x-total": call.total, "x-next": next(iter(links), ())}
         reply = {"description": "A page of results.", "content": {"application/json": {}}}
         members = {

@@ -35,7 +35,7 @@ class Spelling(StrEnum):
 
 
 @dataclass(frozen=True)
-class Parameter:
+class CallParameter:
     """How a field of the form shows in the request, once it is filled in."""
 
     key: str
@@ -45,7 +45,7 @@ class Parameter:
     takes_phrases: bool = True  # false if the script rewrites all but a single word
 
 
-class Step(StrEnum):
+class PagingBy(StrEnum):
     PAGE = "page"
     OFFSET = "offset"
     CURSOR = "cursor"
@@ -56,7 +56,7 @@ class Step(StrEnum):
 class Turn:
     """One thing that changes from a page's request to the next one's."""
 
-    step: Step
+    step: PagingBy
     slot: Slot = Slot(())
     first: int = 0  # of a page or an offset, where the first request has none
     source: JsonPath = ()  # of a cursor or a link, in the reply
@@ -83,7 +83,7 @@ class RowShape:
 class Call:
     request: Request = field(repr=False)  # with nothing filled in; it may hold a key
     headers: tuple[tuple[str, str], ...] = field(repr=False)
-    parameters: tuple[Parameter, ...]  # the main box first
+    parameters: tuple[CallParameter, ...]  # the main box first
     records: JsonPath
     shape: RowShape = RowShape()
     total: JsonPath | None = None

@@ -1,5 +1,6 @@
 """Whether a page is likely to get its forms from a script, and so is worth rendering."""
 
+import re
 from itertools import islice
 
 from crawler.forms.vocabulary import cues_in
@@ -9,6 +10,8 @@ from crawler.pages.text import UNSEEN, Element
 _MOUNT_POINTS = frozenset({"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app"})
 _WIDGET_TAGS = frozenset({"app-root", "gcse:search", "gcse:searchbox-only"})
 _CODE_TYPES = ("", "module", "text/javascript", "application/javascript")
+_AWAITS_RECORDS = re.compile(r"^(?:hits|searchbox|results)$|(?:grid|table)$", re.IGNORECASE)
+_TABLES_READ = 20
 _ELEMENTS_OF_A_SHELL = 60
 _LETTERS_OF_A_SHELL = 200
 _LINKS_OF_A_SHELL = 2
@@ -33,6 +36,21 @@ def looks_script_built(page: Page) -> bool:
         "search" in cues_in(f"{each.get('id', '')} {each.get('class', '')}")
         for each in places
         if each.get("id") or "gcse" in each.get("class", "")
+    )
+
+
+def is_worth_rendering(page: Page) -> bool:
+    """Also true for a full page with a table or a list that a script is to fill or to filter."""
+    if not has_scripts(page) or (body := page.root.find("body")) is None:
+        return looks_script_built(page)
+    code = " ".join(script.text or "" for script in page.declarations["script"])
+    for table in islice(body.iter("table"), _TABLES_READ):
+        is_named = bool(table.get("id")) and f"#{table.get('id')}" in code
+        if table.find(".//th") is not None and (is_named or table.find(".//td") is None):
+            return True
+    return looks_script_built(page) or any(
+        _AWAITS_RECORDS.search(each.get("id", "")) and _is_empty(each)
+        for each in body.iter("div", "ul", "ol", "section")
     )
 
 

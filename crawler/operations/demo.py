@@ -5,6 +5,7 @@ address as `${folder}`. Its search really searches `books.csv`.
 """
 
 import csv
+import json
 import os
 import re
 import threading
@@ -25,6 +26,7 @@ FIRST_PORT = 28410  # below the ports that the system hands out, so likely to be
 RESULTS_A_PAGE = 10
 
 _FILES = Path(__file__).with_name("demo_sites")
+_SERVED_AS_IS = {".txt": "text/plain", ".js": "text/javascript"}
 
 Book = Mapping[str, str]  # a row of books.csv, for the templates
 
@@ -43,6 +45,7 @@ class _DemoSite:
     folder: str
     layout: Mapping[str, str]
     results_path: str = ""
+    api_path: str = ""  # of a search that answers in JSON
     criteria: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -94,16 +97,25 @@ class _Server(ThreadingHTTPServer):
         name = f"{path}index.html" if path.endswith("/") else f"{path}.html"
         return self._fill(name) if name in self.files and not name.startswith("/_") else None
 
-    def _results(self, query: Mapping[str, str]) -> str:
+    def _search(self, query: Mapping[str, str]) -> tuple[int, int, list[dict[str, str]]]:
+        """How many books fit, the number of the page, and its books."""
         asked = [(kind, query[name]) for name, kind in self.site.criteria.items() if name in query]
         found = [book for book in self.books if all(_fits(book, *wish) for wish in asked)]
         page = int(query["page"]) if re.fullmatch("[1-9][0-9]{0,3}", query.get("page", "")) else 1
-        end = page * RESULTS_A_PAGE
-        shown = found[end - RESULTS_A_PAGE : end]
+        return len(found), page, found[(page - 1) * RESULTS_A_PAGE : page * RESULTS_A_PAGE]
+
+    def data(self, query: Mapping[str, str]) -> str:
+        total, _, shown = self._search(query)
+        books = [{name: text for name, text in book.items() if name != "sites"} for book in shown]
+        return json.dumps({"total": total, "books": books})
+
+    def _results(self, query: Mapping[str, str]) -> str:
+        total, page, shown = self._search(query)
+        is_last = page * RESULTS_A_PAGE >= total
         records = "".join(self._fill("/_record.html", **_escaped(book)) for book in shown)
         next_url = escape("?" + urlencode({**query, "page": page + 1}))
-        more = f'<a rel="next" href="{next_url}">Next page</a>' if end < len(found) else ""
-        return self._fill("/_results.html", count=str(len(found)), records=records, more=more)
+        more = "" if is_last else f'<a rel="next" href="{next_url}">Next page</a>'
+        return self._fill("/_results.html", count=str(total), records=records, more=more)
 
     def _fill(self, name: str, /, **values: str) -> str:
         return Template(self.files[name]).substitute(self.addresses, **values)
@@ -142,8 +154,10 @@ class _DemoHandler(BaseHTTPRequestHandler):
 
     def _answer(self, query: str) -> None:
         path = self.path.partition("?")[0]
-        if path == "/robots.txt" and path in self.server.files:
-            status, text, kind = 200, self.server.files[path], "text/plain"
+        if path in self.server.files and (kind := _SERVED_AS_IS.get(Path(path).suffix)):
+            status, text = 200, self.server.files[path]
+        elif path == self.server.site.api_path:
+            status, text, kind = 200, self.server.data(dict(parse_qsl(query))), "application/json"
         else:
             (status, text), kind = self.server.page(path, dict(parse_qsl(query))), "text/html"
         body = text.encode()

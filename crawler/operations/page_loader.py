@@ -11,7 +11,7 @@ from typing import Self, TypeVar
 
 from crawler.attributes.words import split_words
 from crawler.errors import FetchError, InputError, RefusedError
-from crawler.forms.scripted import looks_script_built
+from crawler.forms.scripted import is_worth_rendering
 from crawler.net.browser import Browser
 from crawler.net.client import Client
 from crawler.net.messages import Reply, status_error
@@ -103,7 +103,7 @@ class PageLoader:
         return page
 
     def _in_browser(self, url: str, reply: Reply, page: Page) -> Reply | None:
-        wanted = self.settings.browser and looks_script_built(page)
+        wanted = self.settings.browser and is_worth_rendering(page)
         return self._browser.render(url, reply) if wanted else None
 
     @cached_property

@@ -7,8 +7,7 @@ from itertools import islice
 from crawler.net.messages import Request
 from crawler.pages.page import Page
 from crawler.pages.text import Element, visible_text
-from crawler.records.pagers import Sign
-from crawler.records.pagers import _sign as sign_of
+from crawler.records.pagers import Sign, sign_of
 from crawler.records.words import HIDDEN, PAGER, SLIDES, marks_of, plain
 
 MARK = "data-formscout-control"

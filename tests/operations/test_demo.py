@@ -1,3 +1,4 @@
+import json
 import socket
 
 import pytest
@@ -67,6 +68,12 @@ def test_searches_return_records(client, sites, site, search, found):
 def test_a_search_by_post(client, sites):
     request = Request("POST", sites["Quill"] + "stock/matches", "txtWriter=Eliot&btnFind=Find")
     assert titles(client.send(request)) == ["Middlemarch", "Silas Marner"]
+
+
+def test_one_site_leaves_its_search_to_a_script(client, sites):
+    assert client.get(sites["Wren"] + "app.js").headers["content-type"].startswith("text/javas")
+    found = json.loads(client.get(sites["Wren"] + "api/books?q=house&author=dickens").body)
+    assert (found["total"], found["books"][0]["title"]) == (1, "Bleak House")
 
 
 def test_results_come_in_pages(client, sites):

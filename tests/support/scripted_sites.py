@@ -60,7 +60,7 @@ def data(value, status=200, **headers):
 
 
 def query_of(hit):
-    return dict(parse_qsl(hit.body.decode() or hit.url.partition("?")[2]))
+    return dict(parse_qsl(hit.body.decode() or hit.url.partition("?")[2], keep_blank_values=True))
 
 
 @pytest.fixture(scope="module")

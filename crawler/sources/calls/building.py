@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
-from crawler.forms.call import Call, Parameter, Slot, Spelling
+from crawler.forms.call import Call, CallParameter, Slot, Spelling
 from crawler.forms.model import Field, Form
 from crawler.json_paths import JsonPath
 from crawler.sources.calls.request_tree import PATH, Tree, decode, patched, put
@@ -59,7 +59,7 @@ def build(call: Call, form: Form, values: Values, *, is_first: bool = True) -> T
     return tree
 
 
-def _spelled(parameter: Parameter, form: Form, value: str) -> str:
+def _spelled(parameter: CallParameter, form: Form, value: str) -> str:
     if parameter.spelling is Spelling.OPTION_TEXT:
         fields = (field for field in form.fields if field_key(form, field) == parameter.key)
         return next((o.text for field in fields for o in field.options if o.value == value), value)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from crawler.errors import RefusedError
-from crawler.forms.call import Call, Step, Token
+from crawler.forms.call import Call, PagingBy, Token
 from crawler.json_paths import value_at
 from crawler.net.client import Client
 from crawler.net.graphql import is_mutation
@@ -102,7 +102,7 @@ class Caller:
 
     def _promises_more(self, reply: CallReply) -> bool:
         """By a flag, or by a link that may not be followed."""
-        links = (turn.source for turn in self.call.turns if turn.step is Step.LINK)
+        links = (turn.source for turn in self.call.turns if turn.step is PagingBy.LINK)
         return self.call.has_more is not None or any(value_at(reply.tree, p) for p in links)
 
     def ask(self, request: Request, typed: Iterable[str] = ()) -> CallReply:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import chain
 
 from crawler.errors import FetchError
-from crawler.forms.call import Call, Parameter, Spelling
+from crawler.forms.call import Call, CallParameter, Spelling
 from crawler.forms.model import Field
 from crawler.json_paths import JsonPath, value_at
 from crawler.net.client import Client
@@ -129,7 +129,7 @@ class _Learner:
             headers=tuple(
                 each for each in first.exchange.headers.items() if each[0] not in _NOT_KEPT
             ),
-            parameters=(Parameter(self._key, slots, patch),),
+            parameters=(CallParameter(self._key, slots, patch),),
             records=first.records,
             shape=learn_shape(pairs),
         )
@@ -206,7 +206,7 @@ class _Learner:
         spelling = Spelling.LOWER_CASE if is_lower else Spelling.AS_GIVEN
         return replace(call, parameters=(replace(main, spelling=spelling, takes_phrases=False),))
 
-    def _other_fields(self, call: Call) -> Iterator[Parameter]:
+    def _other_fields(self, call: Call) -> Iterator[CallParameter]:
         """Each is set beside the phrase, and then set back."""
         self._reset: dict[str, Sequence[str]] = {}
         fields = {field_key(self._form, each): each for each in open_fields(self._form)}

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
-from crawler.forms.call import Call, Slot, Step, Turn
+from crawler.forms.call import Call, PagingBy, Slot, Turn
 from crawler.json_paths import JsonPath, leaves, name_of, value_at
 from crawler.net.messages import Request
 from crawler.net.urls import origin_of, resolve
@@ -28,7 +28,7 @@ def learn_paging(
     for path, value in beside(reply, call.records).items():
         url = _link(value, first) if isinstance(value, str) and "/" in value else None
         if url and second.method == "GET" and decode(Request("GET", url)) == after:
-            return replace(call, turns=(Turn(Step.LINK, source=path),))
+            return replace(call, turns=(Turn(PagingBy.LINK, source=path),))
     turns = []
     for path, value in changes(before, after, ignored).items():
         slot = Slot(path, is_number=isinstance(value, int))
@@ -56,9 +56,9 @@ def _counter(slot: Slot, old: Any, new: Any, count: int) -> Turn | None:
             return None
         first = {count: 0, count + 1: 1, 2: 1, 1: 0}.get(second, second)
     if second - first == 1:
-        return Turn(Step.PAGE, slot, first)
+        return Turn(PagingBy.PAGE, slot, first)
     if second - first == count or (second > first and words & (COUNTERS | SIZES)):
-        return Turn(Step.OFFSET, slot, first)
+        return Turn(PagingBy.OFFSET, slot, first)
     return None
 
 
@@ -74,7 +74,7 @@ def _cursor(slot: Slot, value: Any, reply: dict[str, Any], records: JsonPath) ->
         named = CURSORS | _LAST | words_in(name_of(slot.path)) | {"id", "sort"}
         found = [path for path in found if words_in(name_of(path)) & named]
     found.sort(key=lambda path: not words_in(name_of(path)) & (_MORE | _LAST))
-    return Turn(Step.CURSOR, slot, source=found[0]) if found else None
+    return Turn(PagingBy.CURSOR, slot, source=found[0]) if found else None
 
 
 def _flag(reply: dict[str, Any], records: JsonPath) -> tuple[JsonPath, bool] | None:
@@ -93,7 +93,7 @@ def _link(reference: str, sent: Request) -> str | None:
 
 def is_told(call: Call) -> bool:
     """Whether each reply says by itself if another follows."""
-    sources = (turn.source for turn in call.turns if turn.step in (Step.CURSOR, Step.LINK))
+    sources = (turn.source for turn in call.turns if turn.step in (PagingBy.CURSOR, PagingBy.LINK))
     return call.has_more is not None or any(-1 not in path for path in sources)
 
 
@@ -103,15 +103,15 @@ def next_request(
     """What follows `sent`, whose reply had `count` rows. `tree` is the search, to be changed."""
     before = decode(sent)
     for turn in call.turns:
-        if turn.step in (Step.CURSOR, Step.LINK):
+        if turn.step in (PagingBy.CURSOR, PagingBy.LINK):
             value = value_at(reply, turn.source)
             if not isinstance(value, str | int | float) or value in ("", False):
                 return None
         else:
             reached = _number(value_at(before, turn.slot.path))
             value = turn.first if reached is None else reached
-            value += 1 if turn.step is Step.PAGE else count
-        if turn.step is Step.LINK:
+            value += 1 if turn.step is PagingBy.PAGE else count
+        if turn.step is PagingBy.LINK:
             return Request("GET", url) if (url := _link(str(value), sent)) else None
         put(tree, turn.slot.path, value if turn.slot.is_number else str(value))
     return encode(tree, call.request) if call.turns else None

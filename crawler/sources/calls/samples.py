@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from crawler.forms.call import Parameter, Slot, Spelling
+from crawler.forms.call import CallParameter, Slot, Spelling
 from crawler.forms.model import Field
 from crawler.json_paths import JsonPath, leaves, value_at
 from crawler.net.messages import Request
@@ -113,7 +113,7 @@ def _slot(path: JsonPath, sent: Any, text: str) -> Slot:
 
 def learn_parameter(
     key: str, field: Field, value: str, before: Tree, after: Tree, ignored: set[JsonPath]
-) -> Parameter | None:
+) -> CallParameter | None:
     """From two requests, of which the second was made with `value` in one more field."""
     changed = changes(before, after, ignored)
     spellings = {Spelling.AS_GIVEN: value, Spelling.LOWER_CASE: value.lower()}
@@ -131,7 +131,7 @@ def learn_parameter(
             # A value that is worked out from this one would be sent with every other too.
             is_sure = all(value_at(before, path) is None for path, _ in patch.added)
             is_sure &= not any(re.search(r"\d", each) for _, each in patch.added)
-            return Parameter(key, slots, patch, spelling) if is_sure else None
+            return CallParameter(key, slots, patch, spelling) if is_sure else None
     if changed and field.type == "checkbox" and len(field.options) == 1:
-        return Parameter(key, (), patch_between(before, after, ignored))
+        return CallParameter(key, (), patch_between(before, after, ignored))
     return None
