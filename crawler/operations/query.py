@@ -116,6 +116,9 @@ def surface_form(
     if not count and has_records and not fixed:
         why = f"{verdict.why} Yet it has given records before: add a criterion that it knows."
         outcome, verdict = "failed", replace(verdict, complete=False, why=why)
-    report = SourceReport(entry.id, entry.site, outcome, count, verdict, surfacer.total)
+    notes = surfacer.listings[0].notes if surfacer.listings else ()
+    report = SourceReport(
+        entry.id, entry.site, outcome, count, verdict, surfacer.total, notes=notes
+    )
     _note_answer(catalog, entry, report)
     yield SurfacingSummary(report, surfacer.coverage(), len(surfacer.listings), source.requests)

@@ -21,10 +21,10 @@ from crawler.forms.model import Form
 from crawler.operations.catalog import forms_by_topic, iter_forms
 from crawler.operations.query import query_form
 from crawler.querying.completeness import Cause, Completeness, stopped_by
-from crawler.querying.federation import Question, ask_all
+from crawler.querying.federation import Question, ask_all, merged
 from crawler.querying.fitting import CriteriaFit, fit, offers
 from crawler.querying.model import Events, SourceReport
-from crawler.querying.twins import find_twins, preference
+from crawler.querying.twins import find_twins, leaves_doubt, preference
 from crawler.settings import Settings
 from crawler.sources.criteria import CANNOT_SEARCH, Criteria, checked, meanings
 from crawler.sources.kinds import kind_of
@@ -216,22 +216,27 @@ def query_topic(
 ) -> Events:
     """Records as they arrive, each once, and a report as each source ends.
 
-    With `strict`, only the forms that can take every criterion are asked.
+    With `strict`, only the forms that can take every criterion are asked. A source's twin is
+    asked only if that source leaves doubt.
     """
-    asked, skipped = plan_topic(catalog, topic, criteria, settings, strict=strict)
-    silent = set()
-    with closing(query_forms(catalog, asked, settings)) as events:
-        for event in events:
-            if isinstance(event, SourceReport) and not event.records:
-                silent.add(event.form)
-            yield event
-    # A twin stands in for a source that failed, or that may not have been its twin after all.
-    wanted = {report.form for report in skipped if report.twin_of in silent}
-    if wanted:
-        standing_in = plan_topic(catalog, topic, criteria, settings, strict=strict, among=wanted)[0]
-        yield from query_forms(catalog, standing_in, settings)
-        skipped = [each for each in skipped if all(each.form != e.id for e, _ in standing_in)]
-    yield from skipped
+    plan = partial(plan_topic, catalog, topic, criteria, settings, strict=strict)
+
+    def answers() -> Events:
+        asked, skipped = plan()
+        wanting = set()
+        with closing(query_forms(catalog, asked, settings)) as events:
+            for event in events:
+                if isinstance(event, SourceReport) and leaves_doubt(event):
+                    wanting.add(event.form)
+                yield event
+        if twins := {report.form for report in skipped if report.twin_of in wanting}:
+            asked, _ = plan(among=twins)
+            yield from query_forms(catalog, asked, settings)
+        answered = {entry.id for entry, _ in asked}
+        yield from (report for report in skipped if report.form not in answered)
+
+    with closing(answers()) as events:
+        yield from merged(events)
 
 
 def query_forms(

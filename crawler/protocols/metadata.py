@@ -79,9 +79,9 @@ def _by_element_name(record: Element) -> dict[str, list[str]]:
     """Dublin Core's names are also the likeliest in a schema that we do not know."""
     values: defaultdict[str, list[str]] = defaultdict(list, title=[])
     for element in islice(record.iter("{*}*"), _MOST_VALUES):
-        if not len(element) and (text := text_of(element)):
+        if (element.text or "").strip():
             name = name_of(element)
-            values[_DUBLIN_CORE.get(name, name)].append(text)
+            values[_DUBLIN_CORE.get(name, name)].append(text_of(element))
     # A repository adds the times at which it took the record in. The work's own date is earlier.
     dates = [sorted(values.pop(name, []), key=lambda text: "T" in text) for name in _DATES]
     values.pop("id", None)  # of any of its parts

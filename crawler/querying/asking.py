@@ -45,7 +45,7 @@ def ask(source: Source, criteria: Criteria, form: int, site: str) -> Iterator[Ev
         verdict,
         listing.total,
         not_taken=dict.fromkeys(ignored, f"{_IGNORES} it."),
-        notes=tuple(search.notes),
+        notes=listing.notes,
     )
 
 

@@ -39,7 +39,7 @@ def ask_all(questions: Sequence[Question], concurrency: int) -> Events:
             yield from _answer(question)
 
     with closing(_at_once(ask_site, [*by_site], concurrency or _AT_ONCE)) as events:
-        yield from _merged(events)
+        yield from merged(events)
 
 
 def _answer(question: Question) -> Iterator[Event]:
@@ -62,12 +62,13 @@ def _answer(question: Question) -> Iterator[Event]:
     )
 
 
-def _merged(events: Iterator[Event]) -> Iterator[Event]:
+def merged(events: Iterator[Event]) -> Events:
+    """Without the records that another source has given already."""
     first_source: dict[object, int] = {}
     repeated: Counter[int] = Counter()
     for event in events:
         if isinstance(event, SourceReport):
-            yield replace(event, repeated=repeated[event.form])
+            yield replace(event, repeated=event.repeated + repeated[event.form])
             continue
         key = event.record.url or (event.site, event.record.text)
         if first_source.setdefault(key, event.form) == event.form:

@@ -8,6 +8,7 @@ from crawler.querying.completeness import Cause, Completeness, is_final, stopped
 from crawler.records.model import Record, ReplyError, ResultPage, Total, TotalKind
 from crawler.sources.base import Source
 from crawler.sources.filling import Search
+from crawler.text import plural
 
 _NEAR_ESTIMATE = 0.9  # of a total that the site only estimates
 _LEAST_CAP = 10
@@ -40,6 +41,11 @@ class SearchListing:
         credible = (each for each in reversed(self._totals) if each.count >= len(self.keys))
         total = next(credible, self._totals[0] if self._totals else None)
         return total and replace(total, count=max(total.count - len(self.deleted), 0))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        deletions = f"It also lists {plural(len(self.deleted), 'record')} as deleted."
+        return (*self.search.notes, *([deletions] if self.deleted else []))
 
     def read_page(self) -> list[Record]:
         """The next page's records that earlier ones lacked. If it raises, call it again."""

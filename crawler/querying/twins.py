@@ -5,6 +5,10 @@ from collections.abc import Mapping
 
 from crawler.forms.model import Form
 from crawler.forms.templates import PLACEHOLDER
+from crawler.querying.completeness import Cause
+from crawler.querying.model import SourceReport
+
+_SITES_FAULT = (Cause.FAILURE, Cause.SITE_LIMIT, Cause.SCRIPT_PAGER)
 
 
 def find_twins(forms: Mapping[int, Form]) -> dict[int, int]:
@@ -22,8 +26,16 @@ def find_twins(forms: Mapping[int, Form]) -> dict[int, int]:
 
 
 def preference(form: Form) -> int:
-    """Lower is better. Data has exact totals and fields; a form has all that its site can ask."""
-    return 0 if form.endpoint else 1 if form.kind == "form" and not form.needs_browser else 2
+    """Lower is better. Data has exact totals and fields, but a feed may have only one page."""
+    if (endpoint := form.endpoint) is None:
+        return 1 if form.kind == "form" and not form.needs_browser else 3
+    return 2 if form.kind == "opensearch" and not (endpoint.offset or endpoint.page) else 0
+
+
+def leaves_doubt(report: SourceReport) -> bool:
+    """Whether a twin may have more. One that finds nothing may not have been a twin at all."""
+    cause = report.completeness.cause
+    return cause is not Cause.BARRED and (not report.records or cause in _SITES_FAULT)
 
 
 def _are_twins(one: Form, other: Form, sorts: Mapping[tuple[str, bool], int]) -> bool:

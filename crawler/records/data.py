@@ -1,6 +1,7 @@
 """Records from a reply that is data and not a page: JSON, RSS or Atom."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -26,6 +27,8 @@ _IDENTIFIER, _RECORDS, _NOT_RECORDS, _TOTAL, _ESTIMATE, _NEXT, _MORE, _WRAPPERS 
     for key in "identifier records not_records total estimate next more wrappers".split()
 )
 _NOT_COUNTED = {*_NOT_RECORDS, "shards"} - {"links"}
+_ONE_VALUE = ("title", "link", "date", "isbn", "image")
+_IMAGE = re.compile("/(image|cover|thumbnail)")
 
 Row = dict[str, Any]
 
@@ -107,13 +110,33 @@ def _read_feed(body: bytes) -> tuple[list[Row], Row]:
 
 def _entry(entry: etree._Element) -> Row:
     row: dict[str, list[str]] = {}
-    for part in entry.iterchildren("{*}*"):
-        name = etree.QName(part).localname
+    # The entry's own elements first: an extension may have a `title` too.
+    own = entry.tag.rpartition("}")[0]
+    for part in sorted(entry.iterchildren("{*}*"), key=lambda p: p.tag.rpartition("}")[0] != own):
         stated = (part.get("href"), part.findtext("{*}name"), part.get("term"), part.get("url"))
-        text = next(filter(None, stated), None) or "".join(part.itertext())
-        if part.get("rel", "alternate") == "alternate" and text.strip():
+        text = next(filter(None, stated), None) or " ".join(part.itertext())
+        if (name := _part_name(part, text)) and text.strip():
             row.setdefault(name, []).append(text)
-    return {name: each[0] if name in ("title", "link") else each for name, each in row.items()}
+    if downloads := row.pop("download url", None):
+        row["download url"] = downloads[:1]  # last, so that it is the link only for want of another
+    if "issued" in row:  # of the work, where Atom's dates are of its entry
+        row["date"] = row.pop("issued")
+    return {name: each[0] if name in _ONE_VALUE else each for name, each in row.items()}
+
+
+def _part_name(part: etree._Element, text: str) -> str | None:
+    name, relation = etree.QName(part).localname, part.get("rel", "alternate")
+    if name == "identifier" and text.lower().startswith(("urn:isbn:", "isbn:")):
+        return "isbn"
+    if "opds-spec.org/" in relation:
+        return (
+            "download url"
+            if "/acquisition" in relation
+            else "image"
+            if _IMAGE.search(relation)
+            else None
+        )
+    return name if relation in ("alternate", "subsection") else None
 
 
 def _total(about: Row, shown: int) -> Total | None:

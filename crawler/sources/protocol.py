@@ -35,7 +35,7 @@ class ProtocolSource(Source):
             return ResultPage()  # as many APIs answer past their last page
         page, places = self._read(reply, search)
         self.has_answered = True
-        if not places and number == 1 and page.total and page.total.count:
+        if not (places or page.next) and number == 1 and page.total and page.total.count:
             raise ReplyError(f"The site says that it has {page.total.count:,}, and gave none.")
         read = self._before[request] + places
         if url := next_url(self.endpoint, reply, page, places, read):

@@ -7,7 +7,7 @@ from crawler.sources.protocol import ProtocolSource
 
 
 class SruSource(ProtocolSource):
-    lists_all = True
+    """Its search for all records is optional, and may be taken for words: no `lists_all`."""
 
     _knows_and = False
 

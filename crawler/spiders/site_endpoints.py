@@ -4,7 +4,7 @@ from crawler.errors import FetchError, RefusedError
 from crawler.forms.model import Form
 from crawler.net.messages import Reply
 from crawler.net.urls import site_of
-from crawler.pages.barriers import wall_of
+from crawler.pages.barriers import Barrier, wall_of
 from crawler.pages.page import Page
 from crawler.protocols.discovery import EndpointFinder, own_pointer
 from crawler.protocols.model import Pointer, Wanted
@@ -29,6 +29,7 @@ class SiteEndpoints:
         self._frontier = frontier
         self._candidates = candidates
         self._finder = EndpointFinder()
+        self._is_walled = False
         self.in_doubt = (
             False  # a description could not be had, so a known source may still be there
         )
@@ -38,7 +39,9 @@ class SiteEndpoints:
         forms = []
         for pointer in find_pointers(page, reply.body):
             if site_of(pointer.url) != site_of(page.url):
-                self._candidates.note(Mention(pointer.url, pointer.kind, page.title), page.url)
+                self._candidates.note(
+                    Mention(pointer.url, pointer.kind, page.title, page.nofollow), page.url
+                )
             else:
                 forms += await self._follow(pointer, page.url)
         return forms
@@ -60,16 +63,18 @@ class SiteEndpoints:
             reply = await self._fetch(wanted)
 
     async def _fetch(self, wanted: Wanted) -> Reply | None:
+        if self._is_walled:
+            return None
         try:
             reply = await self._fetcher.get(wanted.url, wanted.headers)
         except (MovedError, RefusedError):
             return None
         except FetchError as error:
             self._crawl.count_error(wanted.url, error)
-            self.in_doubt = True
+            self.in_doubt, self._is_walled = True, error.kind == Barrier.WALL
             return None
-        is_walled = reply.is_html and wall_of(reply, self._crawl.settings) is not None
-        self.in_doubt |= is_walled or reply.status >= 500 or reply.status == 429
+        self._is_walled = reply.is_html and wall_of(reply, self._crawl.settings) is not None
+        self.in_doubt |= self._is_walled or reply.status >= 500 or reply.status == 429
         if not reply.is_html:
             self._frontier.skip(wanted.url)
         return reply

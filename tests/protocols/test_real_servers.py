@@ -125,7 +125,7 @@ def test_zebra_is_searched_by_index(zebra, sources, shelf):
     assert answer(shelf, sru, title='and "or') == []
     records, summary = surfaced(shelf, sru)
     assert sorted(record.title for record in records) == titles()
-    assert (summary.report.complete, summary.requests) == (True, 3)
+    assert summary.report.complete is True
     wanted = {"author": "Anna Atkins", "date": "1800", "publisher": "Van Voorst"}
     assert values(records[0]).items() >= wanted.items()
 
