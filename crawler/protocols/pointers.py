@@ -20,7 +20,7 @@ _ADDRESSES: dict[Kind, re.Pattern[str]] = {
         r"|/oai(?:[-_]?pmh|2d?|provider|handler)?(?:/request|\.\w{2,4})?/?(?:\?|$)"
     ),
     "sru": re.compile(
-        r"[?&]operation=(?:explain|searchretrieve)\b|=sru(?:&|$)|/sr[uw](?:/[^/?]*|\.\w{2,4})?(?:\?|$)"
+        r"[?&]operation=(?:explain|searchretrieve)\b|=sru(?:&|$)|/sru(?:/[^/?]*|\.\w{2,4})?(?:\?|$)"
     ),
     "opds": re.compile(
         r"[/.]opds(?:/?v?[12][.\d]*)?(?:/(?:root|catalog))?(?:\.\w{3,4})?/?(?:\?|$)"
@@ -29,7 +29,7 @@ _ADDRESSES: dict[Kind, re.Pattern[str]] = {
         r"/(?:openapi|swagger|api-docs)[\w.-]*\.(?:json|ya?ml)(?:\?|$)"
         r"|/(?:openapi|api-docs)/?(?:\?(?!.*html)|$)"
     ),
-    "opensearch": re.compile(r"/(?:opensearch|osd)[\w.-]*\.xml(?:\?|$)|=opensearch(?:&|$)"),
+    "opensearch": re.compile(r"/opensearch[\w.-]*\.xml(?:\?|$)|=opensearch(?:&|$)"),
 }
 _NAMES: dict[str, Kind] = {
     "oai": "oai-pmh",
@@ -40,11 +40,18 @@ _NAMES: dict[str, Kind] = {
     "opensearch": "opensearch",
 }
 _NAME = re.compile(rf"\b({'|'.join(_NAMES)})\b", re.IGNORECASE)
-# A page that has none of these, in any case, is looked at no further than its typed links.
-_MARKS = (
-    *(b"oai", b"sru", b"opds", b"openapi", b"swagger", b"api-docs", b"opensearch"),
-    *(b"verb=", b"operation=", b"/osd"),
+# A page that has none of these, in any case, is looked at no further than its typed links. Each
+# starts with a fixed letter, which lets a search skip to it.
+_MARKS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rb"o(?:ai(?<![a-z0-9]oai)(?:pmh|2d?|provider|handler)?\b|pds|penapi|peration=[es])",
+        rb"s(?:ru(?<![a-z0-9]sru)\b|wagger)",
+        rb"verb=[gil]",
+        rb"-docs(?<=api-docs)",
+    )
 )
+_OPENSEARCH = b"opensearch"  # a mark only where no link declares a description, as most such do
 _WRITTEN = re.compile(r"https?://[^\s<>\"'`]{1,2000}|(?<=[\s(])/[\w/?=&.-]{2,200}")
 _QUOTED = re.compile(r"""["']([^\s"']{1,300}(?:\.json|\.ya?ml|/api-docs))["']""")
 _ATTRIBUTES = etree.XPath("//@spec-url | //@data-url | //@apidescriptionurl", smart_strings=False)
@@ -57,8 +64,9 @@ _MOST_LINKS = 5000
 def find_pointers(page: Page, markup: bytes | None = None) -> list[Pointer]:
     """The declared ones first. Given the page's `markup`, one that has none costs little."""
     typed = chain(element_links(page.declarations["link"]), header_links(page.link_header))
-    found: Iterable[Pointer] = _declared(page, list(typed))
-    if markup is None or _may_hint(page, markup):
+    declared = list(islice(_declared(page, typed), _MOST_POINTERS))
+    found: Iterable[Pointer] = declared
+    if markup is None or page.encoding.startswith("utf-16") or _has_mark(markup, declared):
         found = chain(found, _linked(page), _written(page), _embedded(page))
     first: dict[str, Pointer] = {}
     for pointer in islice(found, _MOST_LINKS):
@@ -72,12 +80,14 @@ def kind_at(url: str) -> Kind | None:
     return next((kind for kind, pattern in _ADDRESSES.items() if pattern.search(rest)), None)
 
 
-def _may_hint(page: Page, markup: bytes) -> bool:
+def _has_mark(markup: bytes, declared: Iterable[Pointer] = ()) -> bool:
     lowered = markup.lower()
-    return page.encoding.startswith("utf-16") or any(mark in lowered for mark in _MARKS)
+    return any(mark.search(lowered) for mark in _MARKS) or (
+        all(each.kind != "opensearch" for each in declared) and _OPENSEARCH in lowered
+    )
 
 
-def _declared(page: Page, links: list[TypedLink]) -> Iterator[Pointer]:
+def _declared(page: Page, links: Iterable[TypedLink]) -> Iterator[Pointer]:
     for link in links:
         kind = _kind_of(link)
         url = page.resolve(link.href) if kind else None
@@ -108,8 +118,7 @@ def _linked(page: Page) -> Iterator[Pointer]:
         href = anchor.get("href", "")[:2000]
         words = f"{anchor.text or ''} {anchor.get('title', '')}"[:200]
         named = _NAME.search(words)
-        lowered = href.lower().encode(errors="replace")
-        if href[:1] not in "#" and (named or any(mark in lowered for mark in _MARKS)):
+        if href[:1] not in "#" and (named or _has_mark(href.encode(errors="replace"))):
             yield from _hinted(page, href, named[1] if named else "")
 
 
