@@ -57,8 +57,13 @@ def _templated(
     """The search of a link that is itself a template."""
     for link in links:
         template = resolve_template(without_expansions(link.href.replace("?}", "}")), url)
-        names = list(dict.fromkeys(PLACEHOLDER.findall(template or "")))[:MOST_FIELDS]
-        if template and names and link.has("search") and "html" not in link.type:
+        names = list(dict.fromkeys(PLACEHOLDER.findall(template or "")))
+        if (
+            template
+            and 0 < len(names) <= MOST_FIELDS
+            and link.has("search")
+            and "html" not in link.type
+        ):
             fields = [keyword_field(n) if n in _KEYWORDS else Field(n, "text", n) for n in names]
             endpoint = Endpoint(link.type.partition(";")[0] or ACCEPT)
             if form := endpoint_form(kind, template, fields, endpoint, page_url, heading):
