@@ -29,6 +29,7 @@ from crawler.protocols.model import JSON, Describing, RecordBatch, Row, Wanted
 from crawler.protocols.openapi import ApiDocument, ApiParameter
 
 COLLECTIONS = re.compile(r"([^?]*)/collections(/[^/?]+)?(?:/items(?:\.\w+)?)?/?(?:\?|$)")
+CONFORMANCE = re.compile(r"/conformance/?(?:\?.*)?$")  # which every such API has beside them
 
 _GEOJSON = "application/geo+json"
 _ITEMS = re.compile(r".*/collections/([^/]+)/items")
@@ -37,8 +38,8 @@ _MOST_COLLECTIONS = 50
 
 
 def describe(url: str, page_url: str) -> Describing[list[Form]]:
-    """`url` is that of the list of collections, of one collection, or of its items."""
-    if not (place := COLLECTIONS.match(url)):
+    """`url` is that of the collections, of one of them, of its items, or of `conformance`."""
+    if not (place := COLLECTIONS.match(CONFORMANCE.sub("/collections", url))):
         return []
     root, only = place[1], place[2] or ""
     listing = json_of((yield Wanted(f"{root}/collections{only}", JSON)))

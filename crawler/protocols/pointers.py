@@ -29,6 +29,7 @@ _ADDRESSES: dict[Kind, re.Pattern[str]] = {
         r"/(?:openapi|swagger|api-docs)[\w.-]*\.(?:json|ya?ml)(?:\?|$)"
         r"|/(?:openapi|api-docs)/?(?:\?(?!.*html)|$)"
     ),
+    "ogc-api": ogc.CONFORMANCE,
     "opensearch": re.compile(r"/opensearch[\w.-]*\.xml(?:\?|$)|=opensearch(?:&|$)"),
 }
 _NAMES: dict[str, Kind] = {
@@ -45,7 +46,7 @@ _NAME = re.compile(rf"\b({'|'.join(_NAMES)})\b", re.IGNORECASE)
 _MARKS = tuple(
     re.compile(pattern)
     for pattern in (
-        rb"o(?:ai(?<![a-z0-9]oai)(?:pmh|2d?|provider|handler)?\b|pds|penapi|peration=[es])",
+        rb"o(?:ai(?<![a-z0-9]oai)(?:pmh|2d?|provider|handler)?\b|pds|penapi|nformance|peration=[es])",
         rb"s(?:ru(?<![a-z0-9]sru)\b|wagger)",
         rb"verb=[gil]",
         rb"-docs(?<=api-docs)",

@@ -34,10 +34,10 @@ class SiteEndpoints:
             False  # a description could not be had, so a known source may still be there
         )
 
-    async def named_by(self, page: Page, reply: Reply) -> list[Form]:
+    async def named_by(self, page: Page, markup: bytes | None) -> list[Form]:
         """One on another host is left to a visit of its own."""
         forms = []
-        for pointer in find_pointers(page, reply.body):
+        for pointer in find_pointers(page, markup):
             if site_of(pointer.url) != site_of(page.url):
                 self._candidates.note(
                     Mention(pointer.url, pointer.kind, page.title, page.nofollow), page.url

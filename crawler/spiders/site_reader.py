@@ -56,7 +56,7 @@ class SiteReader:
     async def read(self, lead: Lead, reply: Reply) -> None:
         """Raises `BarrierError` for a wall or a notice."""
         page = parse_page(reply.url, reply.body, reply.headers, self._crawl.settings)
-        is_sign_in = _check_barriers(lead, reply, page)
+        is_sign_in, as_sent = _check_barriers(lead, reply, page), page
         described = await self._endpoints.at(reply) if lead.source in ("home", "known") else []
         if described:
             page = stand_in_page(reply.url, described)
@@ -85,7 +85,9 @@ class SiteReader:
         elif lead.source == "frame" and lead.depth == 1 and self._site.on_topic is False:
             self._classify_frame(page)
         if self._site.is_admitted:
-            described += await self._endpoints.named_by(page, reply)
+            described += await self._endpoints.named_by(
+                page, reply.body if page is as_sent else None
+            )
         if lead.source == "known" and self._endpoints.in_doubt:
             status = None
         forms = self.forms.new_forms(page, described)

@@ -394,7 +394,7 @@ def test_ogc_api_with_queryables_and_a_span_of_time(site, shelf):
     feature = {"id": 7, "properties": {"name": "Fern"}, "time": {"date": "2020-05-06"}}
     web = site(
         {
-            "/": "<link rel=data type=application/json href=/collections>",
+            "/": "<a href=/conformance>What this API implements</a>",
             "/collections": data({"collections": collections}),
             "/q": data({"properties": {"name": {"type": "string"}, "geom": {"format": "point"}}}),
             "/collections/a/items": data({"features": [feature]}),

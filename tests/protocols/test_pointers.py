@@ -27,6 +27,7 @@ def pointers(markup, **headers):
         ("<link rel=service-desc href=/api>", "openapi", "/api"),
         ("<link rel=data type=application/json href=/collections>", "ogc-api", "/collections"),
         ('<a href="/x?verb=ListRecords&set=a">Feed</a>', "oai-pmh", "/x?verb=ListRecords&set=a"),
+        ("<a href=conformance?f=html>Classes</a>", "ogc-api", "/about/conformance?f=html"),
         ("<a href=/OAI/request>Harvest us</a>", "oai-pmh", "/OAI/request"),
         ("<a href=../cat>Our SRU server</a>", "sru", "/cat"),
         ("<a href=/db?operation=explain>Catalogue</a>", "sru", "/db?operation=explain"),
