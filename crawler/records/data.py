@@ -111,8 +111,8 @@ def _read_feed(body: bytes) -> tuple[list[Row], Row]:
 def _entry(entry: etree._Element) -> Row:
     row: dict[str, list[str]] = {}
     # The entry's own elements first: an extension may have a `title` too.
-    own = entry.tag.rpartition("}")[0]
-    for part in sorted(entry.iterchildren("{*}*"), key=lambda p: p.tag.rpartition("}")[0] != own):
+    own = etree.QName(entry).namespace
+    for part in sorted(entry.iterchildren("{*}*"), key=lambda p: etree.QName(p).namespace != own):
         stated = (part.get("href"), part.findtext("{*}name"), part.get("term"), part.get("url"))
         text = next(filter(None, stated), None) or " ".join(part.itertext())
         if (name := _part_name(part, text)) and text.strip():
