@@ -36,7 +36,7 @@ class Case:
     meanings: dict[str, str]
 
 
-def _no_clues(fields: list[object], _: object) -> list[tuple[()]]:
+def _no_clues(fields: list[object], *_: object) -> list[tuple[()]]:
     return [()] * len(fields)
 
 

@@ -1,13 +1,15 @@
 """The attribute builder: programmer view, user view, synonyms, final attributes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from crawler.attributes.clues import FieldEvidence, is_single_checkbox
 from crawler.attributes.grouping import group_fields
 from crawler.attributes.lexicon import Splitter, common_attributes, lexicon_of, splitter_of
-from crawler.attributes.model import EXCLUDED_WORDS, KEYWORDS, Reading
+from crawler.attributes.meaning import in_english
+from crawler.attributes.model import CONTROLS, KEYWORDS, Reading
 from crawler.attributes.negation import name_negations
 from crawler.attributes.neighbours import name_by_position
 from crawler.attributes.pool import Pool, Pooled
@@ -25,13 +27,13 @@ from crawler.attributes.topics import ANY, Topic, builtin_topics
 from crawler.attributes.user_view import choices, user_view
 from crawler.attributes.words import stems
 from crawler.forms.model import Form
+from crawler.language.english import is_foreign
 from crawler.net.urls import registered_domain, site_of
 from crawler.pages.page import Page
+from crawler.text import some
 
 AGREEMENT = 2  # sources
 
-# These control how a search runs, and do not identify a topic.
-CONTROLS = frozenset({KEYWORDS, EXCLUDED_WORDS, "search_field", "match", "sort", "page_size"})
 _CHOICES_READ = 40
 
 
@@ -44,10 +46,20 @@ class AttributeBuilder:
 
     def read(self, form: Form, page: Page, *, on_topic: bool = False) -> Reading:
         """`on_topic` is for a form that is known to be an example of the builder's topic."""
-        fields = gather_evidence(form, splitter_of(self.topic))
+        fields = gather_evidence(form, splitter_of(self.topic), page.title)
         topic = self.topic if on_topic else _classifier(self.topic).topic_of(form, fields, page)
+        return self._named(form, fields, topic)
+
+    def read_again(self, reading: Reading, page_title: str) -> Reading:
+        """Name the fields of a form that was kept for the builder's topic, without its page."""
+        fields = gather_evidence(reading.form, splitter_of(self.topic), page_title)
+        topic = _classifier(self.topic).topics.get(reading.topic or "")
+        return replace(self._named(reading.form, fields, topic), topic=reading.topic)
+
+    def _named(self, form: Form, fields: Sequence[FieldEvidence], topic: Topic | None) -> Reading:
         named_by = topic or self.topic
         lexicon = lexicon_of(named_by)
+        fields = in_english(fields, lexicon)
         namings = reconcile(fields, lexicon, self.pool if form.searchable else None, named_by.name)
         namings = name_negations(fields, namings, lexicon)
         namings = name_by_position(fields, namings, lexicon, searchable=form.searchable)
@@ -63,7 +75,7 @@ class AttributeBuilder:
             return None
         if self.topic.is_any:
             return "it is searchable"
-        names = [attribute.name for attribute in reading.attributes]
+        names = reading.names
         known = {*(each.name for each in self.topic.attributes), *self.agreed_attributes()}
         fitting = [name for name in names if name in known and name not in CONTROLS]
         particular = [name for name in fitting if name not in common_attributes()]
@@ -79,6 +91,15 @@ class AttributeBuilder:
         if KEYWORDS in names and site_on_topic and (ours or undecided or only_a_box):
             return f"it is the keyword box of a site about {self.topic.name}"
         return None
+
+    def reason_to_leave(self, reading: Reading, site_on_topic: bool) -> str:
+        """For a search form that has no reason to be kept."""
+        ours = self.topic.name
+        if reading.topic not in (None, ours):
+            return f"it fits {reading.topic}, not {ours}"
+        if is_plain_box(reading) and not site_on_topic:
+            return f"it only takes keywords, and its site is not about {ours}"
+        return f"it asks for {some(reading.names) or 'nothing'}, which does not show it fits {ours}"
 
     def agreed_attributes(self) -> list[str]:
         """Attributes beyond the topic's own that several of its sources ask for."""
@@ -105,16 +126,27 @@ class AttributeBuilder:
                 self.pool.add(Pooled(topic, naming.name, [source], labels, identifiers, values))
 
 
+def is_plain_box(reading: Reading) -> bool:
+    """Whether it takes keywords, and its own attributes give it no topic."""
+    return KEYWORDS in reading.names and reading.topic is None
+
+
 _classifier = lru_cache(maxsize=16)(TopicClassifier)
 
 
-def gather_evidence(form: Form, splitter: Splitter) -> list[FieldEvidence]:
+def gather_evidence(form: Form, splitter: Splitter, title: str) -> list[FieldEvidence]:
     fields = [field for field in form.fields if field.asks and field.searches]
-    views = zip(fields, programmer_view(fields, splitter), user_view(fields, splitter), strict=True)
+    seen = (text for field in form.fields for text in (field.label, field.placeholder) if text)
+    foreign = is_foreign([title[:60], form.heading, *seen])
+    coded, read = (view(fields, splitter, foreign) for view in (programmer_view, user_view))
+    views = zip(fields, coded, read, strict=True)
     gathered = []
     for field, programmer, user in views:
         offered = choices(field)
         stemmed = tuple(tuple(stems(text[:80])) for text in offered[:_CHOICES_READ])
         shape = shape_of(field, (*user, *programmer), offered)
-        gathered.append(FieldEvidence(field, programmer, user, tuple(offered), stemmed, shape))
+        untranslated = foreign or any(clue.foreign for clue in user)
+        gathered.append(
+            FieldEvidence(field, programmer, user, tuple(offered), stemmed, shape, untranslated)
+        )
     return gathered

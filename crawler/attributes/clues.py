@@ -1,7 +1,7 @@
 """The evidence about one field, from both views."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from crawler.attributes.field_words import CODE, FILLER
@@ -21,17 +21,19 @@ class Clue:
     stems: tuple[str, ...]
     content: tuple[str, ...]  # without filler such as `enter` or `txt`
     lists: bool  # it offers alternatives, as in `Title, author or ISBN`
+    foreign: str = ""  # its text, if that is in another language and not yet translated
+    written: tuple[str, ...] = ()  # its words before they were translated
 
     @classmethod
     def of(cls, source: ClueSource, words: Sequence[str], *, lists: bool = False) -> "Clue":
         padding = CODE if source in ("name", "id") else FILLER
-        content = tuple(word for word in words if len(word) > 1 and stem(word) not in padding)
+        content = tuple(word for word in words if _is_word(word) and stem(word) not in padding)
         return cls(source, tuple(words), tuple(map(stem, words)), content, lists)
 
     def without(self, phrases: Phrases[str]) -> "Clue":
         dropped = {word for phrase, _ in phrases.find(self.stems) for word in phrase}
         words = [word for word in self.words if stem(word) not in dropped]
-        return Clue.of(self.source, words, lists=self.lists)
+        return replace(Clue.of(self.source, words, lists=self.lists), written=self.written)
 
     @property
     def visible(self) -> bool:
@@ -57,6 +59,7 @@ class FieldEvidence:
     choices: tuple[str, ...]
     choice_stems: tuple[tuple[str, ...], ...]
     shape: Shape
+    is_foreign: bool = False  # not yet translated
 
     @property
     def is_text_box(self) -> bool:
@@ -66,3 +69,7 @@ class FieldEvidence:
 def is_single_checkbox(field: Field) -> bool:
     """A checkbox that shares its name with no other. Its label is a value, not a field name."""
     return field.type == "checkbox" and len(field.options) <= 1
+
+
+def _is_word(word: str) -> bool:
+    return len(word) > 1 or word >= "\u3400"  # one Chinese character can be a word

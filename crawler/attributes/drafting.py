@@ -16,6 +16,8 @@ from crawler.attributes.topic_fit import prose_of
 from crawler.attributes.topics import Topic, TopicAttribute, phrase_list
 from crawler.attributes.words import fold, stem, stems, written_words
 from crawler.forms.model import Form
+from crawler.language.glossary import find_word, spelling
+from crawler.language.segments import UNSPACED, segmented
 from crawler.pages.page import Page
 from crawler.resources import word_lists
 
@@ -72,11 +74,11 @@ def _key_words(examples: Sequence[ExampleSite]) -> tuple[Sequence[str], Sequence
     """
     scores: Counter[str] = Counter()
     sites: Counter[str] = Counter()
-    spelling: dict[str, str] = {}
+    written: dict[str, str] = {}
     everyday = set()
     for example in examples:
         for key, (word, score, frequency) in _distinctive_words(example).items():
-            spelling.setdefault(key, word)
+            written.setdefault(key, word)
             sites[key] += 1
             scores[key] += round(100 * score)
             if frequency > _COMMON_WORD:
@@ -90,7 +92,7 @@ def _key_words(examples: Sequence[ExampleSite]) -> tuple[Sequence[str], Sequence
     sure = [key for key in sure if scores[key] >= least]
     sure = sure[: _VOCABULARY if len(examples) > 1 else _VOCABULARY // 2]
     rest = [key for key in ranked if key not in sure][:_RELATED]
-    return [spelling[key] for key in sure], [spelling[key] for key in rest]
+    return [written[key] for key in sure], [written[key] for key in rest]
 
 
 def _distinctive_words(example: ExampleSite) -> dict[str, tuple[str, float, float]]:
@@ -98,7 +100,7 @@ def _distinctive_words(example: ExampleSite) -> dict[str, tuple[str, float, floa
     counts: Counter[str] = Counter()
     for page in example.pages:
         named = f"{page.title} {page.meta.get('description', '')} {page.meta.get('keywords', '')} "
-        counts.update(written_words(2 * named[:1000] + prose_of(page, _TEXT_READ)))
+        counts.update(written_words(segmented(2 * named[:1000] + prose_of(page, _TEXT_READ))))
     language, total = _language(example.pages[0]), max(counts.total(), 300)
     uses: Counter[str] = Counter()
     for word, count in counts.items():
@@ -106,11 +108,14 @@ def _distinctive_words(example: ExampleSite) -> dict[str, tuple[str, float, floa
     found: dict[str, tuple[str, float, float]] = {}
     for word, _ in counts.most_common(2000):
         key = stem(fold(word))
-        if key in found or uses[key] < 2 or not 2 < len(word) < 30 or key in _boilerplate():
+        short = len(word) < (2 if UNSPACED.match(word) else 3)
+        if key in found or uses[key] < 2 or short or len(word) >= 30 or key in _boilerplate():
             continue
         frequency = max(
             word_frequency(word, each, minimum=_UNKNOWN_WORD) for each in (language, "en")
         )
+        if not word.isascii() and (entry := find_word(spelling(word))):
+            frequency = max(frequency, 10 ** (entry.zipf - 9))
         surprise = math.log(uses[key] / total / frequency)
         if surprise >= _MIN_LOG_RATIO and frequency < _FUNCTION_WORD:
             found[key] = (word, surprise * math.log(1 + uses[key]), frequency)

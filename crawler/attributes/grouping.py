@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from crawler.attributes.clues import Clue, FieldEvidence
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.model import KEYWORDS, Attribute, ValueType
+from crawler.attributes.meaning import searched_in
+from crawler.attributes.model import KEYWORDS, SEARCH_FIELD, Attribute, ValueType
 from crawler.attributes.reconcile import Naming
 from crawler.attributes.topics import Holds
+from crawler.attributes.words import composed
 
 
 def group_fields(
@@ -52,8 +54,14 @@ def _attribute(name: str, members: list[FieldEvidence], how: str, lexicon: Lexic
         required=any(member.field.required or _starred(member) for member in members),
         programmer_view=_words(clue for member in members for clue in member.programmer_view),
         user_view=_words(clue for member in members for clue in member.user_view),
-        reconciled=how,
+        reconciled=composed(how + _translation_note(members[0])),
+        searches_in=searched_in(offered, lexicon) if name == SEARCH_FIELD else (),
     )
+
+
+def _translation_note(evidence: FieldEvidence) -> str:
+    written = next((clue.written for clue in evidence.user_view if clue.written), ())
+    return f' (translated from "{" ".join(written)}")' if written else ""
 
 
 def _bounds(members: list[FieldEvidence], holds: Holds) -> list[str]:
@@ -101,7 +109,9 @@ def _starred(evidence: FieldEvidence) -> bool:
 
 
 def _words(clues: Iterable[Clue]) -> tuple[str, ...]:
-    return _unique(word for clue in clues for word in clue.content or clue.words)
+    return _unique(
+        composed(word) for clue in clues for word in (*clue.written, *(clue.content or clue.words))
+    )
 
 
 def _unique(texts: Iterable[str]) -> tuple[str, ...]:

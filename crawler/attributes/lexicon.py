@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 
 from crawler.attributes.field_words import CODE, HOLDS, QUALIFIERS, VAGUE
 from crawler.attributes.topics import Holds, Topic, TopicAttribute, attributes_from, builtin_topics
+from crawler.attributes.translation import with_english
 from crawler.attributes.wordnet import is_noun
-from crawler.attributes.words import Phrase, Phrases, split_compound, split_words, stem, stems
+from crawler.attributes.words import Phrase, Phrases, segment_words, split_compound, stem, stems
 from crawler.resources import word_lists
 
 # `From` alone means an origin on a form of no topic, but a year or a price on a bookshop's.
@@ -29,6 +30,7 @@ class Lexicon:
     """A topic's own attributes, then the common ones. The topic wins a word that both list."""
 
     def __init__(self, topic: Topic) -> None:
+        topic = with_english(topic)
         self.own = {attribute.name: attribute for attribute in topic.attributes}
         common = common_attributes()
         self.holds: dict[str, Holds] = {name: each.holds for name, each in self.own.items()}
@@ -113,7 +115,7 @@ def _entries(attribute: TopicAttribute) -> list[tuple[Phrase, Meaning]]:
     entries = []
     for texts, firm in ((words, True), (attribute.hints, False)):
         meaning = Meaning(attribute.name, firm)
-        for pieces in map(split_words, texts):
+        for pieces in map(segment_words, texts):
             entries.append((tuple(map(stem, pieces)), meaning))
             if len(pieces) > 1:
                 entries.append(((stem("".join(pieces)),), meaning))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crawler.attributes.clues import Clue, ClueSource, FieldEvidence, is_single_checkbox
 from crawler.attributes.field_words import CODE, POLARITY, QUALIFIERS, SLIGHT, VAGUE, is_negative
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.model import EXCLUDED_WORDS, KEYWORDS
+from crawler.attributes.model import EXCLUDED_WORDS, KEYWORDS, SEARCH_FIELD
 from crawler.attributes.words import stem
 
 _SOURCE_WEIGHTS: dict[ClueSource, float] = {
@@ -27,7 +27,7 @@ _FIRM = 0.4  # the lowest score at which a match is firm
 _DECISIVE = 1.8
 
 _ADDRESS = frozenset({"location", "postcode", "region", "country"})
-_LISTS = frozenset({"search_field", "match", "sort"})
+_LISTS = frozenset({SEARCH_FIELD, "match", "sort"})
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,16 @@ def matches(evidence: FieldEvidence, lexicon: Lexicon) -> list[AttributeMatch]:
             firm = (seen.firm or coded.firm or name in options) and score >= _FIRM
             found.append(AttributeMatch(name, score, firm, seen.word, coded.word, name in options))
     return sorted(found, key=lambda match: -match.score)
+
+
+def firmest(clue: Clue, lexicon: Lexicon) -> str | None:
+    """The attribute that one text names, with no control to go by."""
+    weights = {
+        name: signal.weight * (OWN if name in lexicon.own else 1)
+        for name, signal in _clue_signals(clue, lexicon).items()
+        if signal.firm or signal.weight >= HINT
+    }
+    return max(weights, key=weights.__getitem__, default=None)
 
 
 def _may_exclude(evidence: FieldEvidence, seen: _Signal, coded: _Signal) -> bool:

@@ -12,6 +12,9 @@ ValueType = Literal["text", "number", "date", "choice", "range"]
 
 KEYWORDS = "keywords"  # the attribute of a free-text box
 EXCLUDED_WORDS = "excluded_words"
+SEARCH_FIELD = "search_field"  # a list that says where the keywords are looked for
+# These control how a search runs, and do not identify a topic.
+CONTROLS = frozenset({KEYWORDS, EXCLUDED_WORDS, SEARCH_FIELD, "match", "sort", "page_size"})
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Attribute:
     programmer_view: tuple[str, ...] = ()  # words from the fields' inner identifiers
     user_view: tuple[str, ...] = ()  # words from their visible text
     reconciled: str = ""  # how the two views gave the name
+    searches_in: tuple[str, ...] = ()  # for each option of a "search in" list: its attribute, or ""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ class Reading:
     form: Form
     attributes: tuple[Attribute, ...] = ()
     topic: str | None = None  # the best, if any fits
+
+    @property
+    def names(self) -> list[str]:
+        """All that it can be asked by: its attributes, and the choices of a "search in" list."""
+        offered = (name for each in self.attributes for name in each.searches_in if name)
+        return list(dict.fromkeys([*(each.name for each in self.attributes), *offered]))
 
 
 def reading_row(reading: Reading) -> dict[str, Any]:

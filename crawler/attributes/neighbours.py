@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from crawler.attributes.clues import FieldEvidence, is_single_checkbox
 from crawler.attributes.field_words import ENDS, SIDES
 from crawler.attributes.lexicon import Lexicon
-from crawler.attributes.model import KEYWORDS
+from crawler.attributes.meaning import searched_in
+from crawler.attributes.model import KEYWORDS, SEARCH_FIELD
 from crawler.attributes.reconcile import Naming, in_own_words, label_words
 from crawler.attributes.topics import Holds
 
@@ -34,6 +35,7 @@ def name_by_position(
     _keep_ends_apart(fields, named, lexicon)
     _switches(fields, named)
     if searchable:
+        _field_lists(fields, named, lexicon)
         _free_text(fields, named, lexicon)
     return named
 
@@ -132,11 +134,22 @@ def _switches(fields: Sequence[FieldEvidence], named: list[Naming]) -> None:
             named[at] = Naming(f"{own.name}_option", own.how) if clashes else own
 
 
+def _field_lists(fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon) -> None:
+    """A list of the topic's own attributes, beside a box, says where to search."""
+    if not any(evidence.is_text_box for evidence in fields):
+        return
+    for at, evidence in enumerate(fields):
+        if not named[at].firm and named[at].name != "sort" and 1 < len(evidence.choices) <= 12:
+            own = lexicon.own.keys() & searched_in(evidence.choices, lexicon)
+            if len(own) >= max(2, len(evidence.choices) / 2) and not evidence.field.multiple:
+                named[at] = Naming(SEARCH_FIELD, "its choices are attributes", firm=True)
+
+
 def _free_text(fields: Sequence[FieldEvidence], named: list[Naming], lexicon: Lexicon) -> None:
     """A search form's text box takes keywords, unless it is named as something else."""
     boxes = [at for at, e in enumerate(fields) if e.is_text_box and e.shape.holds == "anything"]
     has_keywords = any(naming.name == KEYWORDS for naming in named)
-    has_field_list = any(naming.name == "search_field" for naming in named)
+    has_field_list = any(naming.name == SEARCH_FIELD for naming in named)
     for at in boxes:
         if named[at].firm or named[at].name == KEYWORDS:
             continue

@@ -2,23 +2,37 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from crawler.attributes.clues import Clue
+from crawler.attributes.clues import Clue, ClueSource
 from crawler.attributes.lexicon import Splitter
 from crawler.attributes.words import split_identifier
 from crawler.forms.model import Field
+from crawler.language.english import is_foreign
 
 _LONGEST = 200  # characters; frameworks put the field's own name last
 
 
-def programmer_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, ...]]:
+def programmer_view(
+    fields: Sequence[Field], splitter: Splitter, foreign: bool
+) -> list[tuple[Clue, ...]]:
     """For each field, the words of its name and of its id."""
     names = _without_shared_prefix([_separate(field.name or "", splitter) for field in fields])
     ids = _without_shared_prefix([_separate(field.id, splitter) for field in fields])
     return [
-        tuple(clue for clue in (Clue.of("name", name), Clue.of("id", id_)) if clue.words)
+        tuple(
+            clue for clue in (_clue("name", name, foreign), _clue("id", id_, foreign)) if clue.words
+        )
         for name, id_ in zip(names, ids, strict=True)
     ]
+
+
+def _clue(source: ClueSource, words: list[str], foreign: bool) -> Clue:
+    """Most programmers write English, and a short word is likelier to be their own."""
+    clue = Clue.of(source, words)
+    if foreign and is_foreign(word for word in clue.content if len(word) > 4):
+        return replace(clue, foreign=" ".join(words))
+    return clue
 
 
 def _separate(identifier: str, splitter: Splitter) -> list[str]:

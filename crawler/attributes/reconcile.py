@@ -19,7 +19,7 @@ from crawler.attributes.matching import AttributeMatch, fitness, matches
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.pool import Pool
 from crawler.attributes.synonyms import everyday_synonyms
-from crawler.attributes.words import stem, stems
+from crawler.attributes.words import composed, stem, stems
 
 _LONGEST_NAME = 3  # words
 _SYNONYM = 'WordNet has "{}" as a synonym of "{}"'
@@ -188,4 +188,4 @@ def in_own_words(evidence: FieldEvidence) -> Naming:
         words, how = identifier, "the programmer calls it so"
     if words and evidence.shape.calendar in ("day", "month") and "date" not in words:
         words += " date"
-    return Naming(words.replace(" ", "_"), how)
+    return Naming(composed(words.replace(" ", "_")), how)

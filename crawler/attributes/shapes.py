@@ -31,7 +31,9 @@ def shape_of(field: Field, clues: Sequence[Clue], choices: Sequence[str]) -> Sha
     """`clues` come most trusted first."""
     own = [c for c in clues if c.source != "group" and (len(c.words) <= 6 or not c.visible)]
     holds, calendar = _by_control(field, [fold(text[:60]) for text in choices[:_SAMPLE]])
-    stated = _first_meaning(HOLDS, own, prefer="time")
+    # A search box is no date because a library gave it the id `dt-search`.
+    trusted = [c for c in own if c.visible or field.type != "search" or "search" not in c.words]
+    stated = _first_meaning(HOLDS, trusted, prefer="time")
     if stated == "date" and len(choices) > 2 and not any(map(_DIGIT.search, choices[:_SAMPLE])):
         stated = ""
     if holds == "anything" or (holds == "number" and stated in ("date", "time")):

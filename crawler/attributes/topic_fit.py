@@ -1,7 +1,6 @@
 """Which topic a form belongs to, from its attributes, its own text and its page."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
@@ -11,9 +10,11 @@ from crawler.attributes.clues import Clue, FieldEvidence
 from crawler.attributes.field_words import SLIGHT, VAGUE
 from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.matching import AttributeMatch
+from crawler.attributes.meaning import in_english
 from crawler.attributes.model import KEYWORDS
 from crawler.attributes.reconcile import best_matches
 from crawler.attributes.topics import ANY, Topic, builtin_topics
+from crawler.attributes.translation import ProseTranslator, possible, with_english
 from crawler.attributes.words import Phrases, fold, split_identifier, stem, stems
 from crawler.forms.model import BUTTON_TYPES, Form
 from crawler.net.urls import site_of
@@ -28,7 +29,6 @@ _MENTIONED = 1.4
 _FEW_WORDS = 15
 _TEXT_READ = 10_000  # characters
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 # One list of car makes would outweigh a whole page of news.
 _PASSED_OVER = UNSEEN | {"option", "textarea", "noscript"}
 
@@ -41,13 +41,14 @@ class TopicClassifier:
     def __init__(self, given: Topic) -> None:
         self._favoured = None if given.is_any or given in builtin_topics() else given
         self.topics = {t.name: t for t in (*builtin_topics(), given) if not t.is_any}
-        topics = self.topics.values()
+        topics = list(map(with_english, self.topics.values()))
         self._words = Phrases(
-            (tuple(_stems(text)), (topic.name, weight))
+            (text, (topic.name, weight))
             for topic in topics
             for texts, weight in ((topic.vocabulary, 1.0), (topic.related, RELATED))
             for text in texts
         )
+        self._prose = ProseTranslator(self._words.words)
         self._telling = Phrases(
             (text, topic.name)
             for topic in topics
@@ -55,6 +56,9 @@ class TopicClassifier:
             if attribute.name in topic.telling
             for text in (attribute.name, *attribute.words, *attribute.values)
         )
+        self._by_telling_word: dict[str, set[str]] = {}
+        for phrase, names in self._telling.meanings.items():
+            self._by_telling_word.setdefault(phrase[0], set()).update(names)
         words = {fold(text) for topic in topics for text in topic.vocabulary}
         # A short word is inside too many others: `cine` ends `medicine`.
         self._in_hosts = sorted(w for w in words if w.isalpha() and len(w) + w.endswith("s") > 4)
@@ -85,10 +89,13 @@ class TopicClassifier:
         texts = [c.stems for e in fields for c in (*e.user_view, *e.programmer_view)]
         texts += [choice for evidence in fields for choice in evidence.choice_stems[:6]]
         candidates = {name for text in texts for name in self._telling.meant(text)}
+        said = {w for e in fields for c in e.user_view if c.foreign for w in possible(c.foreign)}
+        candidates |= {name for word in said for name in self._by_telling_word.get(word, ())}
         scores: Scores = defaultdict(float)
         for name in candidates | (mentioned if len(fields) > 1 else set()):
             lexicon = lexicon_of(self.topics[name])
-            chosen = [match for match in best_matches(fields, lexicon) if match and match.firm]
+            found = best_matches(in_english(fields, lexicon), lexicon)
+            chosen = [match for match in found if match and match.firm]
             own = [m for m in chosen if m.attribute in lexicon.own and m.attribute != KEYWORDS]
             telling = {m.attribute for m in own if _is_distinctive(m)} & self.topics[name].telling
             ordinary = {match.attribute for match in own} - telling
@@ -100,9 +107,9 @@ class TopicClassifier:
     def _text_scores(self, form: Form, fields: Sequence[FieldEvidence]) -> Scores:
         """The topic's words in the form's own text and address."""
         buttons = [f"{f.label} {f.value}" for f in form.fields if f.type in BUTTON_TYPES]
-        texts: list[Sequence[str]] = [_stems(text[:200]) for text in (form.heading, *buttons)]
+        texts: list[Sequence[str]] = [self._stems(text[:200]) for text in (form.heading, *buttons)]
         texts += [
-            clue.stems
+            self._stems(clue.foreign, foreign=True) if clue.foreign and clue.visible else clue.stems
             for evidence in fields
             for clue in (*evidence.user_view, *evidence.programmer_view)
             if not _was_typed(clue, evidence)
@@ -116,13 +123,13 @@ class TopicClassifier:
         stated = [page.meta.get(key, "") for key in ("description", "keywords", "og:site_name")]
         site = self._weigh([self._site_words(page.url)], each=1.7, most=1.7)
         title = self._weigh(
-            [_stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.5
+            [self._stems(page.title[:300]), _address_words(page.url)], each=1.5, most=2.5
         )
         in_headings = self._weigh(
-            [_stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5
+            [self._stems(text[:400]) for text in (*headings, *stated)], each=0.6, most=1.5
         )
 
-        words = _stems(prose_of(page, _TEXT_READ))
+        words = self._stems(prose_of(page, _TEXT_READ))
         counts = Counter(
             (phrase, *found) for phrase, all_ in self._words.find(words) for found in all_
         )
@@ -137,6 +144,9 @@ class TopicClassifier:
                 for n in self.topics
             },
         )
+
+    def _stems(self, text: str, *, foreign: bool = False) -> list[str]:
+        return list(map(stem, self._prose.words(text, foreign=foreign)))
 
     def _site_words(self, url: str) -> list[str]:
         """With the words that a host's name runs together, as in `cheapflights`."""
@@ -159,11 +169,6 @@ def _was_typed(clue: Clue, evidence: FieldEvidence) -> bool:
     """Whether a box's value is an earlier query. A prompt has filler such as `your`."""
     filled = clue.source == "prompt" and evidence.is_text_box and not evidence.field.placeholder
     return filled and clue.words == clue.content
-
-
-def _stems(text: str) -> list[str]:
-    """Chinese and Japanese have no spaces, so their words are found as phrases of characters."""
-    return stems(text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text))
 
 
 def _small_topic_boost(topic: Topic) -> float:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from crawler.attributes.clues import Clue, ClueSource, is_single_checkbox
 from crawler.attributes.field_words import PROMPTS
 from crawler.attributes.lexicon import Splitter
-from crawler.attributes.words import split_words
+from crawler.attributes.words import segment_words, split_words
 from crawler.forms.model import Field, Option
+from crawler.language.english import is_foreign
 
 _LONGEST = 200  # characters
 _NO_VALUE = frozenset({"", "0", "-1", "*", "all", "any", "none", "null"})
@@ -17,10 +19,12 @@ _ASIDE = re.compile(
     r"|(?<=\w )(?:over|under|above|below) \d+",  # `Children under 12` is no upper bound
     re.IGNORECASE,
 )
-_ALTERNATIVES = re.compile(r"[,/]| (?:or|oder|ou|o|lub|eller) ")
+_ALTERNATIVES = re.compile(
+    r"[,/、，・،或]|または| (?:or|oder|ou|o|lub|eller|или|або|nebo|vagy|veya|atau|또는) "
+)
 
 
-def user_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, ...]]:
+def user_view(fields: Sequence[Field], splitter: Splitter, foreign: bool) -> list[tuple[Clue, ...]]:
     """For each field, the words of each text that describes it."""
     checkbox_groups = _checkbox_groups(fields)
     uses = Counter(field.label for field in fields)
@@ -31,7 +35,7 @@ def user_view(fields: Sequence[Field], splitter: Splitter) -> list[tuple[Clue, .
         if is_single_checkbox(field) and field.group in checkbox_groups:
             texts = {"label": field.group, "group": field.label}
         texts["prompt"] = field.placeholder or _prompt(field)
-        clues = (_clue(source, text, splitter) for source, text in texts.items() if text)
+        clues = (_clue(source, text, splitter, foreign) for source, text in texts.items() if text)
         view.append(tuple(clue for clue in clues if clue.words))
     return view
 
@@ -71,8 +75,10 @@ def _prompt_option(field: Field) -> Option | None:
     return first if unset and not opening.isdigit() else None
 
 
-def _clue(source: ClueSource, text: str, splitter: Splitter) -> Clue:
+def _clue(source: ClueSource, text: str, splitter: Splitter, foreign: bool) -> Clue:
     text = text[:_LONGEST]
-    words = split_words(_ASIDE.sub(" ", text)) or split_words(text)
+    main = plain if split_words(plain := _ASIDE.sub(" ", text)) else text
+    words = segment_words(main)
     pieces = [piece for word in words if not word[0].isdigit() for piece in splitter.word(word)]
-    return Clue.of(source, pieces, lists=bool(_ALTERNATIVES.search(text)))
+    clue = Clue.of(source, pieces, lists=bool(_ALTERNATIVES.search(text)))
+    return replace(clue, foreign=main) if foreign or is_foreign([main]) else clue

@@ -6,12 +6,14 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
+from crawler.language.segments import segmented
 from crawler.text import fold as fold
 
 T = TypeVar("T")
 Phrase = tuple[str, ...]  # of stems
 
 _WORD = re.compile(r"[^\W_]+")
+_WORD_WITH_KANA = re.compile(r"(?:[^\W_][\u3099\u309a]?)+")  # folding sets voicing marks apart
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NOT_PLURALS = frozenset({"news", "series", "species", "paris", "pais", "mois", "preis", "prijs"})
@@ -20,6 +22,16 @@ _NOT_PLURALS = frozenset({"news", "series", "species", "paris", "pais", "mois", 
 def split_words(text: str) -> list[str]:
     """The folded words and numbers of a text."""
     return _WORD.findall(fold(text))
+
+
+def segment_words(text: str) -> list[str]:
+    """Like `split_words`, but it also divides Chinese and Japanese. Stored keys do not use it."""
+    return split_words(text) if text.isascii() else _WORD_WITH_KANA.findall(fold(segmented(text)))
+
+
+def composed(folded: str) -> str:
+    """Folding takes Korean syllables and voiced kana apart. This puts them together for people."""
+    return unicodedata.normalize("NFC", folded)
 
 
 def written_words(text: str) -> list[str]:
@@ -74,7 +86,7 @@ class Phrases(Generic[T]):
         self.meanings: dict[Phrase, list[T]] = {}
         self._longest: dict[str, int] = {}
         for text, meaning in entries:
-            if phrase := tuple(stems(text)) if isinstance(text, str) else text:
+            if phrase := tuple(map(stem, segment_words(text))) if isinstance(text, str) else text:
                 meanings = self.meanings.setdefault(phrase, [])
                 if meaning not in meanings:
                     meanings.append(meaning)

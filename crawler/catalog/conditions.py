@@ -53,9 +53,9 @@ def read_words(text: str) -> Wording:
 def filters_of(query: Query) -> list[str]:
     if len(query.attributes) > MAX_ATTRIBUTES:
         raise InputError(f"A search can name at most {MAX_ATTRIBUTES} attributes.")
-    topic = (query.topic or "").strip().lower()
+    topic = (query.topic or "").strip()
     wanted = [
-        ("topic", None if topic in ("", ANY_TOPIC) else topic),
+        ("named", None if topic in ("", ANY_TOPIC) else topic),
         *(("attribute", name) for name in query.attributes if name.strip()),
         ("site", site_named((query.site or "").strip())),
         ("status", None if query.status == "all" else query.status),

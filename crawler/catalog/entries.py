@@ -42,10 +42,12 @@ def get_entry(connection: sa.Connection, form_id: int) -> Entry:
     return entry_from(find_row(connection, form_id))
 
 
-def get_entries(connection: sa.Connection, ids: Sequence[int]) -> list[Entry]:
-    """In the order of `ids`."""
+def get_entries(
+    connection: sa.Connection, ids: Sequence[int], topic: str | None = None
+) -> list[Entry]:
+    """In the order of `ids`, as the topic reads them."""
     rows = {row.id: row for row in connection.execute(WHOLE_FORMS.where(forms.c.id.in_(ids)))}
-    return [entry_from(rows.get(each) or find_row(connection, each)) for each in ids]
+    return [entry_from(rows.get(each) or find_row(connection, each), topic) for each in ids]
 
 
 def topics_of(row: FormRow) -> tuple[str, ...]:
@@ -61,12 +63,16 @@ def stored_form(row: FormRow) -> Form:
     return reading_from_json(row.reading).form
 
 
-def entry_from(row: FormRow) -> Entry:
+def reading_of(row: FormRow, topic: str | None = None) -> Reading:
+    return reading_from_json(row.reading | (row.other_readings or {}).get(topic, {}))
+
+
+def entry_from(row: FormRow, topic: str | None = None) -> Entry:
     return Entry(
         id=row.id,
         site=row.site,
         title=row.title,
-        reading=_with_call(reading_from_json(row.reading), row),
+        reading=_with_call(reading_of(row, topic), row),
         topic=row.topic,
         topics=topics_of(row),
         status=row.status,

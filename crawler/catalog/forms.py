@@ -16,6 +16,7 @@ from crawler.catalog.history import record_change
 from crawler.catalog.indexing import UNPROBED, index_form, lock_site, update_form
 from crawler.catalog.likeness import asks_the_same, field_changes, is_among, most_similar
 from crawler.catalog.model import ChangeKind, KeptForm, Sighting
+from crawler.catalog.readings import with_reading
 from crawler.catalog.schema import Text, now, storable
 from crawler.catalog.tables.forms import form_changes, form_details, forms
 from crawler.forms.model import Form
@@ -121,7 +122,7 @@ def _update(connection: sa.Connection, row: entries.FormRow, sighting: Sighting)
     if row.gone_at or changes:
         kind: ChangeKind = "back" if row.gone_at else "changed"
         record_change(connection, row.id, kind, sighting.crawl_id, changes)
-    _write(connection, row.id, values, _details(sighting))
+    _write(connection, row, values, sighting)
 
 
 def _undo_replacement(connection: sa.Connection, row: entries.FormRow, sighting: Sighting) -> None:
@@ -129,8 +130,7 @@ def _undo_replacement(connection: sa.Connection, row: entries.FormRow, sighting:
     mistaken = (form_changes.c.form_id == row.id) & (form_changes.c.crawl_id == sighting.crawl_id)
     connection.execute(form_changes.delete().where(mistaken, form_changes.c.kind == "changed"))
     values = _where_seen(sighting) | _topics(sighting, row)
-    details = _details(sighting)
-    _write(connection, row.id, values | {"former_fingerprint": None}, details)
+    details = _write(connection, row, values | {"former_fingerprint": None}, sighting)
     form_id = _insert(
         connection,
         {name: row._mapping[name] for name in [*values, "site"]},
@@ -140,10 +140,14 @@ def _undo_replacement(connection: sa.Connection, row: entries.FormRow, sighting:
 
 
 def _write(
-    connection: sa.Connection, form_id: int, values: dict[str, Any], details: dict[str, Any]
-) -> None:
-    connection.execute(form_details.update().where(form_details.c.form_id == form_id), details)
-    update_form(connection, form_id, values)
+    connection: sa.Connection, row: entries.FormRow, values: dict[str, Any], sighting: Sighting
+) -> dict[str, Any]:
+    """Returns the details that it wrote."""
+    details = _details(sighting) | with_reading(connection, row, sighting.reading, sighting.topic)
+    connection.execute(form_details.update().where(form_details.c.form_id == row.id), details)
+    best = details["reading"]["topic"] or values["found_topic"]
+    update_form(connection, row.id, values | {"found_topic": best})
+    return details
 
 
 def _as_stored(sighting: Sighting) -> Form:

@@ -7,13 +7,13 @@ from crawler.catalog.choices import same_choices, without_count
 from crawler.catalog.entries import FormRow, stored_form
 from crawler.catalog.model import FieldChanges
 from crawler.catalog.tokens import differ_by_token
+from crawler.forms.fingerprint import gist
 from crawler.forms.model import TEXT_TYPES, Field, Form
 
 SAME_FORM = 0.5  # the least similarity between two versions of one form
 
 _MOST_RENAMED = 50
 _LARGE_NUMBER = re.compile(r"\d[\d.,'’\s]+\d(?<!\b(?:19|20)\d\d)(?!\d)")  # "Search 12,345 books"
-_EXAMPLE = re.compile(r"""["“„«「‘'(:：,.…].*""")
 
 
 def most_similar(
@@ -40,6 +40,7 @@ def asks_the_same(old: Form, new: Form) -> bool:
         and new.kind in ("form", "box")
         and _same_submission(old, new)
         and not field_changes(old, new)
+        and (_same_place(old.action, new.action) or _subject(old) == _subject(new))
         and (old.page_url == new.page_url or _prompts(old) == _prompts(new))
     )
 
@@ -134,7 +135,14 @@ def _is_prompted(field: Field) -> bool:
 def _prompts(form: Form) -> list[str]:
     """What tells boxes with no name apart: an id, or else a placeholder up to its example."""
     nameless = (field for field in form.fields if field.asks and not field.name)
-    return [field.id or _EXAMPLE.sub("", field.placeholder) for field in nameless]
+    return [field.id or gist(field.placeholder) for field in nameless]
+
+
+def _subject(form: Form) -> set[str]:
+    """What tells apart two forms that each search their own page."""
+    hidden = (field.name or "" for field in form.fields if field.type == "hidden")
+    prompts = (gist(field.placeholder or field.label) for field in form.fields)
+    return {*prompts, *(name for name in hidden if name.replace("_", "").isalpha())} - {""}
 
 
 def _labels(form: Form) -> set[str]:

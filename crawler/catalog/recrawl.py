@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from crawler.catalog.entries import WHOLE_FORMS, FormRow, stored_form
+from crawler.catalog.entries import WHOLE_FORMS, FormRow, reading_of, stored_form
 from crawler.catalog.fulltext import forget_document
 from crawler.catalog.history import record_change
 from crawler.catalog.indexing import UNPROBED, lock_site, update_form
 from crawler.catalog.likeness import asks_the_same, field_changes, is_among, most_similar
+from crawler.catalog.readings import with_reading
 from crawler.catalog.schema import now
 from crawler.catalog.tables.forms import form_changes, form_details, form_topics, forms, merged_ids
 from crawler.forms.model import Form
@@ -150,6 +151,7 @@ def _merge_into(connection: sa.Connection, old: FormRow, new: FormRow) -> None:
     connection.execute(forms.delete().where(forms.c.id == new.id))
     connection.execute(merged_ids.insert(), {"id": new.id, "form_id": old.id})
     details = {c.name: new._mapping[c] for c in form_details.c if not c.primary_key}
+    details |= with_reading(connection, old, reading_of(new), new.found_topics[0])
     connection.execute(form_details.update().where(form_details.c.form_id == old.id), details)
     topics = {
         "found_topic": new.found_topic or old.found_topic,

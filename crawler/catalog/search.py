@@ -13,11 +13,12 @@ from typing import Any, get_args
 
 import sqlalchemy as sa
 
+from crawler.attributes.words import stems
 from crawler.catalog.conditions import Wording, filters_of, narrowed, read_words
 from crawler.catalog.entries import get_entries
 from crawler.catalog.fulltext import Condition, Joined, Match, count_matches, find_matches
 from crawler.catalog.model import ANY_TOPIC, Entry, Query, Status
-from crawler.catalog.tables.forms import WORDS_TABLE, form_details, form_topics, forms
+from crawler.catalog.tables.forms import WORDS_TABLE, form_details, form_topics, forms, read_topics
 
 WINDOW = 1000
 _BATCH = 100  # whole forms in memory at a time
@@ -33,18 +34,18 @@ class SearchResults:
 
 
 def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0) -> SearchResults:
-    wording = read_words(query.words)
+    query, wording = _with_exact_topic(connection, query), read_words(query.words)
     matches = ranked(connection, wording, filters_of(query))
     window = list(islice(matches, WINDOW))
     ids = [match[0] for match in window]
     ids += (match[0] for match in islice(matches, max(0, offset + limit + 1 - len(ids))))
-    counts = _count_facets(window)
+    counts = _count_facets(window, query.topic)
     counts["status"] = _count_statuses(connection, query, wording, len(window))
     exact = len(window) < WINDOW
     if not (exact or wording.words or filters_of(replace(query, status="all"))):
         counts["topic"] = _count_topics(connection, query, wording)
     return SearchResults(
-        entries=get_entries(connection, ids[offset : offset + limit]),
+        entries=get_entries(connection, ids[offset : offset + limit], _read_by(query)),
         total=len(ids),
         exact=exact,
         more=len(ids) > offset + limit,
@@ -54,16 +55,49 @@ def search(connection: sa.Connection, query: Query, limit: int, offset: int = 0)
 
 def stream(connection: sa.Connection, query: Query) -> Iterator[Entry]:
     """Every match, in the order of `search` and in flat memory."""
+    query = _with_exact_topic(connection, query)
     for ids in _batches(connection, query):
-        yield from get_entries(connection, ids)
+        yield from get_entries(connection, ids, _read_by(query))
 
 
 def stream_attributes(connection: sa.Connection, query: Query) -> Iterator[list[dict[str, Any]]]:
-    """Each match's attributes as they are stored, which is much quicker than whole forms."""
-    attributes = sa.select(form_details.c.reading["attributes"])
+    """Each match's attributes as they are stored, which is much quicker than whole forms.
+
+    The choices of a "search in" list follow, as attributes that take text.
+    """
+    query = _with_exact_topic(connection, query)
+    stored = sa.select(form_details.c.reading["attributes"], form_details.c.other_readings)
     for ids in _batches(connection, query):
-        wanted = attributes.where(form_details.c.form_id.in_(ids))
-        yield from connection.scalars(wanted.order_by(form_details.c.form_id)).all()
+        wanted = stored.where(form_details.c.form_id.in_(ids)).order_by(form_details.c.form_id)
+        for shown, others in connection.execute(wanted).all():
+            attributes = (others or {}).get(_read_by(query), {}).get("attributes", shown)
+            choices = {name for each in attributes for name in each.get("searches_in", ())}
+            choices -= {"", *(each["name"] for each in attributes)}
+            yield [
+                *attributes,
+                *({"name": n, "type": "text", "options": []} for n in sorted(choices)),
+            ]
+
+
+def _with_exact_topic(connection: sa.Connection, query: Query) -> Query:
+    """`Real Estate` means `real-estate`. `book` means `books`, unless it is a topic itself."""
+    if not (typed := "-".join((query.topic or "").lower().split())) or typed == ANY_TOPIC:
+        return replace(query, topic=typed or None)
+    names = [*_topic_names(connection), *connection.scalars(sa.select(read_topics.c.name))]
+    alike = (name for name in names if stems(name) == stems(typed))
+    return replace(query, topic=typed if typed in names else next(alike, typed))
+
+
+def _topic_names(connection: sa.Connection) -> Iterator[str]:
+    name, following = "", sa.select(sa.func.min(form_topics.c.name))
+    while name := connection.scalar(following.where(form_topics.c.name > name)) or "":
+        if name != ANY_TOPIC:
+            yield name
+
+
+def _read_by(query: Query) -> str | None:
+    """`any` lists every form, so it shows each as a listing with no topic does."""
+    return None if query.topic == ANY_TOPIC else query.topic
 
 
 def _batches(connection: sa.Connection, query: Query) -> Iterator[list[int]]:
@@ -95,11 +129,17 @@ def ranked(
             )
 
 
-def _count_facets(window: list[Match]) -> dict[str, dict[str, int]]:
+def _count_facets(window: list[Match], topic: str | None) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {"topic": {}, "attribute": {}, "site": {}}
-    for line, number in Counter("\n".join(match[1] for match in window).splitlines()).items():
+    own = f"\nattribute/{topic} "  # where the topic has other names for a form's fields
+    texts = (
+        text.replace("\nattribute ", "\n- ").replace(own, "\nattribute ") if own in text else text
+        for text in (f"\n{match[1]}" for match in window)
+    )
+    for line, number in Counter("".join(texts).splitlines()).items():
         facet, _, value = line.partition(" ")
-        counts[facet][value] = number
+        if facet in counts:
+            counts[facet][value] = number
     return counts
 
 
@@ -117,12 +157,8 @@ def _count_statuses(
 
 def _count_topics(connection: sa.Connection, query: Query, wording: Wording) -> dict[str, int]:
     """Someone who is browsing must see every topic, not just those of the oldest forms."""
-    counts, name = {}, ""
-    following = sa.select(sa.func.min(form_topics.c.name))
-    while name := connection.scalar(following.where(form_topics.c.name > name)) or "":
-        if name != ANY_TOPIC:
-            counts[name] = _count(connection, replace(query, topic=name), wording)
-    return counts
+    names = _topic_names(connection)
+    return {name: _count(connection, replace(query, topic=name), wording) for name in names}
 
 
 def _count(connection: sa.Connection, query: Query, wording: Wording) -> int:

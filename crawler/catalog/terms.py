@@ -6,11 +6,12 @@ needs a migration that files every form again.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import blake2b
 from urllib.parse import unquote
 
+from crawler.attributes.model import Reading
 from crawler.attributes.words import split_identifier, stem, stems
 from crawler.catalog.model import Entry
 
@@ -47,24 +48,29 @@ def main_term(word: str) -> str:
 
 
 def filter_term(facet: str, value: object) -> str:
-    """`Real Estate` and `real-estate` name one topic, and `Authors` and `author` one attribute."""
-    name = " ".join(stems(str(value))) if facet in ("topic", "attribute") else value
+    """`Authors` and `author` name one attribute. A topic's facet is `named`, and is exact."""
+    name = " ".join(stems(str(value))) if facet == "attribute" else value
     return "__" + blake2b(ascii((facet, name)).encode(), digest_size=8).hexdigest()
 
 
-def document_of(entry: Entry) -> IndexEntry:
-    attributes = dict.fromkeys(attribute.name for attribute in entry.reading.attributes)
+def document_of(entry: Entry, others: Mapping[str, Reading]) -> IndexEntry:
+    """`others` are the readings of those topics that name the form's fields otherwise."""
+    attributes = entry.reading.names
     about = [*entry.topics, entry.site, *attributes, entry.reading.form.heading, entry.title]
     leading = words_of(" ".join(about))
     main = leading[:_MAX_MAIN_WORDS]
     words = list(dict.fromkeys([*leading, *_other_words(entry)]))[:_MAX_WORDS]
+    also = [(topic, name) for topic, reading in others.items() for name in reading.names]
     facets = [
         *(("topic", name) for name in entry.topics),
         *(("attribute", name) for name in attributes),
+        *((f"attribute/{topic}", name) for topic, name in also),
         ("site", entry.site),
     ]
     filters = [
-        *facets,
+        *(("named", name) for name in entry.topics),
+        *(("attribute", name) for name in (*attributes, *(name for _, name in also))),
+        ("site", entry.site),
         ("site", re.sub(r":\d+$", "", entry.site)),
         ("status", entry.status),
         ("queryable", entry.obstacle is None),

@@ -82,6 +82,16 @@ def show_sites(sites: Iterable[SiteStatus]) -> None:
     )
 
 
+def show_not_kept(sites: Iterable[SiteStatus], *, searches_only: bool) -> None:
+    forms = [form for s in sites for form in s.not_kept if form.searchable or not searches_only]
+    if forms:
+        show("Seen and not kept", "bold")
+        show_table(
+            ("Page", "Fields", "Why"),
+            ((form.page_url, ", ".join(form.fields), form.reason) for form in forms),
+        )
+
+
 def show_crawls(statuses: Iterable[CrawlStatus]) -> None:
     show_table(
         ("Crawl", "Topic", "State", "Started (UTC)", "Pages", "Forms"),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from crawler.forms.layout import lineage
 from crawler.forms.model import BUTTON_TYPES, TEXT_TYPES, TICK_TYPES, Field
 from crawler.forms.vocabulary import cues_in, words_of
+from crawler.language.english import is_foreign, literally
 from crawler.pages.text import Element
 
 ONLY_ARRANGES = "only sorts, pages or jumps"
@@ -16,6 +17,7 @@ _MOST_FIELDS = 40
 _WORDS_WORTH = 2.5  # chosen by cross-validation
 # For a form that only sorts results, these texts describe the search, not the form.
 _SURROUNDINGS = frozenset({"action", "hidden", "tag", "holder", "heading", "text"})
+_SEEN = ("label", "value", "options", "button", "heading")
 _ADDRESS = re.compile(r"https?:|/|\.\./|[^?]*\.(s?html?|php|aspx?|jsp|cfm)\b|\?\w+=")
 _HOST = re.compile(r"^\s*(https?:)?//[^/]*")
 _NOT_CRITERIA = frozenset({"display", "jump", "vote"})
@@ -33,10 +35,14 @@ class FormEvidence:
 
 def features(evidence: FormEvidence) -> dict[str, float]:
     found = dict.fromkeys(_shape(evidence), 1.0)
-    for place, texts in _texts(evidence).items():
+    places = _texts(evidence)
+    foreign = is_foreign(text for place in _SEEN for text in places[place][:_MOST_FIELDS] if text)
+    for place, texts in places.items():
         if ONLY_ARRANGES in found and place in _SURROUNDINGS:
             continue
         texts = [text for text in texts[:_MOST_FIELDS] if text]
+        if foreign and place in _SEEN:
+            texts = [text if cues_in(text) else literally(text[:200]) for text in texts]
         cues = set().union(*map(cues_in, texts))
         found.update({f"{place} says {cue}": 1.0 for cue in cues})
         if place not in ("options", "text", "hidden"):

@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import islice
 
 from crawler.forms.controls import asks, control_type
+from crawler.forms.layout import lineage, text_of
 from crawler.forms.ownership import Owner
 from crawler.forms.parts import Part, posts_back
+from crawler.forms.vocabulary import words_of
 from crawler.net.urls import resolve
 from crawler.pages.page import Page
 from crawler.pages.text import Element
@@ -18,6 +21,9 @@ _SESSION = re.compile(r";[^/]*|/\([a-z]\([^/]*\)\)")  # Java's and ASP.NET's, in
 _INDEX_PAGE = re.compile(r"/(?:(?:index|default)\.\w+)?$")
 _TOKEN = re.compile(r"[0-9a-f-]{16,}|\d+")
 _LONG_SEGMENT = re.compile(r"(?<=/)[^/]{48,}")  # an encoded return address or signature
+_EXAMPLE = re.compile(r"""(?i)(?:\b(?:e\.? ?g|try|such as|for example)\b|["“„«「‘'(:：,.…]).*""")
+_FRAME_TAGS = frozenset({"header", "nav", "footer"})
+_FRAME_ROLES = frozenset({"banner", "navigation", "contentinfo"})
 _LONGEST_ADDRESS = 1000
 
 
@@ -36,7 +42,37 @@ def form_fingerprints(owner: Owner, parts: Sequence[Part], page: Page) -> list[s
     method = "POST" if owner.element.get("method", "").upper() == "POST" else "GET"
     reference = "" if parts and posts_back(owner) else owner.element.get("action", "")
     actions = _action_templates(reference, page)
+    if actions[0] == OWN_PAGE and not parts and not _is_site_wide(owner.element):
+        actions[0] += _subject(owner)
     return [fingerprint("form", page.url, method, action, names) for action in actions]
+
+
+def _is_site_wide(form: Element) -> bool:
+    for holder in lineage(form, 8):
+        if holder.tag in _FRAME_TAGS or holder.get("role") in _FRAME_ROLES:
+            return not any(each.tag in ("main", "article") for each in lineage(holder, 4))
+    return False
+
+
+def _subject(owner: Owner) -> str:
+    """A form with no action searches whatever its page lists. Its words and hidden fields say what.
+
+    The page's address will not do: a box that a site repeats would be a new form on each page.
+    """
+    texts = [text_of(each) for each in islice(owner.element.iter("label", "button"), 4)]
+    hidden = set()
+    for control in owner.controls:
+        if (kind := control_type(control)) == "hidden":
+            hidden.add(control.get("name", ""))
+        else:
+            texts.append(control.get("value" if kind == "submit" else "placeholder", ""))
+    said = [*map(gist, texts[:8]), *sorted(hidden)]
+    return _TOKEN.sub("0", " ".join(filter(None, said)))
+
+
+def gist(prompt: str) -> str:
+    """Its first words, without an example or a count, which may change at each load."""
+    return " ".join(words_of(_EXAMPLE.sub("", prompt[:200]))[:3])
 
 
 def control_key(control: Element) -> str:

@@ -26,7 +26,7 @@ class Matrix:
     found: SearchResults
 
     def asks(self, entry: Entry) -> list[str]:
-        own = {attribute.name for attribute in entry.reading.attributes}
+        own = set(entry.reading.names)
         return [name for name in self.attributes if name in own]
 
 

@@ -1,5 +1,6 @@
 """How crawls stand: counts, errors, the sites with their reasons, and why nothing was found."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import Field
@@ -8,6 +9,7 @@ from sqlalchemy import Connection
 from crawler.catalog import crawls, sites
 from crawler.catalog.crawls import Crawl, ErrorCount, State
 from crawler.catalog.finds import finds_of
+from crawler.catalog.passed_over import PassedOver, passed_over_on
 from crawler.catalog.sites import Origin, Site, SiteState
 from crawler.catalog.store import Catalog
 from crawler.net.urls import site_of
@@ -47,6 +49,7 @@ class SiteStatus:
     note: str
     pages: int
     forms: int
+    not_kept: Sequence[PassedOver] = ()  # at most ten search forms and ten others
 
 
 def crawl_status(catalog: Catalog, crawl_id: int) -> CrawlStatus:
@@ -70,7 +73,9 @@ def site_statuses(
     name = site and site_of(parse_seed(site).url)
     with catalog.reading() as connection:
         crawls.get_crawl(connection, crawl_id)
-        return [_site_status(s) for s in sites.top_sites(connection, crawl_id, limit, name)]
+        return [
+            _site_status(connection, s) for s in sites.top_sites(connection, crawl_id, limit, name)
+        ]
 
 
 def forms_by_fetch(catalog: Catalog, crawl_id: int) -> list[int]:
@@ -79,9 +84,11 @@ def forms_by_fetch(catalog: Catalog, crawl_id: int) -> list[int]:
         return [find.at_page for find in finds_of(connection, crawl_id)]
 
 
-def _site_status(s: Site) -> SiteStatus:
-    score = round(s.score, 3)
-    return SiteStatus(s.site, s.state, s.origin, score, s.why, s.on_topic, s.note, s.pages, s.forms)
+def _site_status(connection: Connection, s: Site) -> SiteStatus:
+    score, left = round(s.score, 3), passed_over_on(connection, s.id)
+    return SiteStatus(
+        s.site, s.state, s.origin, score, s.why, s.on_topic, s.note, s.pages, s.forms, left
+    )
 
 
 def _status(catalog: Catalog, connection: Connection, crawl: Crawl) -> CrawlStatus:

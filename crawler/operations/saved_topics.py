@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from crawler.attributes.topics import ANY, Topic, builtin_topics, topic_to_text
 from crawler.catalog import schedules, topics
+from crawler.catalog.readings import read_again
 from crawler.catalog.store import Catalog, lock
 from crawler.errors import FormscoutError, NotFoundError, RefusedError
 
@@ -65,6 +66,7 @@ def save_topic(
                     text = topic_to_text(topic)
                     schedules.update_schedule(connection, schedule.id, topic_text=text)
         topics.put_topic(connection, topic, typed)
+        read_again(connection, topic)
 
 
 def remove_topic(catalog: Catalog, name: str) -> None:

@@ -9,16 +9,20 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from crawler.attributes.topics import Topic
-from crawler.attributes.words import fold, split_identifier, split_words, stem, stems
+from crawler.attributes.translation import ProseTranslator, with_english
+from crawler.attributes.words import split_identifier, split_words, stem, stems
+from crawler.language.english import is_foreign
 from crawler.ranking.model import Lead
 from crawler.ranking.url_shape import UrlShape
 from crawler.resources import word_lists
+from crawler.text import fold
 
 _MAX_WORDS = 4  # of one anchor or name that get a weight of their own
 _VERBS = frozenset({"search", "find"})  # they count in longer anchors too: "Find a doctor"
 _ANCHOR_SIZES = [f"anchor:words={size}" for size in ("0", "1-2", "1-2", "3-4", "3-4", "5+")]
 _NUMBER = re.compile(r"\d\d|^\d$")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_LONGEST_TRANSLATED = 40  # characters
 _CACHE_SIZE = 20_000
 
 
@@ -33,6 +37,7 @@ class WordKinds:
                 self._whole[word] = (*self._whole.get(word, ()), kind)
             self._parts |= dict.fromkeys(fold(table.get("parts", "")).split(), kind)
         self._part = re.compile("|".join(sorted(self._parts, key=len, reverse=True)))
+        self.translator = ProseTranslator({*self._whole, *map(stem, self._parts)})
         self._of_word = lru_cache(_CACHE_SIZE)(self._look_up)
 
     def among(self, words: Iterable[str]) -> list[str]:
@@ -52,7 +57,7 @@ class WordKinds:
 class LinkFeatures:
     def __init__(self, topic: Topic) -> None:
         tables = word_lists("links")
-        own = " ".join("".join(split_words(phrase)) for phrase in topic.vocabulary)
+        own = " ".join("".join(split_words(phrase)) for phrase in with_english(topic).vocabulary)
         self.kinds = WordKinds(tables["link"] | {"topic": {"words": own}})
         self._place_kinds = WordKinds(tables["place"])
         # A site repeats its menus, folders and stock phrases on page after page.
@@ -80,12 +85,13 @@ class LinkFeatures:
         return tuple(dict.fromkeys(found))
 
     def _anchor(self, anchor: str) -> tuple[str, ...]:
-        labels = [*map(split_words, anchor.split(" | "))]
+        texts = anchor.split(" | ")
+        labels = [*map(split_words, texts)]
         found = [_ANCHOR_SIZES[min(*map(len, labels), 5)]]
         if _NUMBER.search(anchor):
             found.append("anchor:number")
-        for words in labels:
-            found += self._label_features("anchor:", words)
+        for text, words in zip(texts, labels, strict=True):
+            found += self._label_features("anchor:", words, text)
         return tuple(found)
 
     def _name(self, name: str) -> tuple[str, ...]:
@@ -97,14 +103,22 @@ class LinkFeatures:
             found.append("path:number")
         return tuple(found)
 
-    def _label_features(self, signal: str, words: list[str]) -> list[str]:
+    def _label_features(self, signal: str, words: list[str], text: str = "") -> list[str]:
         """A word in a short label names the page; in a headline it is mostly there by chance."""
         if len(words) > _MAX_WORDS:
             return self._kind_features(signal + "long-", words)
         kinds = self.kinds.among(words)
         if len(words) > 1:
             kinds += self.kinds.of_phrase(words)
-        if len(words) > 2 and _VERBS.isdisjoint(kinds):
+        size = len(words)
+        if (
+            kinds in ([], ["search"])
+            and 0 < len(text) <= _LONGEST_TRANSLATED
+            and is_foreign([text])
+        ):
+            english = self.kinds.translator.words(text, foreign=True)
+            kinds, size = kinds + self.kinds.among(english), len(english)
+        if size > 2 and _VERBS.isdisjoint(kinds):
             signal += "long-"
         return [*map(signal.__add__, kinds), *["word:" + word[:20] for word in words]]
 

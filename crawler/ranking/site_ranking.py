@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from crawler.attributes.topics import Topic
-from crawler.attributes.words import split_identifier, split_words
+from crawler.attributes.words import segment_words, split_identifier
 from crawler.net.urls import registered_domain
 from crawler.ranking.link_features import link_features
 from crawler.ranking.model import Mention, SiteRank
@@ -46,7 +46,7 @@ class SiteRanker:
         around = " | ".join(dict.fromkeys(mention.around for mention in read))
         paths = " ".join(dict.fromkeys(_path_of(mention.url) for mention in read))
         words = topic_words(self._topic)
-        terms = [*words.address_words(name), *split_words(f"{anchors} {around}")]
+        terms = [*words.address_words(name), *segment_words(f"{anchors} {around}")]
         evidence = [
             _word_evidence("its name says", words.in_address(name), _NAME),
             _word_evidence("links to it say", words.in_text(anchors), _ANCHOR),

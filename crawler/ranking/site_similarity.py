@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from math import hypot
 from typing import Any
 
-from crawler.attributes.words import split_words
+from crawler.attributes.words import segment_words
 from crawler.pages.page import Page
 from crawler.ranking.word_vectors import word_vectors
 
@@ -33,8 +33,8 @@ def self_description(page: Page) -> str:
 
 def site_terms(page: Page) -> dict[str, float]:
     """The terms of a site's home page."""
-    words = split_words(self_description(page))
-    return term_vector(words if len(words) > 8 else words * 2 + split_words(page.text[:500]))
+    words = segment_words(self_description(page))
+    return term_vector(words if len(words) > 8 else words * 2 + segment_words(page.text[:500]))
 
 
 class DeepSiteProfile:

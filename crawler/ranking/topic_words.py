@@ -7,9 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from crawler.attributes.topics import Topic
-from crawler.attributes.words import Phrases, fold, split_identifier, split_words, stem
+from crawler.attributes.translation import ProseTranslator, with_english
+from crawler.attributes.words import Phrases, split_identifier, split_words, stem
 from crawler.ranking.link_features import link_features
 from crawler.ranking.word_vectors import word_vectors
+from crawler.text import fold
 
 FULL_WEIGHT = 1.0  # of a word in the topic's vocabulary
 _RELATED = 0.35
@@ -27,6 +29,7 @@ class TopicWords:
     def __init__(self, topic: Topic) -> None:
         self._vectors = word_vectors()
         self._kinds = link_features(topic).kinds
+        topic = with_english(topic)
         listed = dict.fromkeys(topic.related, _RELATED)
         listed |= dict.fromkeys(topic.vocabulary, FULL_WEIGHT)
         self._vocabulary = self._matrix(topic.vocabulary)
@@ -37,13 +40,14 @@ class TopicWords:
         entries = [(text, (weight, text)) for text, weight in listed.items()]
         entries += [(word, (listed[text], text)) for word, text in joined.items()]
         self._phrases = Phrases(entries)
+        self._prose = ProseTranslator(self._phrases.words)
         self._spellings = {form for word in joined for form in (word, stem(word), f"{word}s")}
         self._unspaced = {t: weight for t, weight in listed.items() if _UNSPACED.search(fold(t))}
         self._parts = lru_cache(1 << 14)(self._split)
 
     def in_text(self, text: str) -> dict[str, float]:
         """The topic's words that the text has, with the weight of each."""
-        words = split_words(text)
+        words = self._prose.words(text)
         parts = [p for word in words for p in self._compound(word)]
         found = self._among(parts)
         return found | {part: weight for part, weight in self._unspaced.items() if part in text}
@@ -58,7 +62,7 @@ class TopicWords:
     def listed_in(self, text: str) -> dict[str, tuple[float, int]]:
         """For a long text: only the words that the topic lists, each with weight and count."""
         found: dict[str, tuple[float, int]] = {}
-        for _, meanings in self._phrases.find(list(map(stem, split_words(text)))):
+        for _, meanings in self._phrases.find(list(map(stem, self._prose.words(text)))):
             weight, word = max(meanings)
             found[word] = (weight, found.get(word, (0, 0))[1] + 1)
         return found | {p: (w, n) for p, w in self._unspaced.items() if (n := text.count(p))}

@@ -170,10 +170,13 @@ def _kinship(one: Field, other: Field) -> int:
 
 def find_scopes(reading: Reading, name: str) -> list[SearchScope]:
     wanted = set(meanings(name, reading.topic))
+    pairs = (zip(each.options, each.searches_in, strict=False) for each in reading.attributes)
+    named = {text for each in pairs for text, attribute in each if attribute in wanted}
     found = [
         scope
         for scope in scopes(reading)
-        if not wanted.isdisjoint(meanings(scope.option.text, reading.topic))
+        if scope.option.text in named
+        or not wanted.isdisjoint(meanings(scope.option.text, reading.topic))
     ]
     return sorted(found, key=lambda scope: stems(scope.option.text) != stems(name))
 

@@ -14,6 +14,7 @@ from crawler.catalog.crawl_locks import is_running
 from crawler.catalog.crawls import ACTIVE, UNFINISHED, Crawl
 from crawler.catalog.jobs import prepare_queue
 from crawler.catalog.model import Admission
+from crawler.catalog.readings import read_again
 from crawler.catalog.recrawl import known_sites
 from crawler.catalog.schema import now
 from crawler.catalog.sites import Site
@@ -113,6 +114,7 @@ def begin(
         crawls.update_crawl(
             connection, crawl_id, topic_text=topic_to_text(topic), settings=settings.shareable()
         )
+        read_again(connection, topic)
         restart(connection, crawl_id, queued=queued)
     return Begun(crawl_id, continued)
 

@@ -1,14 +1,19 @@
 """A site's forms: each is read once, cross-checked against the topic, and stored if it fits."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import islice
 
 from sqlalchemy import Connection
 
+from crawler.attributes.builder import is_plain_box
+from crawler.attributes.model import Reading
 from crawler.catalog import recrawl
 from crawler.catalog.finds import Find, add_find, fingerprints_found, form_ids_on
 from crawler.catalog.forms import store_form
 from crawler.catalog.likeness import asks_the_same
 from crawler.catalog.model import KeptForm, Sighting
+from crawler.catalog.passed_over import PassedOver, add_passed_over
 from crawler.catalog.recrawl import KnownPage
 from crawler.catalog.sites import Site
 from crawler.forms.model import Form
@@ -17,9 +22,11 @@ from crawler.net.messages import Reply
 from crawler.pages.page import Page
 from crawler.spiders.context import CrawlContext
 from crawler.spiders.site_fetcher import SiteFetcher
+from crawler.text import clip
 
 _CONCLUSIVE_STATUSES = frozenset({200, 301, 404, 410})
 _MOST_REMEMBERED = 50
+_MOST_PASSED_OVER = 10  # listed for one site: search forms, and as many others
 
 
 class SiteForms:
@@ -36,6 +43,8 @@ class SiteForms:
         self._counted: set[int] = set()
         self._unsaved: list[tuple[Sighting, int]] = []
         self._unchanged: list[tuple[str, int]] = []
+        self._passed: Counter[bool] = Counter()
+        self._unlisted: list[tuple[str, PassedOver]] = []
 
     @property
     def fingerprints(self) -> list[str]:
@@ -52,6 +61,9 @@ class SiteForms:
             new = [form for form in new if not (form.searchable and self._was_met(form))]
         self._searches += (form for form in new if form.searchable)
         del self._searches[_MOST_REMEMBERED:]
+        for form in new:
+            if not form.searchable and any(field.asks for field in form.fields):
+                self._pass_over(form, "it is not a search form")
         return new
 
     def _was_met(self, form: Form) -> bool:
@@ -65,10 +77,13 @@ class SiteForms:
     ) -> bool:
         """Keep a searchable form if it is relevant."""
         if self._crawl.learning.is_rejected(form):
+            self._pass_over(form, "the operator took it, or its twin, out of the topic")
             return False
         builder = self._crawl.learning.attributes
         reading = builder.read(form, page)
-        if not (reason := builder.reason_to_keep(reading, on_topic)):
+        reason = builder.reason_to_keep(reading, on_topic) or self._as_seeds_box(reading)
+        if not reason:
+            self._pass_over(form, builder.reason_to_leave(reading, on_topic))
             return False
         sighting = Sighting(
             reading=reading,
@@ -86,6 +101,25 @@ class SiteForms:
         )
         self._unsaved.append((sighting, self._crawl.pages))
         return True
+
+    def _as_seeds_box(self, reading: Reading) -> str | None:
+        """The user's word that a site is on topic counts for its first search box."""
+        site, topic = self._site, self._crawl.topic
+        first = not (site.forms or self._unsaved or self._unchanged)
+        if site.origin == "seed" and first and is_plain_box(reading):
+            return (
+                "it is the search box of a site that was named as a seed,"
+                f" though its pages say little about {topic.name}"
+            )
+        return None
+
+    def _pass_over(self, form: Form, reason: str) -> None:
+        self._passed[form.searchable] += 1
+        if self._passed[form.searchable] <= _MOST_PASSED_OVER:
+            asked = (field.label or field.name or field.type for field in form.fields if field.asks)
+            fields = [clip(text, 40) for text in islice(asked, 5)]
+            passed = PassedOver(form.page_url, fields, form.searchable, reason)
+            self._unlisted.append((form.fingerprint, passed))
 
     def confirm(self, known: KnownPage) -> None:
         """The page has not changed since its forms were stored."""
@@ -108,7 +142,8 @@ class SiteForms:
         uncounted = {find.form_id for find in finds.values()} - self._counted
         self._counted |= uncounted
         self._site.forms += len(uncounted)
-        self._unsaved, self._unchanged = [], []
+        add_passed_over(connection, self._site.id, self._unlisted)
+        self._unsaved, self._unchanged, self._unlisted = [], [], []
         return kept
 
     def mark_missing(self, connection: Connection, rechecked: Mapping[str, int | None]) -> None:

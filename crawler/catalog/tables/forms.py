@@ -63,6 +63,26 @@ form_details = sa.Table(
     sa.Column("trail", sa.JSON, nullable=False),
     sa.Column("noindex", sa.Boolean, nullable=False),
     sa.Column("reading", sa.JSON, nullable=False),
+    sa.Column("other_readings", sa.JSON(none_as_null=True)),  # by topic, without the form
+)
+
+# Each topic's file, as it was when its forms were last read.
+read_topics = sa.Table(
+    "read_topics",
+    metadata,
+    sa.Column("name", Text, primary_key=True),
+    sa.Column("text", Text, nullable=False),
+)
+
+passed_over = sa.Table(
+    "passed_over",
+    metadata,
+    sa.Column("site_id", sa.ForeignKey("crawl_sites.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("fingerprint", Text, primary_key=True),
+    sa.Column("page_url", Text, nullable=False),
+    sa.Column("fields", sa.JSON, nullable=False),
+    sa.Column("searchable", sa.Boolean, nullable=False),
+    sa.Column("reason", Text, nullable=False),
 )
 
 form_topics = sa.Table(

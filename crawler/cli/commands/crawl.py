@@ -87,7 +87,7 @@ def status(
     as_json: Json = False,
 ) -> None:
     """Show how crawls stand, and each site's score with its reasons."""
-    from crawler.cli.crawl_view import show_crawls, show_sites, show_summary
+    from crawler.cli.crawl_view import show_crawls, show_not_kept, show_sites, show_summary
     from crawler.operations.crawl_status import crawl_status, crawl_statuses, site_statuses
 
     named = [] if crawl is None else [crawl_status(catalog, crawl)]
@@ -106,6 +106,7 @@ def status(
         show()
         if sites[0]:
             show_sites(sites[0])
+            show_not_kept(sites[0], searches_only=site is None)
         elif site:
             say(f"Crawl {listed[0].id} has no record of {site}.")
 

@@ -1,0 +1,1 @@
+"""Words of other languages: where they end, and what they are in English."""

@@ -1,0 +1,97 @@
+"""The table in `models/glossary/`, which `models/build_glossary.py` writes.
+
+`words.bin` has a row for each word, sorted by its hash, and `meanings.bin` the English words that
+the rows point to. Both are mapped into memory, so a process reads only the rows that it asks for.
+"""
+
+import mmap
+import struct
+import unicodedata
+from bisect import bisect_left
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache
+from hashlib import blake2b
+
+from crawler.resources import MODELS, word_lists
+
+FOLDER = MODELS / "glossary"
+HASH_BYTES = 5
+ROW = struct.Struct(f"<{HASH_BYTES}sBI")  # hash, origin and frequency, first meaning and count
+MEANING = struct.Struct("<HB")  # a line of `english.txt`, and its strength in hundredths
+
+# Turkish İ leaves its dot behind, Romanian has two spellings of ș and ț, Arabic's vowels are
+# optional, and so are the dots on Russian ё.
+_ALIKE = {0x307: None, 0x640: None, 0x15F: 0x219, 0x163: 0x21B, 0x451: 0x435}
+_ALIKE |= dict.fromkeys(range(0x64B, 0x653))
+
+
+class Origin(IntEnum):
+    ENGLISH = 0
+    SHARED = 1  # about as common in another language: `album`, `editor`
+    FOREIGN = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Lexeme:
+    origin: Origin
+    zipf: float  # the logarithm of its uses in a billion words
+    english: tuple[tuple[str, float], ...]  # the closest first, with strengths up to 1
+    is_corrected: bool = False  # by `seeds/words/glossary.toml`
+
+
+def spelling(word: str) -> str:
+    """Accents stay: Hungarian `év` is a year, and Turkish `ev` a house."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word).casefold().translate(_ALIKE)
+
+
+def hashed(spelled: str) -> bytes:
+    return blake2b(spelled.encode(errors="replace"), digest_size=HASH_BYTES).digest()
+
+
+@lru_cache(maxsize=1 << 15)
+def find_word(spelled: str) -> Lexeme | None:
+    word = _stored(spelled)
+    if english := _corrections().get(spelled):
+        origin, zipf = (word.origin, word.zipf) if word else (Origin.FOREIGN, 3.0)
+        return Lexeme(origin, zipf, ((english, 1.0),), is_corrected=True)
+    return word
+
+
+def is_corrected(spelled: str) -> bool:
+    return spelled in _corrections()
+
+
+@cache
+def _corrections() -> dict[str, str]:
+    listed = word_lists("glossary").items()
+    return {spelling(word): english for english, words in listed for word in words.split()}
+
+
+def _stored(spelled: str) -> Lexeme | None:
+    rows, key, size = _mapped("words.bin"), hashed(spelled), ROW.size
+    count = len(rows) // size
+    # Hashes are spread evenly, so the row is near its share of the table.
+    near = int.from_bytes(key) * count >> 8 * HASH_BYTES
+    low, high = max(0, near - 4000), min(count - 1, near + 4000)
+    at = bisect_left(range(count), key, low, high, key=lambda n: rows[n * size : n * size + size])
+    found, traits, place = ROW.unpack_from(rows, at * size)
+    if found != key:
+        return None
+    start, number = (each * MEANING.size for each in divmod(place, 16))
+    meanings = MEANING.iter_unpack(_mapped("meanings.bin")[start : start + number])
+    english = tuple((_english()[line], strength / 100) for line, strength in meanings)
+    return Lexeme(Origin(traits >> 6), (traits & 63) / 8, english)
+
+
+@cache
+def _mapped(name: str) -> mmap.mmap:
+    with (FOLDER / name).open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+@cache
+def _english() -> list[str]:
+    return (FOLDER / "english.txt").read_text("utf-8").split()
