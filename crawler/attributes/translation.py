@@ -32,7 +32,7 @@ _PARTICLE = re.compile("[\u3041-\u3096]{1,2}")
 
 
 @dataclass(frozen=True)
-class _Token:
+class _Glossed:
     """One word of a text, or one half of a compound."""
 
     written: str
@@ -80,10 +80,10 @@ class Translator:
             w for at, each in enumerate(tokens) for w in chosen.get(at, _rest(each, chosen))
         )
 
-    def _is_sure(self, token: _Token) -> bool:
+    def _is_sure(self, token: _Glossed) -> bool:
         return not token.slight and any(c.score >= 0.8 for c in self._choices([token]))
 
-    def _choices(self, tokens: Sequence[_Token]) -> Iterator[_Candidate]:
+    def _choices(self, tokens: Sequence[_Glossed]) -> Iterator[_Candidate]:
         best: dict[str, tuple[float, str, int]] = {}
         for at, token in enumerate(tokens):
             for key, (strength, word) in token.english.items():
@@ -112,7 +112,7 @@ def possible(text: str) -> set[str]:
     return {key for word in words for token in _tokens(word) for key in token.english}
 
 
-def _may_say(phrase: Phrase, words: Sequence[str], tokens: Sequence[_Token]) -> bool:
+def _may_say(phrase: Phrase, words: Sequence[str], tokens: Sequence[_Glossed]) -> bool:
     """Opposites lie close together, so `from` or `exclude` is never a second guess."""
     return all(
         word == token.written
@@ -122,11 +122,11 @@ def _may_say(phrase: Phrase, words: Sequence[str], tokens: Sequence[_Token]) -> 
     )
 
 
-def _is_name(token: _Token) -> bool:
+def _is_name(token: _Glossed) -> bool:
     return token.english.get("name", (0,))[0] > 0.7
 
 
-def _rest(token: _Token, chosen: Mapping[int, object]) -> tuple[str, ...]:
+def _rest(token: _Glossed, chosen: Mapping[int, object]) -> tuple[str, ...]:
     if stem(token.written) in _MODIFIERS or stem(token.written) in FILLER:
         return (token.written,)
     if token.slight:
@@ -137,7 +137,7 @@ def _rest(token: _Token, chosen: Mapping[int, object]) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1 << 13)
-def _tokens(spelled: str) -> list[_Token]:
+def _tokens(spelled: str) -> list[_Glossed]:
     if UNSPACED.match(spelled) and len(spelled) > 3 and is_corrected(spelled[:2]):
         return [*_tokens(spelled[:2]), *_tokens(spelled[2:])]  # 最高価格, the highest price
     parts = parts_of(spelled)
@@ -146,7 +146,7 @@ def _tokens(spelled: str) -> list[_Token]:
     return [_token(*part) for part in parts]
 
 
-def _token(spelled: str, word: Lexeme) -> _Token:
+def _token(spelled: str, word: Lexeme) -> _Glossed:
     written = fold(spelled)
     english = {stem(each): (strength, each) for each, strength in reversed(word.english)}
     closest = word.english[0][0] if word.english else written
@@ -154,7 +154,7 @@ def _token(spelled: str, word: Lexeme) -> _Token:
     slight |= bool(_PARTICLE.fullmatch(spelled))
     listed = closest if word.is_corrected and not slight else written
     english[stem(listed)] = (_LISTED, listed)
-    return _Token(written, closest, english, slight, word.is_corrected)
+    return _Glossed(written, closest, english, slight, word.is_corrected)
 
 
 class ProseTranslator:

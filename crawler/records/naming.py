@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from crawler.attributes.lexicon import lexicon_of
+from crawler.attributes.meaning import meant_in
 from crawler.attributes.model import Attribute
 from crawler.attributes.topics import ANY, Topic
+from crawler.language.english import is_foreign, literally
 from crawler.net.urls import resolve
 from crawler.records.field_words import COMMON, COMMON_LABELS, phrases, plain_label
 from crawler.records.model import RecordField
@@ -49,7 +51,11 @@ class FieldContext:
     def attribute_named(self, label: str) -> str | None:
         """The attribute of the topic or the form that a label means."""
         lexicon = lexicon_of(self.topic or ANY)
-        meant = [name for name in lexicon.firmly_meant(label) if name not in _NOT_FIELDS]
+        meant = [
+            name for name in lexicon.firmly_meant(plain_label(label)) if name not in _NOT_FIELDS
+        ]
+        if not meant and is_foreign([label]) and (name := meant_in(label[:80], lexicon)):
+            meant = [name] if name not in _NOT_FIELDS else []
         asked_for = {each.name for each in self.attributes}
         return next((name for name in meant if name in lexicon.own or name in asked_for), None)
 
@@ -88,7 +94,7 @@ def _named(
 ) -> tuple[str, dict[int, RecordField]]:
     words = plain_label(label)
     own_name = re.sub(r"\W+", "_", _HUMP.sub("_", label).lower().replace("(s)", "")).strip("_")
-    name = COMMON_LABELS.get(words) or context.attribute_named(words) or own_name
+    name = COMMON_LABELS.get(words) or context.attribute_named(label) or _common(label) or own_name
     is_free = not any(name in taken[at] for at in texts)
     if name in COMMON and is_free and (values := common_values(name, texts, context)):
         return name, values
@@ -97,6 +103,13 @@ def _named(
     if name in COMMON or not 0 < len(name) <= _LONGEST_NAME:
         return name, {}
     return name, typed_values(texts, context.locale)
+
+
+def _common(label: str) -> str | None:
+    """The common name that a label in another language means. A wrong one would mislead."""
+    if len(label) <= _LONGEST_NAME and is_foreign([label]):
+        return COMMON_LABELS.get(literally(label))
+    return None
 
 
 def common_values(

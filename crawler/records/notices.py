@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from crawler.attributes.words import fold
 from crawler.records.outline import Outline, Span, Stretch
+from crawler.records.translation import says_none_found
 from crawler.records.words import ERROR, SAYS_EMPTY, SAYS_ERROR
 
 _LONGEST_NOTICE = 400
@@ -26,7 +27,7 @@ def read_notices(outline: Outline, parts: Sequence[Span] | None = None) -> Notic
         said = fold(text)
         for typed in outline.typed:  # a search for "fatal error" has not failed
             said = said.replace(typed, "x") if len(typed) > 3 else said
-        if says_empty(said):
+        if says_empty(said) or (outline.is_foreign and says_none_found(text)):
             empty = True
         elif _says_error(said) and not _is_link(outline, line):
             errors.insert(0, text)

@@ -16,6 +16,7 @@ from typing import NamedTuple, Protocol
 from lxml import etree
 
 from crawler.attributes.words import fold, split_words, stem
+from crawler.language.english import is_foreign
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze
 from crawler.records.nodes import EMPHASIS, PageNode, Region, Style, region_named, style_of
@@ -136,6 +137,12 @@ class Outline:
             url = self.page.resolve(reference) if reference else None
             self._addresses[href] = url and url + (mark + fragment if fragment else "")
         return self._addresses[href]
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether the page is mostly not in English, by a sample of its words."""
+        said = [text for text in self.said if text]
+        return is_foreign(text[:60] for text in said[:: len(said) // 12 + 1])
 
     @cached_property
     def terms(self) -> list[str]:

@@ -16,6 +16,7 @@ from crawler.pages.text import Element, visible_text
 from crawler.records.blocks import Group
 from crawler.records.nodes import PageNode
 from crawler.records.outline import Stretch
+from crawler.records.translation import direction_of
 from crawler.records.words import (
     ARROWS,
     BESIDE,
@@ -54,6 +55,9 @@ class Sign(IntEnum):
     WORD = 7
     DECLARED = 8  # `<link rel=next>`
     DECLARED_LINK = 9
+
+
+_TRANSLATED = {"next": Sign.WORD, "previous": Sign.BACK}
 
 
 @dataclass(frozen=True)
@@ -128,6 +132,8 @@ class Pager:
             and _is_ordinary(text)
             and _is_ordinary(self._outline.text(node) if node.children else text)
         ):
+            if self._outline.is_foreign and direction_of(text):
+                return True
             return not _NEXT_MARKS.isdisjoint(node.style.marks | node.parent.style.marks)
         return True
 
@@ -150,6 +156,8 @@ class Pager:
         if element.tag == "input":
             text = element.get("value", "")
         sign = sign_of(element, text)
+        if sign is None and self._outline.is_foreign:
+            sign = _TRANSLATED.get(direction_of(text))
         if sign is None and not is_hidden and (number := _NUMBER.fullmatch(text)):
             first, last = int(number[1]), int(number[2] or number[1])
             numbered = _Numbered(element, first, last, at, node.end if node else at)

@@ -9,6 +9,7 @@ from crawler.attributes.words import fold
 from crawler.records.blocks import Group
 from crawler.records.model import Total, TotalKind
 from crawler.records.outline import Outline, Span, Stretch
+from crawler.records.translation import with_counting_words
 from crawler.records.words import either, words_of
 
 _HITS, _THINGS, _FOUND, _OF, _TO, _ABOUT, _AT_LEAST, _EXACTLY, _OTHERS, _PAGE = (
@@ -113,9 +114,12 @@ def _lines(outline: Outline, group: Group) -> Iterator[tuple[Stretch, bool]]:
 
 def _claim(outline: Outline, line: Span, shown: int) -> _Claim | None:
     written = outline.text(line)
-    if len(written) > _LONGEST_LINE or not _may_claim(written):
+    if len(written) > _LONGEST_LINE:
         return None
-    text = fold(written)
+    if _may_claim(written):
+        text = fold(written)
+    elif not (outline.is_foreign and _may_claim(text := fold(with_counting_words(written)))):
+        return None
     for typed in outline.typed:
         text = (
             re.sub(rf"(?<!\w){re.escape(typed)}(?!\w)", "x", text) if not typed.isdigit() else text
