@@ -12,6 +12,7 @@ from crawler.records.outline import Outline
 from crawler.records.ranker import Features, score
 
 _KNOWN = 1.5  # added to the score of a list that is where the form's records were before
+_LONGER = 1.0  # added for each factor of e in a list's linked blocks
 _AMPLE = 4  # blocks
 _FULL = 100  # letters
 _CLOSE = 0.4  # of the heaviest list's weight
@@ -48,7 +49,7 @@ def _best_of(groups: list[Group], known: set[PageNode]) -> ListCandidate | None:
             for each in zip(groups, describe_lists(groups), strict=True)
             if could_be_results(each[1])
         ),
-        key=lambda each: -score("list", each[1]) - _KNOWN * all(b.head in known for b in each[0]),
+        key=lambda each: -_merit(*each, known),
     )
     fallback = None
     for group, features in ranked:
@@ -65,6 +66,13 @@ def _best_of(groups: list[Group], known: set[PageNode]) -> ListCandidate | None:
                 return found
             fallback = found
     return fallback
+
+
+def _merit(group: Group, features: Features, known: set[PageNode]) -> float:
+    """To lose records is worse than to read a few too many, so a close race goes to the longer."""
+    is_known = all(block.head in known for block in group)
+    length = features["blocks"] * features["linked"]
+    return score("list", features) + _KNOWN * is_known + _LONGER * length
 
 
 def could_be_results(features: Features) -> bool:
