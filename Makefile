@@ -31,7 +31,7 @@ docs: install
 # Needs uv.
 pins:
 	$(PIN) pyproject.toml -o requirements/main.txt
-	$(PIN) pyproject.toml --extra browser --group dev -c requirements/main.txt -o requirements/dev.txt
+	$(PIN) pyproject.toml --all-extras --group dev -c requirements/main.txt -o requirements/dev.txt
 	$(PIN) pyproject.toml --group bench -c requirements/dev.txt -o requirements/bench.txt
 	$(PIN) --group servers -o requirements/servers.txt
 

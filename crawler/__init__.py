@@ -1,9 +1,26 @@
-"""Formscout: find a topic's search forms, catalog them and make them callable.
+"""Formscout: find a topic's search forms, catalog them, call them and harvest their records.
 
 The names in `__all__` are the public API. Every module under this package is private.
 """
 
-from crawler.api import crawl, read_forms, search
+from importlib import import_module
+
+from crawler import api
+from crawler.api import crawl, harvest, query, read_forms, search, surface
 from crawler.errors import FormscoutError, InputError
 
-__all__ = ["FormscoutError", "InputError", "crawl", "read_forms", "search"]
+# The package of that name would take the function's place when it is first imported.
+import_module("crawler.records")
+globals()["records"] = api.records
+
+__all__ = [
+    "FormscoutError",
+    "InputError",
+    "crawl",
+    "harvest",
+    "query",
+    "read_forms",
+    "records",
+    "search",
+    "surface",
+]

@@ -3,7 +3,8 @@
 Imports are late, because every command imports this module.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from crawler.errors import FormscoutError
 from crawler.settings import Settings
 
 Row = dict[str, Any]
+_Criteria = Mapping[str, object] | str
 
 
 def read_forms(
@@ -102,3 +104,113 @@ def search(
             yield from map(form_row, iter_forms(catalog, Query(words, topic, wanted, site)))
 
     return rows()
+
+
+def query(
+    criteria: _Criteria,
+    *,
+    form: int | None = None,
+    topic: str | None = None,
+    url: str | None = None,
+    strict: bool = False,
+    **settings: Any,
+) -> Row:
+    """Ask one form, a topic's forms, or the best form at a URL, which needs no catalog.
+
+    It gives `records`, and `sources`: a report on each, which says whether it is `complete`.
+    """
+    from crawler.catalog.store import open_catalog
+    from crawler.exports.answers import answer_row
+    from crawler.operations.query import query_form
+    from crawler.operations.query_topic import query_topic
+    from crawler.operations.query_url import choose_form, query_reading
+    from crawler.querying.model import collect
+
+    if [form is not None, bool(topic), bool(url)].count(True) != 1:
+        raise TypeError("query() takes one of form=, topic= and url=.")
+    wanted, loaded = _as_lists(criteria), Settings.load(**settings)
+    if url:
+        return answer_row(collect(query_reading(choose_form(url, wanted, loaded), wanted, loaded)))
+    with open_catalog(loaded.db) as catalog:
+        if form is not None:
+            return answer_row(collect(query_form(catalog, form, wanted, loaded)))
+        return answer_row(collect(query_topic(catalog, topic or "", wanted, loaded, strict=strict)))
+
+
+def surface(
+    form: int, criteria: _Criteria | None = None, *, max_requests: int = 500, **settings: Any
+) -> Row:
+    """List the records behind a form, and store none. It answers as `query` does."""
+    from crawler.catalog.store import open_catalog
+    from crawler.exports.answers import answer_row
+    from crawler.operations.query import SurfacingSummary, surface_form
+    from crawler.querying.model import collect
+
+    loaded = Settings.load(**settings)
+    with open_catalog(loaded.db) as catalog:
+        events = surface_form(catalog, form, _as_lists(criteria), loaded, max_requests)
+        return answer_row(
+            collect(each.report if isinstance(each, SurfacingSummary) else each for each in events)
+        )
+
+
+def harvest(
+    criteria: _Criteria | None = None,
+    *,
+    form: int | None = None,
+    topic: str | None = None,
+    details: bool = False,
+    max_requests: int = 10_000,
+    strict: bool = False,
+    **settings: Any,
+) -> list[Row]:
+    """Store the records of a form, or of a topic's forms, and give a report on each source.
+
+    Calling it again goes on with an unfinished harvest, or else refreshes the records.
+    """
+    from crawler.catalog.store import open_catalog
+    from crawler.exports.harvests import harvest_row
+    from crawler.operations.harvest import HarvestSpec, harvest_now, plan_harvest
+
+    spec = HarvestSpec(form, topic, _as_lists(criteria), details, max_requests, strict)
+    loaded = Settings.load(**settings)
+    with open_catalog(loaded.db) as catalog:
+        plan = plan_harvest(catalog, spec, loaded)
+        return list(map(harvest_row, harvest_now(catalog, plan, loaded)))
+
+
+def records(
+    words: str = "",
+    filters: _Criteria | None = None,
+    *,
+    form: int | None = None,
+    topic: str | None = None,
+    since: str | datetime | None = None,
+    gone: bool = False,
+    sort: str = "",
+    db: str | Path | None = None,
+) -> Iterator[Row]:
+    """The stored records that match, as `records export` gives them, read as they are asked for."""
+    from crawler.catalog.record_filters import RecordQuery
+    from crawler.catalog.store import open_catalog
+    from crawler.exports.harvests import stored_row
+    from crawler.operations.records import checked_query, iter_records, read_since
+
+    wanted = RecordQuery(words, _as_lists(filters), form, topic, read_since(since), gone, sort)
+    with open_catalog(Settings.load(db=db).db) as catalog:
+        wanted = checked_query(catalog, wanted)
+
+    def rows() -> Iterator[Row]:
+        with catalog:
+            yield from map(stored_row, iter_records(catalog, wanted))
+
+    return rows()
+
+
+def _as_lists(criteria: _Criteria | None) -> dict[str, list[str]]:
+    """A number or a date will do for a value, and a text alone is keywords."""
+    given = {"keywords": criteria} if isinstance(criteria, str) else criteria or {}
+    return {
+        name: list(map(str, value)) if isinstance(value, list | tuple) else [str(value)]
+        for name, value in given.items()
+    }

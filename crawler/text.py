@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 # What would let a page's text steer a terminal or reorder a line, or cannot be encoded.
 CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -26,6 +26,10 @@ def json_line(row: object, *, ascii_only: bool = False) -> str:
     line = json.dumps(row, ensure_ascii=ascii_only)
     line = line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
     return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
+
+
+def encoded(pieces: Iterable[str | bytes]) -> Iterator[bytes]:
+    return (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
 
 
 def plural(number: int, noun: str, nouns: str = "") -> str:

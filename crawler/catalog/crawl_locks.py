@@ -1,4 +1,4 @@
-"""Tells a crawl that a live process is running from one whose process was killed.
+"""Tells a crawl or a harvest that a live process is running from one whose process was killed.
 
 The operating system, or PostgreSQL, drops a lock the moment that its holder dies, so the same
 command can go on at once, with no heartbeat to wait out.
@@ -6,6 +6,7 @@ command can go on at once, with no heartbeat to wait out.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import IntEnum
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,16 +15,27 @@ from sqlalchemy import Connection, text
 from crawler.catalog.failures import CatalogError
 from crawler.catalog.store import Catalog
 
-_CRAWLS = 0x46534354  # sets our advisory locks apart from other programs'
 _PATIENCE = 2.0  # `is_running` holds a file's lock for an instant
 
 
+class Held(IntEnum):
+    """What an ID names. The values set our advisory locks apart from other programs'."""
+
+    CRAWL = 0x46534354
+    FORM = 0x4653464D  # while it is harvested
+
+
+class HeldError(CatalogError):
+    """Another process has the lock."""
+
+
 @contextmanager
-def running(catalog: Catalog, crawl_id: int) -> Iterator[None]:
-    """Hold the crawl for this process."""
-    busy = CatalogError(f"Crawl {crawl_id} is running in another process.")
+def running(catalog: Catalog, held_id: int, kind: Held = Held.CRAWL) -> Iterator[None]:
+    """Hold the crawl, or the form, for this process."""
+    doing = "is running in" if kind is Held.CRAWL else "is being harvested by"
+    busy = HeldError(f"{kind.name.title()} {held_id} {doing} another process.")
     if catalog.engine.dialect.name == "sqlite":
-        lock = _file_lock(catalog, crawl_id)
+        lock = _file_lock(catalog, held_id, kind)
         try:
             lock.acquire(timeout=_PATIENCE)
         except Timeout:
@@ -37,16 +49,18 @@ def running(catalog: Catalog, crawl_id: int) -> Iterator[None]:
             Path(lock.lock_file).unlink(missing_ok=True)
         return
     with catalog.writing() as connection:  # a transaction that writes nothing holds back no vacuum
-        taking = text(f"SELECT pg_try_advisory_xact_lock({_CRAWLS}, {crawl_id:d})")
+        taking = text(f"SELECT pg_try_advisory_xact_lock({kind:d}, {held_id:d})")
         if not connection.scalar(taking):
             raise busy
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
         yield
 
 
-def is_running(catalog: Catalog, connection: Connection, crawl_id: int) -> bool:
+def is_running(
+    catalog: Catalog, connection: Connection, held_id: int, kind: Held = Held.CRAWL
+) -> bool:
     if connection.dialect.name == "sqlite":
-        lock = _file_lock(catalog, crawl_id)
+        lock = _file_lock(catalog, held_id, kind)
         try:
             if Path(lock.lock_file).exists():
                 with lock.acquire(blocking=False):
@@ -57,7 +71,7 @@ def is_running(catalog: Catalog, connection: Connection, crawl_id: int) -> bool:
     held = text(
         "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = database"
         " WHERE locktype = 'advisory' AND datname = current_database()"
-        f" AND classid = {_CRAWLS} AND objid = {crawl_id:d}"
+        f" AND classid = {kind:d} AND objid = {held_id:d}"
     )
     return bool(connection.scalar(held))
 
@@ -72,6 +86,6 @@ def check_held(catalog: Catalog, crawl_id: int) -> None:
                 )
 
 
-def _file_lock(catalog: Catalog, crawl_id: int) -> FileLock:
+def _file_lock(catalog: Catalog, held_id: int, kind: Held) -> FileLock:
     database = Path(str(catalog.engine.url.database)).resolve()
-    return FileLock(f"{database}-crawl{crawl_id}.lock", thread_local=False)
+    return FileLock(f"{database}-{kind.name.lower()}{held_id}.lock", thread_local=False)

@@ -1,6 +1,6 @@
 """The full-text index: FTS5 on SQLite, a tsvector on PostgreSQL."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -88,6 +88,31 @@ def write_document(
 
 def forget_document(connection: sa.Connection, row_id: int, index: str = WORDS_TABLE) -> None:
     connection.execute(sa.text(f"DELETE FROM {index} WHERE rowid = :id"), {"id": row_id})
+
+
+def write_words(connection: sa.Connection, terms: Mapping[int, Sequence[str]], index: str) -> None:
+    """Add many documents, by ID, to an index that holds nothing but their terms."""
+    words = _DIALECTS[connection.dialect.name].words
+    if rows := [{"id": row_id, "words": " ".join(own)} for row_id, own in terms.items()]:
+        adding = sa.text(f"INSERT INTO {index} (rowid, words) VALUES (:id, {words})")
+        connection.execute(adding, rows)
+
+
+def forget_documents(
+    connection: sa.Connection, row_ids: Sequence[int] | sa.Select[int], index: str
+) -> None:
+    table = sa.table(index, sa.column("rowid"))
+    connection.execute(table.delete().where(table.c.rowid.in_(row_ids)))
+
+
+def index_matches(
+    connection: sa.Connection, condition: Condition, index: str
+) -> tuple[sa.TableClause, sa.TextClause]:
+    """The index as a table to join by `rowid`, and the clause that keeps its matches."""
+    dialect = _DIALECTS[connection.dialect.name]
+    clause = sa.text(dialect.matches.format(index=index))
+    table = sa.table(index, sa.column("rowid"))
+    return table, clause.bindparams(condition=_spell(condition, dialect))
 
 
 def find_matches(

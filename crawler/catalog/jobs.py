@@ -58,14 +58,35 @@ def running_jobs(connection: Connection, job_ids: list[int]) -> set[int]:
     return set(connection.scalars(query, {"ids": job_ids}))
 
 
-def reap(connection: Connection, crawl_id: int) -> None:
-    """Drop the jobs of workers that have gone silent, and let sites without a job wait again."""
+def queue_harvests(connection: Connection) -> bool:
+    """Give a job to each harvest that waits for workers and has none. False if none waits."""
+    active = "FROM harvests WHERE runner = 'workers' AND state IN ('waiting', 'running')"
+    if not connection.scalar(text(f"SELECT EXISTS (SELECT {active})")):
+        return False
+    lock(connection, "harvest jobs")
+    _drop_stalled(connection)
+    has_job = "SELECT FROM procrastinate_jobs WHERE args->>'harvest_id' = harvests.id::text"
+    site = (
+        "SELECT site FROM forms JOIN harvest_scopes s ON s.form_id = forms.id WHERE s.id = scope_id"
+    )
+    lacking = f"SELECT id, ({site}) {active} AND NOT EXISTS ({has_job}) ORDER BY id"
+    for harvest_id, its_site in connection.execute(text(lacking)).all():
+        add_job(connection, "harvest", its_site, harvest_id=harvest_id)
+    return True
+
+
+def _drop_stalled(connection: Connection) -> None:
     alive = (
         "SELECT FROM procrastinate_workers AS worker WHERE worker.id = worker_id"
         f" AND last_heartbeat > now() - interval '{STALLED_SECONDS} seconds'"
     )
     stalled = f"DELETE FROM procrastinate_jobs WHERE status = 'doing' AND NOT EXISTS ({alive})"
     connection.execute(text(stalled))
+
+
+def reap(connection: Connection, crawl_id: int) -> None:
+    """Drop the jobs of workers that have gone silent, and let sites without a job wait again."""
+    _drop_stalled(connection)
     taken = f"SELECT FROM procrastinate_jobs WHERE {_OF_CRAWL} AND args->>'site_id' = site.id::text"
     orphans = (
         "UPDATE crawl_sites AS site SET state = 'waiting'"

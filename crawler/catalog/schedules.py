@@ -28,6 +28,7 @@ class Schedule:
     last_crawl_id: int | None
     note: str  # why no crawl started when it was last due
     paused: bool
+    harvest: dict[str, Any] | None  # the members of a `HarvestSpec`; None for a crawl
     last_state: State | None  # of its last crawl
 
 

@@ -20,7 +20,7 @@ from rich.table import Table
 from rich.text import Text
 
 from crawler.errors import FetchError, FormscoutError, InputError
-from crawler.text import CONTROLS, json_line
+from crawler.text import CONTROLS, encoded, json_line
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -92,10 +92,10 @@ def for_each(sources: Iterable[str], work: Callable[[str], None]) -> None:
     raise typer.Exit(code)
 
 
-def print_export(pieces: Iterable[str]) -> None:
+def print_export(pieces: Iterable[str | bytes]) -> None:
     try:
-        with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as stream:
-            stream.writelines(pieces)
+        with open(sys.stdout.fileno(), "wb", closefd=False) as stream:
+            stream.writelines(encoded(pieces))
     except BrokenPipeError:
         raise  # the reader has had enough, and Typer ends quietly
     except OSError as error:

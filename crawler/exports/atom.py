@@ -8,8 +8,11 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from crawler.catalog.model import Change
+from crawler.catalog.record_history import RecordChange
 from crawler.exports.rows import describe_change
+from crawler.net.urls import resolve
 from crawler.rows import timestamp
+from crawler.text import clip
 
 MEDIA_TYPE = "application/atom+xml"
 
@@ -35,7 +38,11 @@ class AtomEntry:
 
 
 def atom_feed(
-    changes: Sequence[Change], feed_url: str, forms_url: str, topic: str | None = None
+    changes: Sequence[Change],
+    feed_url: str,
+    forms_url: str,
+    topic: str | None = None,
+    of_records: Sequence[RecordChange] = (),
 ) -> bytes:
     """Each entry links to `forms_url` followed by its form's ID. Both URLs are absolute."""
     entries = [
@@ -50,7 +57,24 @@ def atom_feed(
         )
         for change in changes
     ]
-    return write_feed(feed_url, feed_url, f"changes to {topic or 'all'} forms", entries, _NEVER)
+    entries += [_record_entry(change, forms_url) for change in of_records]
+    entries.sort(key=lambda entry: entry.at, reverse=True)
+    title = f"changes to {topic or 'all'} forms{' and records' * bool(of_records)}"
+    return write_feed(feed_url, feed_url, title, entries, _NEVER)
+
+
+def _record_entry(change: RecordChange, forms_url: str) -> AtomEntry:
+    record, source = change.record, f"{forms_url}{change.record.form}"
+    fields = (f"{name}: {field.text}" for name, field in record.fields.items() if name != "image")
+    return AtomEntry(
+        key=f"record {change.id}:{change.at}",
+        title=f"{change.kind.title()} at {record.site}: {clip(record.title, 200)}",
+        at=change.at,
+        url=record.url if record.url and resolve(record.url) else source,
+        related_url=source,
+        categories=["record", change.kind],
+        summary=clip(" · ".join(fields) or record.text, 1000),
+    )
 
 
 def write_feed(

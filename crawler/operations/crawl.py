@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from crawler.catalog import crawls
 from crawler.catalog.crawl_locks import running
@@ -54,12 +55,16 @@ def run_crawl(
 
 
 def run_worker(catalog: Catalog, settings: Settings, *, until_idle: bool) -> None:
-    """Work on queued crawls until stopped, or until none is left."""
+    """Work on queued crawls and harvests until stopped, or until none is left."""
     prepare_queue(catalog)
+    from crawler.operations.harvest import run_queued
     from crawler.spiders.engine import run_engine
     from crawler.spiders.worker import Worker
 
-    run_engine(lambda engine: Worker(catalog, settings, engine).work(until_idle=until_idle))
+    harvest = partial(run_queued, catalog, own=settings)
+    run_engine(
+        lambda engine: Worker(catalog, settings, engine, harvest).work(until_idle=until_idle)
+    )
 
 
 def launch(

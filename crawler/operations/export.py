@@ -14,6 +14,7 @@ from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.exports.formats import LeftOut, find_format
 from crawler.operations.catalog import iter_forms, result_paths
+from crawler.text import encoded
 
 
 class Export:
@@ -52,7 +53,7 @@ class Export:
             yield entry
 
 
-def save_export(catalog: Catalog, path: Path, pieces: Iterable[str]) -> None:
+def save_export(catalog: Catalog, path: Path, pieces: Iterable[str | bytes]) -> None:
     own = catalog.engine.url
     own_files = (Path(f"{own.database}{ending}").resolve() for ending in ("", "-wal", "-shm"))
     if own.drivername == "sqlite" and path.resolve() in own_files:
@@ -60,15 +61,15 @@ def save_export(catalog: Catalog, path: Path, pieces: Iterable[str]) -> None:
     save(path, pieces)
 
 
-def save(path: Path, pieces: Iterable[str]) -> None:
+def save(path: Path, pieces: Iterable[str | bytes]) -> None:
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the path of a file.")
         if not path.parent.is_dir():
             raise InputError(f"There is no folder {path.parent} to write {path.name} into.")
         if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-            with path.open("w", encoding="utf-8", newline="") as stream:
-                stream.writelines(pieces)
+            with path.open("wb") as stream:
+                stream.writelines(encoded(pieces))
         else:
             _replace(path.resolve(), pieces)
     except OSError as error:
@@ -84,13 +85,13 @@ def save_each(folder: Path, files: Iterable[tuple[str, str]]) -> None:
         save(folder / name, [text])
 
 
-def _replace(path: Path, pieces: Iterable[str]) -> None:
+def _replace(path: Path, pieces: Iterable[str | bytes]) -> None:
     draft = path.with_name(f".formscout-{uuid4().hex[:12]}.part")
     try:
-        with draft.open("x", encoding="utf-8", newline="") as file:
+        with draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
-            file.writelines(pieces)
+            file.writelines(encoded(pieces))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

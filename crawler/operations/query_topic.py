@@ -21,7 +21,7 @@ from crawler.forms.model import Form
 from crawler.operations.catalog import forms_by_topic, iter_forms
 from crawler.operations.query import query_form
 from crawler.querying.completeness import Cause, Completeness, stopped_by
-from crawler.querying.federation import Question, ask_all, merged
+from crawler.querying.federation import Question, ask_all, merged, passing_over
 from crawler.querying.fitting import CriteriaFit, fit, offers
 from crawler.querying.model import Events, SourceReport
 from crawler.querying.twins import find_twins, leaves_doubt, preference
@@ -212,26 +212,32 @@ def _why_not(
 
 
 def query_topic(
-    catalog: Catalog, topic: str, criteria: Criteria, settings: Settings, *, strict: bool = False
+    catalog: Catalog,
+    topic: str,
+    criteria: Criteria,
+    settings: Settings,
+    *,
+    strict: bool = False,
+    offset: int = 0,
 ) -> Events:
     """Records as they arrive, each once, and a report as each source ends.
 
     With `strict`, only the forms that can take every criterion are asked. A source's twin is
-    asked only if that source leaves doubt.
+    asked only if that source leaves doubt. The first `offset` records of each are passed over.
     """
     plan = partial(plan_topic, catalog, topic, criteria, settings, strict=strict)
 
     def answers() -> Events:
         asked, skipped = plan()
         wanting = set()
-        with closing(query_forms(catalog, asked, settings)) as events:
+        with closing(query_forms(catalog, asked, settings, offset)) as events:
             for event in events:
                 if isinstance(event, SourceReport) and leaves_doubt(event):
                     wanting.add(event.form)
                 yield event
         if twins := {report.form for report in skipped if report.twin_of in wanting}:
             asked, _ = plan(among=twins)
-            yield from query_forms(catalog, asked, settings)
+            yield from query_forms(catalog, asked, settings, offset)
         answered = {entry.id for entry, _ in asked}
         yield from (report for report in skipped if report.form not in answered)
 
@@ -240,15 +246,16 @@ def query_topic(
 
 
 def query_forms(
-    catalog: Catalog, asked: Sequence[tuple[Entry, CriteriaFit]], settings: Settings
+    catalog: Catalog,
+    asked: Sequence[tuple[Entry, CriteriaFit]],
+    settings: Settings,
+    offset: int = 0,
 ) -> Events:
+    def ask(entry: Entry, its: CriteriaFit) -> Events:
+        return passing_over(offset, query_form(catalog, entry.id, its.criteria, settings))
+
     questions = [
-        Question(
-            entry.id,
-            entry.site,
-            partial(query_form, catalog, entry.id, its.criteria, settings),
-            its.not_taken,
-        )
+        Question(entry.id, entry.site, partial(ask, entry, its), its.not_taken)
         for entry, its in asked
     ]
     return ask_all(questions, settings.concurrency)

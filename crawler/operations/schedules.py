@@ -52,6 +52,7 @@ class ScheduleRow(Row):
     note: str = Field(description="Why its latest turn started no crawl.")
     paused: bool
     last_state: crawls.State | None = Field(description="How its last crawl stands.")
+    harvest: dict[str, Any] | None = Field(None, description="What it harvests. Null for a crawl.")
 
 
 def add_schedule(
@@ -68,15 +69,24 @@ def add_schedule(
     Adding the same schedule again returns the first.
     """
     times = read_cron(cron, timezone)
+    check_queue(catalog, queued)
+    with catalog.writing() as connection:
+        values = _columns(connection, spec, times, base or Settings())
+        values |= {"queued": queued, "harvest": None}
+        return keep_schedule(connection, values, times.after(now()))
+
+
+def check_queue(catalog: Catalog, queued: bool) -> None:
     if queued and catalog.engine.name != "postgresql":
         raise InputError("Workers need a PostgreSQL catalog. Give one with --db, or drop --queue.")
-    with catalog.writing() as connection:
-        lock(connection, "schedules")
-        values = _columns(connection, spec, times, base or Settings()) | {"queued": queued}
-        for schedule in schedules.all_schedules(connection):
-            if all(getattr(schedule, name) == value for name, value in values.items()):
-                return schedule
-        return schedules.insert_schedule(connection, **values, next_run=times.after(now()))
+
+
+def keep_schedule(connection: Connection, values: dict[str, Any], next_run: datetime) -> Schedule:
+    lock(connection, "schedules")
+    for schedule in schedules.all_schedules(connection):
+        if all(getattr(schedule, name) == value for name, value in values.items()):
+            return schedule
+    return schedules.insert_schedule(connection, **values, next_run=next_run)
 
 
 def edit_schedule(
@@ -105,6 +115,8 @@ def set_paused(catalog: Catalog, schedule_id: int, paused: bool) -> Schedule:
 
 def spec_of(schedule: Schedule, server: Settings) -> CrawlSpec:
     """What it asks for, before the server's limits are laid over that."""
+    if schedule.harvest:
+        raise InputError("A harvest's schedule cannot be edited. Remove it, and add another.")
     settings = Settings.load(**asdict(server) | schedule.settings)
     text = schedule.topic_text
     topic = topic_from_text(text) if text else load_topic(schedule.topic)
@@ -114,7 +126,7 @@ def spec_of(schedule: Schedule, server: Settings) -> CrawlSpec:
 def _columns(
     connection: Connection, spec: CrawlSpec, times: Cron, base: Settings
 ) -> dict[str, Any]:
-    topic, usual = spec.topic, base.shareable()
+    topic = spec.topic
     seeded = spec.seeds or topic.seeds or can_discover(spec.settings)
     if not (seeded or known_sites(connection, topic.name)):
         raise InputError(
@@ -126,11 +138,16 @@ def _columns(
         "cron": times.expression,
         "timezone": times.timezone,
         "seeds": [asdict(seed) for seed in spec.seeds],
-        "settings": {
-            name: list(value) if isinstance(value, tuple) else value
-            for name, value in spec.settings.shareable().items()
-            if value != usual[name]
-        },
+        "settings": own_settings(spec.settings, base),
+    }
+
+
+def own_settings(settings: Settings, base: Settings) -> dict[str, Any]:
+    usual = base.shareable()
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in settings.shareable().items()
+        if value != usual[name]
     }
 
 
@@ -175,7 +192,7 @@ def start_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> 
 def begin_due_crawls(catalog: Catalog, settings: Settings, moment: datetime) -> dict[int, Schedule]:
     """Record one crawl for each due schedule, however many runs it missed. Keyed by crawl."""
     with catalog.reading() as connection:
-        due = schedules.due_schedules(connection, moment)
+        due = [each for each in schedules.due_schedules(connection, moment) if not each.harvest]
     begun = {}
     for schedule in due:
         try:

@@ -3,14 +3,17 @@
 import logging
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from crawler.errors import FormscoutError
 from crawler.querying.completeness import Completeness, stopped_by
 from crawler.querying.model import Event, Events, SourcedRecord, SourceReport
+
+T = TypeVar("T")
 
 _AT_ONCE = 16  # sites, each on a thread, unless the user says how many
 
@@ -38,8 +41,16 @@ def ask_all(questions: Sequence[Question], concurrency: int) -> Events:
         for question in by_site[site]:
             yield from _answer(question)
 
-    with closing(_at_once(ask_site, [*by_site], concurrency or _AT_ONCE)) as events:
+    with closing(at_once(ask_site, [*by_site], concurrency)) as events:
         yield from merged(events)
+
+
+def passing_over(offset: int, events: Events) -> Events:
+    """One source's answer, without its first records."""
+    with closing(events):
+        for at, event in enumerate(events):
+            if at >= offset or isinstance(event, SourceReport):
+                yield event
 
 
 def _answer(question: Question) -> Iterator[Event]:
@@ -77,9 +88,12 @@ def merged(events: Iterator[Event]) -> Events:
             repeated[event.form] += 1
 
 
-def _at_once(work: Callable[[str], Iterator[Event]], sites: Sequence[str], most: int) -> Events:
+def at_once(
+    work: Callable[[str], Iterator[T]], sites: Sequence[str], most: int
+) -> Generator[T, None, None]:
+    """What the work on each site gives, as it comes."""
     waiting: SimpleQueue[str] = SimpleQueue()
-    arrived: SimpleQueue[Event | None] = SimpleQueue()  # None when a thread ends
+    arrived: SimpleQueue[T | None] = SimpleQueue()  # None when a thread ends
     abandoned = threading.Event()
 
     def run() -> None:
@@ -96,7 +110,7 @@ def _at_once(work: Callable[[str], Iterator[Event]], sites: Sequence[str], most:
 
     for site in sites:
         waiting.put(site)
-    running = min(most, len(sites))
+    running = min(most or _AT_ONCE, len(sites))
     for _ in range(running):  # daemons, so that Ctrl-C does not wait for a slow site
         threading.Thread(target=run, name="query", daemon=True).start()
     try:

@@ -41,9 +41,8 @@ class Surfacer:
     def __init__(self, source: Source, fixed: Criteria) -> None:
         self.listings: list[SearchListing] = []  # one for each query that was answered
         self._source = source
-        self._base = source.prepare({**samples.required_criteria(source.reading), **fixed})
+        self._base = widest_search(source, fixed)
         reading = source.reading
-        self._base.values.update(_largest_page(reading))
         given = self._base.set_by
         box = samples.main_box(reading)
         self._box = key if box and (key := field_key(reading.form, box)) not in given else None
@@ -256,6 +255,13 @@ class Surfacer:
             if other not in template.inputs and frozenset(inputs) not in self._templates_made:
                 self._templates_made.add(frozenset(inputs))
                 self._strategies.append(Template.of(inputs))
+
+
+def widest_search(source: Source, fixed: Criteria) -> Search:
+    """With no more filled in than `fixed` and what the form insists on, in its longest pages."""
+    search = source.prepare({**samples.required_criteria(source.reading), **fixed})
+    search.values.update(_largest_page(source.reading))
+    return search
 
 
 def _largest_page(reading: Reading) -> dict[str, list[str]]:

@@ -52,11 +52,11 @@ def linked_data(page: Page, urls: Sequence[str | None]) -> list[dict[str, str]]:
                 for item in _items(json.loads(script.text or "", strict=False)):
                     address = item.get("url") or item.get("@id")
                     if isinstance(address, str) and (url := page.resolve(address)) in wanted:
-                        items[url] = items.get(url, {}) | _properties(item)
+                        items[url] = items.get(url, {}) | item_properties(item)
     return [items.get(url, {}) for url in urls]
 
 
-def _properties(item: dict[str, Any]) -> dict[str, str]:
+def item_properties(item: dict[str, Any]) -> dict[str, str]:
     found = flatten(item)
     for name in _PARTS - {"item"}:
         part = item.get(name)

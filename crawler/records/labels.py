@@ -37,7 +37,7 @@ class Labelled:
 
 def read_labels(group: Group) -> list[dict[str, Labelled]]:
     """Each record's values by label. A label must recur, as the start of a title does not."""
-    found = [dict(reversed(list(_labels(block))[:_MOST_LABELS])) for block in group]
+    found = [dict(reversed(list(labels_in(block))[:_MOST_LABELS])) for block in group]
     counts = Counter([label for own in found for label in own])
     least = max(2, 0.3 * len(group))
     return [
@@ -52,7 +52,7 @@ def read_labels(group: Group) -> list[dict[str, Labelled]]:
     ]
 
 
-def _labels(block: Block) -> Iterator[tuple[str, Labelled]]:
+def labels_in(block: Block) -> Iterator[tuple[str, Labelled]]:
     outline = block.outline
     said, owners = outline.said, outline.owners
     for at in outline.spoken(block):

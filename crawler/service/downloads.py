@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from crawler.exports.formats import FORMATS, Format
+from crawler.text import encoded
 
 _CHUNK = 64 * 1024  # each chunk costs a hop between threads
 
@@ -15,7 +16,7 @@ _CHUNK = 64 * 1024  # each chunk costs a hop between threads
 class Download(StreamingResponse):
     """An export, made while it is sent. The format adds a suffix to `name`, and its file mark."""
 
-    def __init__(self, name: str, chosen: Format, pieces: Iterable[str]) -> None:
+    def __init__(self, name: str, chosen: Format, pieces: Iterable[str | bytes]) -> None:
         self._chunks = _chunks(chosen.file_mark, pieces)
         headers = {"Content-Disposition": f'attachment; filename="{name}{chosen.suffix}"'}
         super().__init__(self._chunks, 200, headers, chosen.media_type)
@@ -34,10 +35,10 @@ def download_responses(formats: Iterable[str]) -> dict[int | str, dict[str, Any]
     }
 
 
-def _chunks(mark: str, pieces: Iterable[str]) -> Generator[bytes, None, None]:
+def _chunks(mark: str, pieces: Iterable[str | bytes]) -> Generator[bytes, None, None]:
     chunk = bytearray(mark.encode())
-    for piece in pieces:
-        chunk += piece.encode()
+    for piece in encoded(pieces):
+        chunk += piece
         if len(chunk) >= _CHUNK:
             yield bytes(chunk)
             chunk.clear()

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from crawler.catalog import model
 from crawler.catalog.conditions import MAX_ATTRIBUTES, MAX_QUERY_LENGTH
+from crawler.catalog.schema import MAX_ID
 from crawler.errors import InputError
 from crawler.operations.catalog import MAX_OFFSET, MAX_PAGE_SIZE
 from crawler.service.rendering import changed_url
@@ -17,6 +18,7 @@ from crawler.service.rendering import changed_url
 Item = TypeVar("Item")
 
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET, description="Items to pass over.")]
+AnyId = Annotated[int | None, Query(ge=1, le=MAX_ID)]
 Find = Callable[[int, int], Sequence[Any]]  # takes a limit and an offset
 
 

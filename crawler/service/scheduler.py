@@ -1,4 +1,4 @@
-"""The server's background work: starting scheduled crawls, and posting changes to the webhook."""
+"""The server's background work: scheduled crawls, harvests, and the webhook's calls."""
 
 import logging
 import threading
@@ -8,7 +8,9 @@ from typing import Self
 from crawler.catalog.schema import now
 from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError
+from crawler.operations.harvest_schedules import start_due_harvests
 from crawler.operations.schedules import start_due_crawls
+from crawler.service.harvester import Harvester
 from crawler.service.webhook import Webhook
 from crawler.settings import Settings
 
@@ -58,7 +60,9 @@ class Scheduler(RepeatedJobs):
     def __init__(self, catalog: Catalog, settings: Settings, interval: float = 1.0) -> None:
         """Raises `InputError` if the webhook's settings are wrong."""
         jobs: dict[str, Callable[[], object]] = {
-            "Schedules": lambda: start_due_crawls(catalog, settings, now())
+            "Schedules": lambda: start_due_crawls(catalog, settings, now()),
+            "Harvest schedules": lambda: start_due_harvests(catalog, settings, now()),
+            "Harvests": Harvester(catalog, settings).start_waiting,
         }
         if settings.webhook_url:
             webhook = Webhook(catalog, settings)

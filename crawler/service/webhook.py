@@ -6,11 +6,15 @@ import hmac
 import json
 import logging
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from crawler.catalog import cursors
 from crawler.catalog.store import Catalog
 from crawler.errors import FetchError, InputError
+from crawler.exports.harvests import record_change_row
 from crawler.exports.rows import change_row
 from crawler.net.client import Client
 from crawler.net.messages import Request
@@ -24,9 +28,27 @@ BATCH_SIZE = 100
 FIRST_RETRY = timedelta(seconds=5)
 LONGEST_RETRY = timedelta(minutes=15)
 
-_CURSOR = "webhook"
 _TIMEOUT = 30.0
 _LEASE = timedelta(seconds=2 * _TIMEOUT)  # after it, another server takes over from a dead one
+
+
+@dataclass(frozen=True)
+class _Channel:
+    """Each has its own cursor, so that a receiver which refuses one still gets the other."""
+
+    event: str
+    cursor: str
+    log: cursors.ChangeLog
+    row: Callable[[Any], dict[str, Any]]
+    key_prefix: str = ""
+
+
+_CHANNELS = (
+    _Channel("forms.changed", "webhook", cursors.FORM_LOG, change_row),
+    _Channel(
+        "records.changed", "webhook records", cursors.RECORD_LOG, record_change_row, "records"
+    ),
+)
 
 
 class Webhook:
@@ -47,35 +69,42 @@ class Webhook:
         self._client = Client(limits, obey_robots=False, keep_cookies=False)
 
     def deliver(self, moment: datetime) -> int:
-        """Post the next batch, if one is due. Returns how many changes the receiver took."""
+        """Post the next batches that are due. Returns how many changes the receiver took."""
+        return sum(self._deliver(channel, moment) for channel in _CHANNELS)
+
+    def _deliver(self, channel: _Channel, moment: datetime) -> int:
         with self._catalog.reading() as connection:
-            if not cursors.is_behind(connection, _CURSOR, moment):
+            if not cursors.is_behind(connection, channel.log, channel.cursor, moment):
                 return 0
         with self._catalog.writing() as connection:
-            batch = cursors.take_batch(connection, _CURSOR, BATCH_SIZE, moment, moment + _LEASE)
+            batch = cursors.take_batch(
+                connection, channel.log, channel.cursor, BATCH_SIZE, moment, moment + _LEASE
+            )
         if batch is None:
             return 0
-        failure = self._post(batch)
+        failure = self._post(channel, batch)
         with self._catalog.writing() as connection:
             if not failure:
-                cursors.note_delivery(connection, _CURSOR, batch, moment)
+                cursors.note_delivery(connection, channel.cursor, batch, moment)
                 return len(batch.changes)
             wait = min(FIRST_RETRY * 2 ** min(batch.failures, 20), LONGEST_RETRY)
-            cursors.note_failure(connection, _CURSOR, batch, moment + wait)
+            cursors.note_failure(connection, channel.cursor, batch, moment + wait)
         log.warning("The webhook failed (%s). It is tried again in %d s.", failure, wait.seconds)
         return 0
 
-    def _post(self, batch: cursors.Batch) -> str | None:
+    def _post(self, channel: _Channel, batch: cursors.Batch) -> str | None:
         """Returns what went wrong, without the URL, which may hold a secret."""
         event = {
-            "type": "forms.changed",
+            "type": channel.event,
             "timestamp": timestamp(batch.changes[-1].at),
-            "data": {"changes": list(map(change_row, batch.changes))},
+            "data": {"changes": list(map(channel.row, batch.changes))},
         }
         body = json.dumps(event)
         request = Request("POST", self._url, body, "application/json")
         try:
-            status = self._client.send(request, self._signed(batch.key, body)).status
+            status = self._client.send(
+                request, self._signed(channel.key_prefix + batch.key, body)
+            ).status
         except FetchError as error:
             return error.kind
         return None if 200 <= status < 300 else f"status {status}"

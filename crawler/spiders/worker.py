@@ -1,4 +1,6 @@
-"""A worker: it visits the sites of queued crawls, one Procrastinate job a site.
+"""A worker: it visits the sites of queued crawls, and runs queued harvests.
+
+Each is one Procrastinate job, whose lock is its site.
 
 No process is in charge. Each worker queues the best waiting sites when it has room for them, since
 a job's priority cannot change once it is queued, and clears up after workers that have died.
@@ -6,7 +8,9 @@ a job's priority cannot change once it is queued, and clears up after workers th
 
 import asyncio
 import logging
+import threading
 from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -31,12 +35,22 @@ from crawler.spiders.threads import off_loop, on_loop
 logger = logging.getLogger(__name__)
 
 _TICK = 1.0
+_HARVESTS_AT_ONCE = 8  # each has a thread, and two connections
 
 _Job = Callable[..., Coroutine[Any, Any, None]]
 
 
 class Worker:
-    def __init__(self, catalog: Catalog, settings: Settings, engine: CrawlEngine) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        settings: Settings,
+        engine: CrawlEngine,
+        harvest: Callable[[int], None],
+    ) -> None:
+        """`harvest` runs the one that has an ID, and blocks meanwhile."""
+        self._harvest = harvest
+        self._harvest_turns = asyncio.Semaphore(_HARVESTS_AT_ONCE)
         self._catalog = catalog
         self._settings = settings
         self._engine = engine
@@ -63,6 +77,7 @@ class Worker:
         app = procrastinate.App(connector=connector)
         app.task(name="visit", pass_context=True)(self._job(self._visit))
         app.task(name="finish", pass_context=True)(self._job(self._finish))
+        app.task(name="harvest")(self._run_harvest)
         async with app.open_async():
             taking = asyncio.create_task(
                 app.run_worker_async(
@@ -102,6 +117,24 @@ class Worker:
 
         return job
 
+    async def _run_harvest(self, harvest_id: int) -> None:
+        """On a daemon thread, since a harvest that is cut off loses nothing."""
+        ended: Future[None] = Future()
+
+        def run() -> None:
+            ended.set_running_or_notify_cancel()
+            try:
+                self._harvest(harvest_id)
+            except FormscoutError as error:
+                self._failure = error
+            finally:
+                ended.set_result(None)
+
+        async with self._harvest_turns:
+            threading.Thread(target=run, name="harvest", daemon=True).start()
+            await asyncio.wrap_future(ended)
+        self._job_ended.set()
+
     async def _tend(self) -> bool:
         """Save progress and queue more sites. False if there is nothing to do."""
         with self._catalog.reading() as connection:
@@ -112,11 +145,13 @@ class Worker:
             for crawl in queued:
                 with self._catalog.writing() as connection:
                     self._feed(connection, crawls.get_crawl(connection, crawl.id, lock=True))
+            with self._catalog.writing() as connection:
+                has_harvests = jobs.queue_harvests(connection)
         except CatalogError as error:
             for run in self._runs.values():  # or each would wait out the same lock to save
                 run.failure = error
             raise
-        return bool(queued or self._job_of_site)
+        return bool(queued or self._job_of_site or has_harvests)
 
     def _look_after_runs(self, queued: list[Crawl]) -> None:
         current = {crawl.id: crawl for crawl in queued}

@@ -56,6 +56,7 @@ def test_the_demo_shows_book_searches_and_goes_through_no_proxy(internet, formsc
     shown = formscout("demo").out
     assert "author, title" in shown
     assert "1 off-topic" in shown
+    assert "Jane Austen" in shown.partition("Harvested")[2]
     assert internet.hits == []
 
 

@@ -63,3 +63,9 @@ def test_a_stored_form_is_queried(release, formscout):
     assert [(r["title"], r["url"]) for r in records] == [
         ("Bleak House", "http://books.test/book/3")
     ]
+
+
+def test_a_stored_form_is_harvested(release, formscout):
+    formscout("harvest", "--form", 1, "--delay", 0, "--require-complete")
+    [found] = formscout("records", "search", "bleak", "--json").rows
+    assert found["url"] == "http://books.test/book/3"

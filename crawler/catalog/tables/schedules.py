@@ -1,4 +1,4 @@
-"""Recurring crawls, and the webhook's position in the change log."""
+"""Recurring crawls and harvests, and the webhook's position in the change log."""
 
 import sqlalchemy as sa
 
@@ -20,6 +20,7 @@ schedules = sa.Table(
     sa.Column("last_crawl_id", Id),
     sa.Column("note", Text, nullable=False),
     sa.Column("paused", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("harvest", sa.JSON(none_as_null=True)),  # what to harvest; null for a crawl
     sqlite_autoincrement=True,
 )
 

@@ -118,11 +118,12 @@ def demo(
         bool, typer.Option("--stay", help="Keep the demo's sites up, so that you can query them.")
     ] = False,
 ) -> None:
-    """Crawl a small bundled web on this machine for book searches, and show what was found."""
+    """Crawl a small bundled web on this machine for book searches, and harvest their books."""
     from crawler.catalog.model import Query
     from crawler.catalog.store import open_catalog
     from crawler.cli.catalog_view import show_forms
     from crawler.cli.crawl_view import LiveProgress, show_summary
+    from crawler.cli.harvest_view import show_demo_harvest
     from crawler.operations.catalog import iter_forms
     from crawler.operations.crawl import begin, run_crawl
     from crawler.operations.crawl_status import crawl_status
@@ -139,6 +140,7 @@ def demo(
         entries = sorted(iter_forms(catalog, Query(topic="books")), key=lambda entry: entry.id)
         show()
         show_forms(entries)
+        show_demo_harvest(catalog, spec.settings)
         _show_next_steps(db, entries[-1].id if entries else 1, stay)
         if stay:
             say("\nThe demo's sites stay up until you press Ctrl-C.")
@@ -152,7 +154,13 @@ def _show_next_steps(db: str, form_id: int, stay: bool) -> None:
     program = "formscout" if shutil.which("formscout") else shlex.quote(str(here))
     show("\nTry next:", "bold")
     query = "query --topic books author=Austen --allow-private" if stay else "demo --stay"
-    for command in ("search writer", f"show {form_id}", "status", query):
+    for command in (
+        "search writer",
+        f"show {form_id}",
+        "records search price=..10",
+        "status",
+        query,
+    ):
         show(f"  {program} {command} --db {shlex.quote(db)}")
     show("\nTo open this catalog in your browser:", "bold")
     show(f"  {program} serve --db {shlex.quote(db)}{' --allow-private' if stay else ''}")

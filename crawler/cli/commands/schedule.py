@@ -1,19 +1,29 @@
-"""`schedule add`, `list`, `pause`, `resume` and `remove`."""
+"""`schedule add`, `harvest`, `list`, `pause`, `resume` and `remove`."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from crawler.cli.commands.harvest import Details, MaxRequests, Strict
+from crawler.cli.commands.query import SUBMITTING, Criteria, OneForm, WholeTopic
 from crawler.cli.options import CRAWLING, CrawlTopic, Json, OpenCatalog, SeedUrls, with_settings
 from crawler.cli.output import say, show, show_json, show_table
 from crawler.settings import Settings
 
 app = typer.Typer()
-schedule = typer.Typer(no_args_is_help=True, help="Crawl at set times, while `serve` runs.")
+schedule = typer.Typer(
+    no_args_is_help=True, help="Crawl or harvest at set times, while `serve` runs."
+)
 app.add_typer(schedule, name="schedule", rich_help_panel="Service")
 
 ScheduleId = Annotated[int, typer.Argument(metavar="ID", help="As `schedule list` shows it.")]
+When = Annotated[
+    str, typer.Option(metavar="EXPRESSION", help="When, such as '30 3 * * mon' or @daily.")
+]
+Zone = Annotated[
+    str, typer.Option(metavar="ZONE", help="The zone of those times, such as Europe/Paris.")
+]
 
 
 @schedule.command()
@@ -21,12 +31,8 @@ ScheduleId = Annotated[int, typer.Argument(metavar="ID", help="As `schedule list
 def add(
     settings: Settings,
     topic: CrawlTopic,
-    cron: Annotated[
-        str, typer.Option(metavar="EXPRESSION", help="When, such as '30 3 * * mon' or @daily.")
-    ],
-    timezone: Annotated[
-        str, typer.Option(metavar="ZONE", help="The zone of those times, such as Europe/Paris.")
-    ] = "UTC",
+    cron: When,
+    timezone: Zone = "UTC",
     seed: SeedUrls = None,
     seeds: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A file of sites. It is read now, once.")
@@ -42,10 +48,43 @@ def add(
     spec = read_spec(topic, seed or (), seeds, settings)
     with open_catalog(settings.db, create=True) as catalog:
         row = schedule_row(add_schedule(catalog, spec, cron, timezone, queued=queue))
+    _show_added(row, as_json=as_json)
+
+
+@schedule.command()
+@with_settings(*SUBMITTING, "max_sources")
+def harvest(
+    catalog: OpenCatalog,
+    settings: Settings,
+    cron: When,
+    criteria: Criteria = None,
+    form_id: OneForm = None,
+    topic: WholeTopic = None,
+    timezone: Zone = "UTC",
+    details: Details = False,
+    max_requests: MaxRequests = 10_000,
+    strict: Strict = False,
+    queue: Annotated[bool, typer.Option("--queue", help="Hand the sources to workers.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Harvest again and again. With criteria it is a saved query, whose changes are alerts."""
+    from crawler.operations.harvest import HarvestSpec
+    from crawler.operations.harvest_schedules import add_harvest_schedule
+    from crawler.operations.schedules import schedule_row
+    from crawler.sources.criteria import parse_criteria
+
+    spec = HarvestSpec(
+        form_id, topic, parse_criteria(criteria or ()), details, max_requests, strict
+    )
+    added = add_harvest_schedule(catalog, spec, settings, cron, timezone, queued=queue)
+    _show_added(schedule_row(added), as_json=as_json)
+
+
+def _show_added(row: dict[str, Any], *, as_json: bool) -> None:
     if as_json:
         show_json([row])
     else:
-        show(f"Schedule {row['id']}: {row['topic']}. {row['when']} ({row['timezone']}).")
+        show(f"Schedule {row['id']}: {_subject(row)}. {row['when']} ({row['timezone']}).")
     say(f"Its next run is at {_short(row['next_run'])}, if `formscout serve` is running.")
 
 
@@ -96,10 +135,18 @@ def remove(catalog: OpenCatalog, schedule_id: ScheduleId) -> None:
 def _cells(row: dict[str, Any]) -> tuple[object, ...]:
     last = "never"
     if row["last_run"]:
-        last = f"{_short(row['last_run'])}, crawl {row['last_crawl']}, {row['last_state']}"
+        crawl = f", crawl {row['last_crawl']}, {row['last_state']}"
+        last = _short(row["last_run"]) + ("" if row["harvest"] else crawl)
     last = f"{last}. {row['note']}" if row["note"] else last
     following = "paused" if row["paused"] else _short(row["next_run"])
-    return row["id"], row["topic"], row["cron"], row["timezone"], following, last
+    return row["id"], _subject(row), row["cron"], row["timezone"], following, last
+
+
+def _subject(row: dict[str, Any]) -> str:
+    if not (spec := row["harvest"]):
+        return str(row["topic"])
+    criteria = (f"{name}={value}" for name, values in spec["criteria"].items() for value in values)
+    return " ".join(["harvest of", spec["topic"] or f"form {spec['form']}", *criteria])
 
 
 def _short(timestamp: str) -> str:

@@ -55,10 +55,10 @@ def serve(
 def worker(
     settings: Settings,
     until_idle: Annotated[
-        bool, typer.Option("--until-idle", help="Exit when every queued crawl has ended.")
+        bool, typer.Option("--until-idle", help="Exit when all queued work has ended.")
     ] = False,
 ) -> None:
-    """Visit the sites of crawls that were queued with `crawl --queue`. Needs PostgreSQL."""
+    """Run the crawls and harvests that were given `--queue`. Needs PostgreSQL."""
     from crawler.catalog.store import open_catalog
     from crawler.operations.crawl import run_worker
 

@@ -9,10 +9,11 @@ from pydantic import BaseModel, Field
 from crawler.exports.atom import MEDIA_TYPE, atom_feed
 from crawler.exports.rows import ChangeRow, change_row
 from crawler.operations.catalog import list_changes
+from crawler.operations.records import list_record_changes
 from crawler.service import access, grants
 from crawler.service.feature import Feature, NavLink, TheService
 from crawler.service.rendering import changed_url, go_to, own_origin, render
-from crawler.service.rest import Offset, Paged, Paging, api_router, one_page, page_router
+from crawler.service.rest import AnyId, Offset, Paged, Paging, api_router, one_page, page_router
 
 api, pages, open_pages = api_router("Forms"), page_router(), page_router()
 
@@ -21,7 +22,9 @@ FEED_SIZE = 200
 
 
 class FeedAddress(BaseModel):
-    url: str = Field(description="Whoever has it can read the changes. It takes `&topic=NAME`.")
+    url: str = Field(
+        description="Whoever has it can read the changes. It takes `&topic=NAME` or `&schedule=ID`."
+    )
 
 
 @api.get("/changes")
@@ -61,12 +64,19 @@ def set_feed_from_page(
 
 
 @open_pages.get("/changes.atom")
-def changes_feed(request: Request, service: TheService, topic: str = "", key: str = "") -> Response:
+def changes_feed(
+    request: Request, service: TheService, topic: str = "", schedule: AnyId = None, key: str = ""
+) -> Response:
     if not (grants.is_granted(service, "feed", key) or access.is_operator(request)):
         raise access.refusal_of(request)
-    changes = list_changes(service.catalog, topic or None, FEED_SIZE)
+    changes = [] if schedule else list_changes(service.catalog, topic or None, FEED_SIZE)
+    of_records = list_record_changes(
+        service.catalog, FEED_SIZE, topic=topic or None, schedule=schedule
+    )
     forms_url = f"{own_origin(request)}/forms/"
-    feed = atom_feed(changes, _feed_url(request, key=key or None), forms_url, topic or None)
+    feed = atom_feed(
+        changes, _feed_url(request, key=key or None), forms_url, topic or None, of_records
+    )
     return Response(feed, media_type=MEDIA_TYPE)
 
 

@@ -1,0 +1,207 @@
+"""What each harvest found new, changed or gone, and the log of those changes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from crawler.catalog.harvests import Harvest, filed_under
+from crawler.catalog.model import ANY_TOPIC
+from crawler.catalog.records import (
+    ANCHOR_LENGTH,
+    RecordChangeKind,
+    StoredRecord,
+    changed_values,
+    file_again,
+    in_parts,
+    stored_key,
+    stored_record,
+)
+from crawler.catalog.schema import Moment, now
+from crawler.catalog.tables.forms import forms
+from crawler.catalog.tables.records import harvests, members, record_changes, records, scopes
+
+_TAKEN_OVER = ("key", "typed", "url", "address", "title", "text", "cells", "fields", "last_seen")
+_AT_A_TIME = 500
+
+_CHANGES = sa.select(
+    records,
+    forms.c.site,
+    record_changes.c.id.label("change_id"),
+    *record_changes.c["kind", "at", "harvest_id"],
+    harvests.c.schedule_id,
+    scopes.c.criteria,
+).select_from(
+    record_changes.join(records)
+    .join(forms)
+    .join(harvests, harvests.c.id == record_changes.c.harvest_id)
+    .join(scopes, scopes.c.id == harvests.c.scope_id)
+)
+
+
+@dataclass(frozen=True)
+class RecordChange:
+    id: int
+    kind: RecordChangeKind
+    at: datetime
+    harvest: int
+    schedule: int | None
+    criteria: dict[str, list[str]]
+    record: StoredRecord  # as it is now
+
+
+def _unseen(harvest: Harvest) -> sa.ColumnElement[bool]:
+    own = members.c.scope_id == harvest.scope_id
+    return own & (members.c.harvest_id != harvest.id) & ~members.c.gone
+
+
+def count_unseen(connection: sa.Connection, harvest: Harvest) -> int:
+    """The records that its scope had, and that it has not met."""
+    return connection.execute(sa.select(sa.func.count()).where(_unseen(harvest))).scalar_one()
+
+
+def assume_seen(
+    connection: sa.Connection, harvest: Harvest, deleted: Collection[tuple[str, str]]
+) -> int:
+    """After a list of changes alone. Gives how many records the scope has now."""
+    connection.execute(members.update().where(_unseen(harvest)).values(harvest_id=harvest.id))
+    for keys in in_parts(list(map(stored_key, deleted))):
+        named = (records.c.form_id == harvest.form_id) & records.c.key.in_(keys)
+        ids = sa.select(records.c.id).where(named)
+        which = (members.c.scope_id == harvest.scope_id) & members.c.record_id.in_(ids)
+        connection.execute(members.update().where(which).values(harvest_id=0))
+    seen = (members.c.scope_id == harvest.scope_id) & (members.c.harvest_id == harvest.id)
+    return connection.execute(sa.select(sa.func.count()).where(seen)).scalar_one()
+
+
+def match_renamed(connection: sa.Connection, harvest: Harvest, *, complete: bool) -> None:
+    """A new record is an old one that was not met, if those two alone have its address.
+
+    Without an address the title decides, but only when the old one is sure to be missing.
+    """
+    if not count_unseen(connection, harvest):
+        return
+    new = (
+        sa.select(records)
+        .join(members)
+        .where(members.c.scope_id == harvest.scope_id, members.c.reported.is_(None))
+        .where(records.c.first_seen >= harvest.started_at)
+        .order_by(members.c.record_id)
+        .limit(_AT_A_TIME)
+    )
+    after = 0
+    while rows := connection.execute(new.where(members.c.record_id > after)).all():
+        after = rows[-1].id
+        for row in rows:
+            if (complete or row.address) and (old := _former(connection, harvest, row)):
+                _take_over(connection, harvest, old, row)
+
+
+def _former(connection: sa.Connection, harvest: Harvest, new: Any) -> Any:
+    anchor = new.key[:ANCHOR_LENGTH]
+    is_unseen = sa.exists().where(members.c.record_id == records.c.id, _unseen(harvest))
+    alike = (
+        sa.select(records.c.id, records.c.version, is_unseen.label("is_unseen"))
+        .where(records.c.form_id == harvest.form_id, records.c.id != new.id)
+        .where(records.c.key.between(anchor, f"{anchor}g"), records.c.change != "gone")
+    )
+    others = connection.execute(alike.limit(2)).all()
+    return others[0] if len(others) == 1 and others[0].is_unseen else None
+
+
+def _take_over(connection: sa.Connection, harvest: Harvest, old: Any, new: Any) -> None:
+    connection.execute(records.delete().where(records.c.id == new.id))
+    content = {name: new._mapping[name] for name in _TAKEN_OVER}
+    connection.execute(
+        records.update().where(records.c.id == old.id), content | changed_values(old)
+    )
+    which = {"record_id": old.id, "scope_id": harvest.scope_id}
+    connection.execute(members.update().filter_by(**which).values(harvest_id=harvest.id))
+    file_again(connection, [old.id, new.id])
+
+
+def mark_gone(connection: sa.Connection, harvest: Harvest) -> int:
+    """After a complete harvest. A record that only fails some criteria now may be in others."""
+    unseen = _unseen(harvest)
+    _log(connection, harvest, "gone", unseen)
+    lost: sa.ColumnElement[bool] = records.c.id.in_(sa.select(members.c.record_id).where(unseen))
+    if harvest.criteria:
+        other = members.alias()
+        elsewhere = (other.c.scope_id != harvest.scope_id) & ~other.c.gone
+        lost &= ~sa.exists().where(other.c.record_id == records.c.id, elsewhere)
+    marking = records.update().where(lost, records.c.change != "gone")
+    connection.execute(marking, {"change": "gone", "changed_at": now()})
+    return connection.execute(members.update().where(unseen).values(gone=True)).rowcount
+
+
+def report_changes(connection: sa.Connection, harvest: Harvest) -> dict[str, int]:
+    """Count and log what is new or changed among the records that it has seen, each once."""
+    seen = (members.c.scope_id == harvest.scope_id) & (members.c.harvest_id == harvest.id)
+    version = sa.select(records.c.version).where(records.c.id == members.c.record_id)
+    current = version.scalar_subquery()
+    kinds: dict[RecordChangeKind, sa.ColumnElement[bool]] = {
+        "changed": seen & ~members.c.gone & (members.c.reported != current),
+        "new": seen & (members.c.reported.is_(None) | members.c.gone),
+    }
+    counts: dict[str, int] = {}
+    for kind, which in kinds.items():
+        _log(connection, harvest, kind, which)
+        reporting = members.update().where(which).values(reported=current, gone=False)
+        counts[kind] = connection.execute(reporting).rowcount
+    return counts
+
+
+def _log(
+    connection: sa.Connection, harvest: Harvest, kind: str, which: sa.ColumnElement[bool]
+) -> None:
+    if not harvest.is_first:
+        values = sa.literal(harvest.id), sa.literal(kind), sa.literal(now(), Moment)
+        rows = sa.select(members.c.record_id, *values).where(which).order_by(members.c.record_id)
+        columns = ["record_id", "harvest_id", "kind", "at"]
+        connection.execute(record_changes.insert().from_select(columns, rows))
+
+
+def latest_record_changes(
+    connection: sa.Connection,
+    limit: int,
+    offset: int = 0,
+    *,
+    topic: str | None = None,
+    form_id: int | None = None,
+    harvest_id: int | None = None,
+    schedule_id: int | None = None,
+) -> list[RecordChange]:
+    """Newest first."""
+    equal = (
+        (records.c.form_id, form_id),
+        (record_changes.c.harvest_id, harvest_id),
+        (harvests.c.schedule_id, schedule_id),
+    )
+    chosen = _CHANGES.where(*(column == value for column, value in equal if value is not None))
+    if topic and topic != ANY_TOPIC:
+        chosen = chosen.where(records.c.form_id.in_(filed_under(topic)))
+    chosen = chosen.order_by(record_changes.c.id.desc()).limit(limit).offset(offset)
+    return _read(connection.execute(chosen).all())
+
+
+def record_changes_after(connection: sa.Connection, cursor: int, limit: int) -> list[RecordChange]:
+    """Oldest first, with no gap that a later commit could fill. Call it in a short `writing()`."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(sa.text("LOCK TABLE record_changes IN SHARE MODE"))
+    chosen = _CHANGES.where(record_changes.c.id > cursor).order_by(record_changes.c.id)
+    return _read(connection.execute(chosen.limit(limit)).all())
+
+
+def last_record_change_id(connection: sa.Connection) -> int:
+    return connection.scalar(sa.select(sa.func.max(record_changes.c.id))) or 0
+
+
+def _read(rows: Sequence[Any]) -> list[RecordChange]:
+    return [
+        RecordChange(
+            r.change_id, r.kind, r.at, r.harvest_id, r.schedule_id, r.criteria, stored_record(r)
+        )
+        for r in rows
+    ]

@@ -1,0 +1,183 @@
+"""Finding stored records.
+
+Matches are read in the index's own order, and only until a page is full, so that a search takes no
+longer in a large catalog. Those with every word in their title come first.
+"""
+
+from collections import defaultdict
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql import JSONB
+
+from crawler.catalog.fulltext import Condition, Joined, index_matches
+from crawler.catalog.harvests import harvested_forms
+from crawler.catalog.model import ANY_TOPIC
+from crawler.catalog.record_filters import Interval, RecordQuery, read_conditions
+from crawler.catalog.record_terms import identities, source_term
+from crawler.catalog.records import WHOLE_RECORDS, StoredRecord, stored_record
+from crawler.catalog.tables.forms import forms
+from crawler.catalog.tables.records import RECORD_WORDS, numbers, records
+from crawler.catalog.terms import main_term
+
+_FEW = 300  # records in a range, up to which the range leads the search
+_MOST_SOURCE_TERMS = 50
+_MOST_TWINS = 5000
+_AT_A_TIME = 500
+_SORTED_COLUMNS = {
+    "title": sa.func.lower(records.c.title),
+    "site": forms.c.site,
+    "form": records.c.form_id,
+    **{name: records.c[name] for name in ("changed_at", "first_seen", "last_seen")},
+}
+
+_Select = sa.Select[*tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class RecordGroup:
+    """A record, and the others that share its ISBN, DOI or address."""
+
+    record: StoredRecord
+    others: Sequence[StoredRecord]
+
+
+def stream_records(
+    connection: sa.Connection, query: RecordQuery
+) -> Generator[StoredRecord, None, None]:
+    for chosen in _tiers(connection, query):
+        with connection.execute(chosen, execution_options={"yield_per": _AT_A_TIME}) as rows:
+            yield from map(stored_record, rows)
+
+
+def find_groups(
+    connection: sa.Connection, query: RecordQuery, limit: int, offset: int = 0
+) -> list[RecordGroup]:
+    leaders: list[StoredRecord] = []
+    met: defaultdict[str, set[int]] = defaultdict(set)  # the sources that had each identity
+    with closing(_in_steps(connection, query, offset + limit)) as found:
+        for record in found:
+            terms = identities(record.address, record.fields)
+            if not any(_is_twin(record, term, terms, met[term]) for term in terms):
+                leaders.append(record)
+            for term in terms:
+                met[term].add(record.form)
+            if len(leaders) == offset + limit:
+                break
+    return _with_twins(connection, query, leaders[offset:])
+
+
+def _is_twin(record: StoredRecord, term: str, terms: Sequence[str], sources: set[int]) -> bool:
+    """In one source, records that share an address are still apart: all may link to one page."""
+    is_address = bool(record.address) and term == terms[-1]
+    return bool(sources) and not (is_address and record.form in sources)
+
+
+def _with_twins(
+    connection: sa.Connection, query: RecordQuery, leaders: Sequence[StoredRecord]
+) -> list[RecordGroup]:
+    wanted = {each.row: identities(each.address, each.fields) for each in leaders}
+    sharing: defaultdict[str, list[StoredRecord]] = defaultdict(list)
+    if any_term := [term for terms in wanted.values() for term in terms]:
+        index, matches = index_matches(connection, Joined("OR", any_term), RECORD_WORDS)
+        ids = sa.select(index.c.rowid).where(matches).limit(_MOST_TWINS)
+        chosen = _within(query, _sources(connection, query)).where(records.c.id.in_(ids))
+        for other in sorted(map(stored_record, connection.execute(chosen)), key=lambda r: r.row):
+            for term in identities(other.address, other.fields):
+                sharing[term].append(other)
+    groups = []
+    for leader in leaders:
+        terms = wanted[leader.row]
+        twins = {
+            other.row: other
+            for term in terms
+            for other in sharing[term]
+            if other.row != leader.row and _is_twin(leader, term, terms, {other.form})
+        }
+        groups.append(RecordGroup(leader, list(twins.values())))
+    return groups
+
+
+def count_records(connection: sa.Connection, query: RecordQuery, most: int) -> int:
+    [chosen] = _tiers(connection, query, ranked=False)
+    some = chosen.with_only_columns(records.c.id).order_by(None).limit(most).subquery()
+    return connection.execute(sa.select(sa.func.count()).select_from(some)).scalar_one()
+
+
+def _in_steps(
+    connection: sa.Connection, query: RecordQuery, expected: int
+) -> Generator[StoredRecord, None, None]:
+    """PostgreSQL plans for all the rows unless it is given a limit."""
+    for chosen in _tiers(connection, query):
+        offset, size = 0, expected + 10
+        while True:
+            rows = connection.execute(chosen.limit(size).offset(offset)).all()
+            yield from map(stored_record, rows)
+            if len(rows) < size:
+                break
+            offset, size = offset + size, 2 * size
+
+
+def _tiers(connection: sa.Connection, query: RecordQuery, *, ranked: bool = True) -> list[_Select]:
+    conditions, sources = read_conditions(query), _sources(connection, query)
+    chosen = _within(query, sources)
+    if query.since:
+        chosen = chosen.where(records.c.changed_at >= query.since)
+    for intervals in conditions.ranges:
+        chosen = chosen.where(_in_range(connection, intervals))
+    order = _order(connection, query.sort)
+    if not (terms := [*conditions.words, *conditions.terms]):
+        return [chosen.order_by(*order, *[records.c.form_id] * bool(sources), records.c.id)]
+    if sources and len(sources) <= _MOST_SOURCE_TERMS:
+        terms.append(Joined("OR", list(map(source_term, sources))))
+    tiers: list[Condition] = [Joined("AND", terms)]
+    if conditions.words and ranked and not query.sort:
+        in_title = Joined("AND", list(map(main_term, conditions.words)))
+        tiers = [Joined("AND", [in_title, *terms]), Joined("NOT", [*tiers, in_title])]
+    selects = []
+    for tier in tiers:
+        index, matches = index_matches(connection, tier, RECORD_WORDS)
+        joined = chosen.join(index, index.c.rowid == records.c.id).where(matches)
+        selects.append(joined.order_by(*order, index.c.rowid))
+    return selects
+
+
+def _sources(connection: sa.Connection, query: RecordQuery) -> list[int] | None:
+    if query.topic and query.topic != ANY_TOPIC:
+        of_topic = harvested_forms(connection, query.topic)
+        return [form for form in of_topic if query.form in (None, form)]
+    return None if query.form is None else [query.form]
+
+
+def _within(query: RecordQuery, sources: Sequence[int] | None) -> _Select:
+    chosen: _Select = WHOLE_RECORDS
+    if sources is not None:
+        chosen = chosen.where(records.c.form_id.in_(sources))
+    return chosen if query.gone or query.since else chosen.where(records.c.change != "gone")
+
+
+def _in_range(connection: sa.Connection, intervals: Iterable[Interval]) -> sa.ColumnElement[bool]:
+    within = sa.or_(
+        *((numbers.c.name == i.name) & numbers.c.number.between(i.low, i.high) for i in intervals)
+    )
+    few = connection.scalars(sa.select(numbers.c.record_id).where(within).limit(_FEW)).all()
+    if len(few) < _FEW:
+        return records.c.id.in_(few)
+    return sa.exists().where(numbers.c.record_id == records.c.id, within)
+
+
+def _order(connection: sa.Connection, sort: str) -> list[sa.ColumnElement[Any]]:
+    if not (name := sort.removeprefix("-")):
+        return []
+    key = _SORTED_COLUMNS.get(name)
+    if key is None:
+        columns = records.c.fields, records.c.page_fields
+        if connection.dialect.name == "sqlite":
+            values = [sa.func.json_extract(each, f'$."{name}".value') for each in columns]
+        else:
+            values = [sa.func.jsonb_extract_path(c.cast(JSONB), name, "value") for c in columns]
+        key = sa.func.coalesce(*values)
+    return [(key.desc() if sort != name else key.asc()).nulls_last()]

@@ -1,0 +1,1 @@
+"""Storing all of a source: paging, splitting, surfacing, and records' own pages."""

@@ -1,0 +1,267 @@
+"""Listing all of a source by the cheapest whole way that it has.
+
+One search is paged to its end. If the site caps it, it is divided by lists and ranges until each
+part fits. What those leave out is surfaced.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from itertools import pairwise
+from typing import cast
+
+from crawler.errors import FetchError, FormscoutError
+from crawler.harvesting.journal import JournalledSource, Ledger, StaleListError
+from crawler.harvesting.keys import KeySet
+from crawler.harvesting.splitting import ByChoice, Divider, dividers
+from crawler.net.messages import Request
+from crawler.querying.asking import ignores_words
+from crawler.querying.completeness import Cause, Completeness, is_final
+from crawler.querying.coverage import Basis
+from crawler.querying.listing import SearchListing
+from crawler.querying.surfacing import Surfacer, widest_search
+from crawler.records.model import ReplyError, ResultPage, TotalKind
+from crawler.sources import samples
+from crawler.sources.base import Source
+from crawler.sources.criteria import Criteria
+from crawler.sources.filling import Search
+
+_MOST_CHECKED = 2000  # records in a list with no total, up to which other queries test its end
+_MOST_RESTARTS = 20
+_CAPPED = (Cause.SITE_LIMIT, Cause.SCRIPT_PAGER)
+
+
+class Method(StrEnum):
+    CHANGES = "changes"  # the source lists what has changed since a date
+    PAGING = "paging"
+    SPLITTING = "splitting"
+    SURFACING = "surfacing"
+
+
+@dataclass(frozen=True)
+class Gathered:
+    verdict: Completeness
+    deleted: Collection[tuple[str, str]] | None = None  # if only changes were listed
+
+
+class _LongListing(SearchListing):
+    def __init__(self, source: Source, search: Search) -> None:
+        super().__init__(source, search)
+        self.found = KeySet()
+        self.keys = cast(set[object], self.found)
+        self._followed = cast(set[Request], KeySet())
+        self.signature: object = None  # equal for two searches that seem to be the same
+
+    def begin(self) -> None:
+        first = self.read_page()
+        self.signature = tuple(record.key for record in first), self.total
+
+    @property
+    def exact_total(self) -> int | None:
+        total = self.total
+        return total.count if total and total.kind is TotalKind.EXACT else None
+
+    @property
+    def has_shrunk(self) -> bool:
+        """A record that is removed moves a later one back onto a page that has been read."""
+        counts = [each.count for each in self._totals if each.kind is TotalKind.EXACT]
+        credible = [count for count in counts if count > self.page_size]
+        return any(later < earlier for earlier, later in pairwise(credible))
+
+
+class Gatherer:
+    """The records go into the catalog as their pages are read."""
+
+    def __init__(self, source: Source, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._criteria: Criteria = ledger.harvest.criteria
+        self._live = source
+        journalled = JournalledSource(source, ledger)
+        journalled.vet = self._vet
+        self._source = cast(Source, journalled)
+        self._base = widest_search(source, self._criteria)
+        self._total: int | None = None  # as the site counts everything
+        self._cap: int | None = None  # the most that it gave for a search that had more
+        self._has_shrunk = False
+
+    def gather(self, since: datetime | None) -> Gathered:
+        """`since` is when the last complete harvest began. It raises if it has to stop."""
+        for _ in range(_MOST_RESTARTS):
+            try:
+                gathered = self._changes(since) or Gathered(self._everything())
+            except StaleListError:
+                continue
+            if gathered.verdict.complete and self._has_shrunk:
+                why = "The site's list grew shorter while it was read, which can hide a record."
+                return replace(gathered, verdict=Completeness(None, why, Cause.FAILURE))
+            return gathered
+        raise ReplyError("The site does not go on from any page that was read before.")
+
+    def _changes(self, since: datetime | None) -> Gathered | None:
+        if not (since and (search := self._source.changes_since(self._base, since))):
+            return None
+        self._ledger.note(method=Method.CHANGES)
+        listing = self._begin(search)
+        return Gathered(self._finish(listing), listing.deleted)
+
+    def _everything(self) -> Completeness:
+        self._ledger.note(method=Method.PAGING)
+        try:
+            root = self._begin(self._base)
+        except ReplyError:
+            if self._base.typed:
+                raise
+            return self._surface()  # it may want a word
+        if not root.keys:
+            is_settled = self._base.typed or self._source.lists_all
+            return root.judge() if is_settled else self._surface()
+        ways = dividers(self._source.reading, self._criteria)
+        forced = [each for each in ways if isinstance(each, ByChoice) and each.is_forced]
+        if root.total and not forced:
+            self._ledger.note(size=root.total.count, size_basis=Basis.TOTALS)
+            self._total = root.exact_total
+        verdict = self._finish(root)
+        if verdict.complete and not forced and self._finds_more(root):
+            verdict = Completeness(False, "Other queries find more.", Cause.SITE_LIMIT)
+        if self._source.lists_all or not (verdict.complete or verdict.cause in _CAPPED):
+            return verdict
+        ways = [each for each in ways if each not in forced]
+        is_whole = self._cover(root, verdict, ways, KeySet())
+        if (is_whole and self._each_choice(root, forced, ways)) or self._has_total:
+            return self._unless_dated(verdict if verdict.complete else Completeness(True))
+        surfaced = self._surface()
+        return Completeness(True) if self._has_total else surfaced
+
+    def _unless_dated(self, verdict: Completeness) -> Completeness:
+        required = samples.required_criteria(self._source.reading).keys() - self._criteria.keys()
+        attributes = self._source.reading.attributes
+        if dated := [a.name for a in attributes if a.name in required and a.type == "date"]:
+            return Completeness(None, f"The form insists on {dated[0]}, and one day was asked for.")
+        return verdict
+
+    @property
+    def _has_total(self) -> bool:
+        return self._total is not None and self._ledger.harvest.records == self._total
+
+    def _vet(self, search: Search, page: ResultPage) -> None:
+        if search == self._base and ignores_words(self._live, search, page):
+            ignored = " and ".join(dict.fromkeys(search.set_by[key] for key in search.typed))
+            raise ReplyError(f"The site gives the same records for any {ignored}.")
+
+    def _begin(self, search: Search) -> _LongListing:
+        listing = _LongListing(self._source, search)
+        listing.begin()
+        return listing
+
+    def _finish(self, listing: _LongListing) -> Completeness:
+        """It raises if a page fails, unless that looks like the site's way to end a list."""
+        try:
+            while listing.has_more and not (listing.has_total and listing.pages > 1):
+                listing.read_page()
+        except (ReplyError, FetchError) as error:
+            verdict = listing.judge_failure(error)
+            if verdict.complete is not False:
+                return verdict
+            if is_final(error) or isinstance(error, FetchError) or len(listing.keys) % 500:
+                raise
+            return replace(verdict, cause=Cause.SITE_LIMIT)  # as search engines refuse deep pages
+        self._has_shrunk |= listing.has_shrunk
+        verdict = listing.judge()
+        if not listing.has_total and self._cap and len(listing.keys) >= self._cap:
+            return Completeness(False, "The site's pages gave no more.", Cause.SITE_LIMIT)
+        return verdict
+
+    def _finds_more(self, root: _LongListing) -> bool:
+        """A list with no total may be only the latest records, or the best."""
+        if root.total or self._source.lists_all or len(root.keys) > _MOST_CHECKED:
+            return False
+        found = Surfacer(self._source, self._criteria).records()
+        return any(record.key not in root.keys for record in found)
+
+    def _cover(
+        self, listing: _LongListing, verdict: Completeness, ways: Sequence[Divider], found: KeySet
+    ) -> bool:
+        """Whether all of a search's records could be had. They are added to `found`."""
+        is_whole = bool(verdict.complete) or not listing.keys
+        if not is_whole and verdict.cause in _CAPPED:
+            self._cap = self._cap or len(listing.keys)
+            is_whole = self._divide(listing, ways, found)
+        found.absorb(listing.found)
+        return is_whole
+
+    def _divide(self, listing: _LongListing, ways: Sequence[Divider], found: KeySet) -> bool:
+        """Records with no value for one list are in none of its parts, so the next is tried."""
+        total, inside = listing.exact_total, KeySet()
+        try:
+            for at, way in enumerate(ways):
+                before = len(inside)
+                if (fitted := self._parts_fit(listing, way, ways[at + 1 :], inside)) is False:
+                    return self._has_total
+                in_parts = len(inside)
+                inside.absorb(listing.found)
+                has_all = len(inside) >= total if total else in_parts == len(inside) > before
+                if fitted and has_all:
+                    return True
+            return False
+        finally:
+            found.absorb(inside)
+
+    def _parts_fit(
+        self, whole: _LongListing, way: Divider, later: Sequence[Divider], inside: KeySet
+    ) -> bool | None:
+        """None if the site takes no notice of this way."""
+        parts = way.divide(whole.search)
+        if not parts or all(self._is_same(each.search, whole) for each in parts[:2]):
+            return None
+        self._ledger.note(method=Method.SPLITTING)
+        fitted = True
+        for part in parts:
+            if self._has_total or len(inside) == whole.exact_total:
+                break
+            ways = [part.rest, *later] if part.rest else later
+            fitted &= self._gather_part(self._begin(part.search), ways, inside)
+        return fitted
+
+    def _is_same(self, search: Search, other: _LongListing) -> bool:
+        return self._begin(search).signature == other.signature
+
+    def _gather_part(self, listing: _LongListing, ways: Sequence[Divider], found: KeySet) -> bool:
+        """One that is known to be too large is divided at once, without its later pages."""
+        is_too_large = self._cap and listing.total and listing.total.count > self._cap
+        if is_too_large and self._divide(listing, ways, found):
+            return True
+        return self._cover(listing, self._finish(listing), () if is_too_large else ways, found)
+
+    def _each_choice(
+        self, root: _LongListing, forced: Sequence[ByChoice], ways: Sequence[Divider]
+    ) -> bool:
+        """An option whose first page has nothing new, and no other total, only arranges them."""
+        is_whole = True
+        for at, way in enumerate(forced):
+            for part in way.divide(root.search):
+                listing = self._begin(part.search)
+                is_known = all(record.key in root.keys for record in listing.last.records)
+                if not (is_known and listing.total in (None, root.total)) and listing.keys:
+                    self._ledger.note(method=Method.SPLITTING)
+                    is_whole &= self._gather_part(listing, ways, KeySet())
+                    is_whole &= self._each_choice(listing, forced[at + 1 :], ways)
+        return is_whole
+
+    def _surface(self) -> Completeness:
+        self._ledger.note(method=Method.SURFACING)
+        surfacer = Surfacer(self._source, self._criteria)
+        for _ in surfacer.records():
+            if self._has_total:
+                break
+        if self._total is None and (coverage := surfacer.coverage()):
+            size = max(coverage.size, self._ledger.harvest.records)
+            self._ledger.note(size=size, size_basis=coverage.basis)
+        return surfacer.judge()
+
+    def has_any_record(self) -> bool:
+        """Whether the source gives records without the criteria. None of them is stored."""
+        try:
+            return next(Surfacer(self._live, {}).records(), None) is not None
+        except FormscoutError:
+            return False

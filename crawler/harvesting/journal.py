@@ -1,0 +1,147 @@
+"""Storing each result page as it is read, and giving it back when it is asked for again.
+
+A harvest that goes on after a kill simply runs again. It makes the same choices from the same
+pages, and so sends nothing until it reaches the page at which it stopped.
+"""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection
+
+from crawler.catalog import harvests
+from crawler.catalog.harvests import Harvest, HarvestState
+from crawler.catalog.records import store_records
+from crawler.catalog.store import Catalog
+from crawler.errors import FetchError, FormscoutError
+from crawler.harvesting.keys import KeySet
+from crawler.net.messages import Request
+from crawler.querying.completeness import is_final
+from crawler.records.model import Record, ReplyError, ResultPage
+from crawler.sources.base import Source
+from crawler.sources.filling import Search
+
+_PAGE = TypeAdapter(ResultPage)
+
+
+class HaltedError(FormscoutError):
+    """The harvest was asked to stop, or was deleted."""
+
+
+class StaleListError(Exception):
+    """The site does not go on from a page that an earlier run read. That list starts again."""
+
+
+class Ledger:
+    """A running harvest's row. Its counts are saved in one transaction with what they count."""
+
+    def __init__(
+        self, catalog: Catalog, harvest: Harvest, on_progress: Callable[[Harvest], None]
+    ) -> None:
+        self.catalog = catalog
+        self.harvest = harvest
+        self.source: Source | None = None  # once it is open
+        self._on_progress = on_progress
+        self._earlier = harvest
+        self._unsaved: dict[str, Any] = {}
+
+    @property
+    def is_stuck(self) -> bool:
+        """The site answers, but this run has got no further than the last."""
+        now, then = self.harvest, self._earlier
+        has_answered = self.source is not None and self.source.has_answered
+        return has_answered and (now.records, now.pages_read) == (then.records, then.pages_read)
+
+    def note(self, **values: Any) -> None:
+        self.harvest = replace(self.harvest, **values)
+        self._unsaved |= values
+
+    @contextmanager
+    def saving(self) -> Iterator[Connection]:
+        """Raises `HaltedError` unless the harvest is still to run."""
+        self.note(requests=self._earlier.requests + (self.source.requests if self.source else 0))
+        with self.catalog.writing() as connection:
+            if not harvests.lock_running(connection, self.harvest.id):
+                raise HaltedError("It was asked to stop.")
+            yield connection
+            harvests.update_harvest(connection, self.harvest.id, **self._unsaved)
+        self._unsaved = {}
+        if self.harvest.state is HarvestState.RUNNING:
+            self._on_progress(self.harvest)
+
+
+class JournalledSource:
+    """Stands in for a `Source`."""
+
+    def __init__(self, source: Source, ledger: Ledger) -> None:
+        self.vet: Callable[[Search, ResultPage], None] = lambda *_: None  # a first page, unstored
+        self._source = source
+        self._ledger = ledger
+        self._replayed: dict[str, KeySet] = {}  # by search, until the site has gone on with it
+        self._latest = ""  # the search that the site was last sent
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._source, name)
+
+    def first_page(self, search: Search) -> ResultPage:
+        name = _name_of(search)
+        if page := self._replay(name, 1):
+            return page
+        page = self._source.first_page(search)
+        self.vet(search, page)
+        self._latest = name
+        return self._keep(search, 1, page)
+
+    def next_page(self, search: Search, request: Request, number: int) -> ResultPage:
+        name = _name_of(search)
+        if page := self._replay(name, number):
+            return page
+        if (known := self._replayed.get(name)) is None:
+            return self._keep(search, number, self._source.next_page(search, request, number))
+        if self._latest != name:
+            self._source.first_page(search)  # for a site that keeps the search in its session
+            self._latest = name
+        try:
+            page = self._source.next_page(search, request, number)
+        except (ReplyError, FetchError) as error:
+            if is_final(error):
+                raise
+        del self._replayed[name]
+        if page is None or all(record.key in known for record in page.records):
+            with self._ledger.saving() as connection:
+                harvests.clear_journal(connection, self._ledger.harvest.id, name)
+            raise StaleListError
+        return self._keep(search, number, page)
+
+    def _replay(self, name: str, number: int) -> ResultPage | None:
+        with self._ledger.catalog.reading() as connection:
+            packed = harvests.journal_page(connection, self._ledger.harvest.id, name, number)
+        if packed is None:
+            return None
+        page = _PAGE.validate_python(json.loads(zlib.decompress(packed)))
+        if page.next:
+            self._replayed.setdefault(name, KeySet()).update(each.key for each in page.records)
+        else:
+            self._replayed.pop(name, None)
+        return page
+
+    def _keep(self, search: Search, number: int, page: ResultPage) -> ResultPage:
+        ledger, typed = self._ledger, " ".join(search.typed.values())
+        bare = tuple(Record(each.title, None, each.text, key=each.key) for each in page.records)
+        plain = _PAGE.dump_python(replace(page, records=bare, paths=None), exclude_defaults=True)
+        packed = zlib.compress(json.dumps(plain).encode(), 1)
+        with ledger.saving() as connection:
+            harvests.add_to_journal(connection, ledger.harvest.id, _name_of(search), number, packed)
+            added = store_records(connection, ledger.harvest, page.records, typed)
+            ledger.note(records=ledger.harvest.records + added)
+        return page
+
+
+def _name_of(search: Search) -> str:
+    return hashlib.sha256(json.dumps(search.values, sort_keys=True).encode()).hexdigest()[:24]

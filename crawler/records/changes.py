@@ -1,0 +1,50 @@
+"""Whether a record has changed since it was last read, or is only shown differently."""
+
+import re
+from collections.abc import Mapping
+
+from crawler.records.field_words import RELATIVE_DATE
+from crawler.records.model import Record, RecordField
+from crawler.text import fold
+
+_RANK = re.compile(r"^\W*\d{1,7}\b[.)]?")
+_SCORE = re.compile(r"\b\d{1,3}(?:\.\d+)? ?%")
+_CUT = re.compile(r"\.\.\.|…")
+_SPACE = re.compile(r"\s+")
+
+
+def has_changed(old: Record, new: Record, *, same_words: bool) -> bool:
+    """A site cuts its excerpts round the words searched for, so under others only fields count."""
+    if _lasting(old.title) != _lasting(new.title):
+        return True
+    if _lasting_text(old) == _lasting_text(new):
+        return False
+    return same_words or values_differ(_uncut(old.fields), _uncut(new.fields))
+
+
+def values_differ(old: Mapping[str, RecordField], new: Mapping[str, RecordField]) -> bool:
+    """Of the fields that both have."""
+    pairs = ((old[name], new[name]) for name in old.keys() & new.keys())
+    return any(a.value != b.value and _lasting(a.text) != _lasting(b.text) for a, b in pairs)
+
+
+def still_shown(old: Record, new: Record) -> dict[str, RecordField]:
+    """Its fields. A page of few records shows too little to name some that were named before."""
+    kept = {name: field for name, field in old.fields.items() if field.text in new.text}
+    return kept | dict(new.fields)
+
+
+def _uncut(fields: Mapping[str, RecordField]) -> dict[str, RecordField]:
+    return {name: field for name, field in fields.items() if not _CUT.search(field.text)}
+
+
+def _lasting_text(record: Record) -> str:
+    text = record.text if record.text.startswith(record.title) else _RANK.sub("", record.text)
+    return _lasting(text if "price" in record.fields else _SCORE.sub("", text))
+
+
+def _lasting(text: str) -> str:
+    """Without "3 days ago", or the spaces that highlighting adds."""
+    if RELATIVE_DATE.search(folded := fold(text)):
+        text = RELATIVE_DATE.sub("", folded)
+    return _SPACE.sub("", text)

@@ -1,0 +1,150 @@
+from datetime import timedelta
+
+import pytest
+
+from crawler.catalog.schema import now
+from crawler.harvesting import details
+from crawler.net import politeness
+from crawler.operations.records import list_record_changes
+from crawler.records.changes import has_changed
+from crawler.records.model import Record, RecordField
+from tests.support.stockists import Volume
+from tests.support.web import Answer
+
+NEW = Volume("Puffins in Winter", "Mary Anning", 1840, "Zoology", 3.0)
+
+
+def counts(row):
+    return row["new"], row["changed"], row["gone"]
+
+
+@pytest.mark.parametrize("edit", [{"price": 99.0}, {"title": "Another Name"}])
+def test_a_later_harvest_reports_just_what_changed_and_keeps_ids(catalog, stockist, edit):
+    shop = stockist(catalog)
+    shop.harvest()
+    ids, since = {each["url"]: each["id"] for each in shop.records()}, now()
+    assert list_record_changes(catalog) == []
+    vars(shop.stock[5]).update(edit)
+    shop.stock = {50: NEW} | shop.stock
+    removed = shop.stock.pop(20)
+    assert counts(shop.harvest()) == (1, 1, 1)
+    expected = {NEW.title: "new", shop.stock[5].title: "changed", removed.title: "gone"}
+    assert {each["title"]: each["change"] for each in shop.records(since=since)} == expected
+    assert {each.record.title: each.kind for each in list_record_changes(catalog)} == expected
+    assert ids.items() <= {each["url"]: each["id"] for each in shop.records(gone=True)}.items()
+    assert shop.has_each_once()
+    assert len(shop.records(words=shop.stock[5].title)) == 1
+    assert counts(shop.harvest()) == (0, 0, 0)
+    shop.stock[20] = removed
+    assert counts(shop.harvest()) == (1, 0, 0)
+    assert shop.records(words=removed.title)[0]["id"] == ids[f"{shop.web.url}/b/20"]
+
+
+OUTAGES = {
+    "down": lambda asked: Answer(status=503),
+    "a later page": lambda asked: asked.get("start") == "20" and Answer(status=500),
+    "an empty index": lambda asked: "<h1>Search</h1><p>No results.",
+    "an empty body": lambda asked: Answer(""),
+}
+
+
+@pytest.mark.parametrize("criteria", [{}, {"keywords": "of"}])
+@pytest.mark.parametrize("outage", OUTAGES)
+def test_an_outage_marks_nothing_gone(shelf, stockist, outage, criteria, monkeypatch):
+    monkeypatch.setattr(politeness, "LONGEST_BACK_OFF", 0.02)
+    shop = stockist(shelf.catalog)
+    shop.harvest(criteria)
+    shop.fails = OUTAGES[outage]
+    for _ in range(2):
+        row = shop.harvest(criteria, max_requests=6)
+        assert (row["complete"], row["gone"]) == (False, 0)
+    assert shop.has_each_once()
+
+
+def test_a_page_that_always_fails_does_not_keep_the_rest_stale(shelf, stockist):
+    shop = stockist(shelf.catalog)
+    shop.fails = lambda asked: asked.get("start") == "20" and Answer(status=400)
+    assert [shop.harvest()["state"] for _ in range(2)] == ["stopped", "finished"]
+    shop.stock[1].price = 99.0
+    assert counts(shop.harvest()) == (0, 1, 0)
+
+
+def test_the_loss_of_most_records_takes_two_harvests_to_believe(shelf, stockist):
+    shop = stockist(shelf.catalog)
+    shop.harvest()
+    shop.stock = dict(list(shop.stock.items())[:7])
+    assert [(row["complete"], row["gone"]) for row in (shop.harvest(), shop.harvest())] == [
+        (None, 0),
+        (True, 30),
+    ]
+
+
+def test_a_record_that_slips_between_pages_is_not_gone(shelf, stockist):
+    shop = stockist(shelf.catalog)
+    shop.harvest()
+    shop.fails = lambda asked: asked.get("start") == "20" and shop.stock.pop(1, None) and None
+    row = shop.harvest()
+    assert (row["complete"], row["gone"]) == (None, 0)
+    assert shop.harvest()["gone"] == 1
+
+
+def test_criteria_mark_gone_only_what_they_alone_listed(shelf, stockist):
+    shop, anning = stockist(shelf.catalog), {"author": "Anning"}
+    shop.harvest()
+    assert counts(shop.harvest(anning)) == (7, 0, 0)
+    shop.stock[5].author = "John Ray"
+    shop.stock[50] = NEW
+    assert counts(shop.harvest()) == (1, 1, 0)
+    assert counts(shop.harvest(anning)) == (1, 0, 1)
+    assert shop.has_each_once()
+
+
+def test_details_add_fields_and_are_read_again_only_if_they_may_have_changed(
+    catalog, stockist, monkeypatch
+):
+    shop = stockist(catalog, 12)
+    assert shop.harvest(details=True, max_requests=7)["state"] == "stopped"
+    row = shop.harvest(details=True)
+    assert (row["complete"], row["pages_read"], counts(row)) == (True, 12, (12, 0, 0))
+    for record, volume in zip(shop.records(), shop.stock.values(), strict=True):
+        values = {name: field["value"] for name, field in record["fields"].items()}
+        assert values == {"author": volume.author, "price": volume.price} | {
+            "date": str(volume.year),
+            "publisher": "Reeve",
+            "subject": volume.subject,
+        }
+    assert len(shop.records(filters={"subject": ["botany"]})) == 4
+    shop.stock[3].price, shop.stock[3].year, shop.stock[4].year = 70.0, 1700, 1701
+    assert counts(shop.harvest(details=True)) == (0, 1, 0)
+    assert [url for url in shop.web.fetched if url.startswith("/b/")] == ["/b/3"]
+    monkeypatch.setattr(details, "PAGE_LIFETIME", timedelta())
+    assert counts(shop.harvest(details=True)) == (0, 1, 0)
+    assert len(shop.records(filters={"year": ["..1701"]})) == 2
+
+
+def test_pages_that_robots_txt_forbids_are_reported_and_not_fetched(shelf, stockist):
+    shop = stockist(shelf.catalog, 4)
+    shop.web.pages["/robots.txt"] = "User-agent: *\nDisallow: /b/"
+    row = shop.harvest(details=True)
+    assert row["complete"] is False
+    assert "The pages of 4 records could not be read" in row["reason"]
+    assert not [url for url in shop.web.fetched if url.startswith("/b/")]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "same_words", "expected"),
+    [
+        ("3. Ferns by Ray", "4. Ferns by Ray", True, False),
+        ("Ferns 2 days ago", "Ferns 3 weeks ago", True, False),
+        ("Ferns 98% relevant", "Ferns 97% relevant", True, False),
+        ("Ferns in stock", "Ferns sold out", True, True),
+        ("Ferns …of chalk…", "Ferns …and spores…", False, False),
+        ("Ferns of chalk", "Ferns of basalt", False, True),
+    ],
+)
+def test_what_counts_as_a_change(before, after, same_words, expected):
+    old, new = (
+        Record("Ferns", None, text, fields={"summary": RecordField(text, text)})
+        for text in (before, after)
+    )
+    assert has_changed(old, new, same_words=same_words) is expected
