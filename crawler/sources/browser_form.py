@@ -43,6 +43,7 @@ class BrowserFormSource(FormSource):
         call = self.reading.form.call
         self._caller = Caller(self, call) if call else None
         self._may_learn = self.settings.browser  # once
+        self._has_scripts = False  # on the last page of results, if a browser may run them
         self._drivers: list[Driver] = []  # the one used last is last
         self._nonsense: dict[str, ResultPage] = {}
         self._shown: dict[Request, frozenset[object]] = {}  # before each page in the browser
@@ -84,18 +85,21 @@ class BrowserFormSource(FormSource):
         return page
 
     def next_page(self, search: Search, request: Request, number: int) -> ResultPage:
-        if self._caller and self._caller.offered(request):
+        if self._caller and self._caller.makes(request):
             return self._caller.next_page(
                 search.values, request, self._call_context(search, number)
             )
         if request.method != _IN_THE_BROWSER:
             return super().next_page(search, request, number)
+        if not self.settings.browser:
+            raise NotAllowedError("Only a script can load its next page.", "browser")
+        self._keep(self.reading.form.call)
         driver = self._driver_at(search.values, number)
         if driver.number < number:
             return ResultPage()
         context = self._context(search, number=number)
         _, page = super()._read(driver.view.landing.reply, context)
-        return self._going_on(search, driver, page, self._shown[request])
+        return self._going_on(search, driver, page, self._shown.get(request, frozenset()))
 
     def nonsense_page(self, search: Search) -> ResultPage | None:
         nonsense = search.retyped(NONSENSE)
@@ -183,7 +187,8 @@ class BrowserFormSource(FormSource):
         if self._is_scripted or not self.settings.browser or context.number > 1:
             return super()._read(reply, context)
         page = self.land(reply, context.typed).page
-        if context.typed and page.text == self._page_text and has_scripts(page):
+        self._has_scripts = has_scripts(page)
+        if context.typed and page.text == self._page_text and self._has_scripts:
             raise _ScriptsSearchError
         landing, results = super()._read(reply, context)
         if landing.page.text != page.text and (results.records or looks_script_built(page)):
@@ -193,7 +198,7 @@ class BrowserFormSource(FormSource):
     def _with_script_pager(self, search: Search, page: ResultPage) -> ResultPage:
         """The server may give a first page, and leave the others to a script."""
         is_short = page.total is not None and page.total.count > len(page.records) > 0
-        if self.settings.browser and not page.next and (page.more_by_script or is_short):
+        if self._has_scripts and not page.next and (page.more_by_script or is_short):
             raise _ScriptsSearchError
         return page
 

@@ -57,10 +57,14 @@ class Caller:
         return self._page(values, self.first_request(values), context, set())
 
     def next_page(self, values: Values, request: Request, context: ReplyContext) -> ResultPage:
-        return self._page(values, request, context, self._keys_before[request])
+        return self._page(values, request, context, self._keys_before.get(request, set()))
 
-    def offered(self, request: Request) -> bool:
-        return request in self._keys_before
+    def makes(self, request: Request) -> bool:
+        """Whether a next page's request is this call's, even if an earlier run gave it."""
+        own = self.call.request
+        return request.method in (own.method, "GET") and origin_of(request.url) == origin_of(
+            own.url
+        )
 
     def first_request(self, values: Values) -> Request:
         return encode(self._tree(values), self.call.request)
