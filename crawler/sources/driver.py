@@ -22,7 +22,7 @@ from crawler.sources.criteria import field_key, is_box, open_fields
 from crawler.sources.form import DECLARED, gone
 from crawler.sources.refresh import find_again
 from crawler.sources.safety import NotAllowedError, check_search
-from crawler.sources.script_pagers import MARK, pager_controls
+from crawler.sources.script_pagers import MARK, pager_controls, turns_pages
 
 _CONTROLS_TRIED = 3
 _WAITS_FOR_A_FORM = 5
@@ -131,7 +131,7 @@ class Driver:
                 self._presses_enter = False
                 self.close()
                 return self._search(values)
-        button = _search_button(form, is_needed=view.text == before.text)
+        button = _search_button(form, is_needed=view.text == before.text and not view.exchanges)
         if button and view.text == typed.text and self._presses_enter:
             self._open_tab.submit(_selector(form, button))
             view = self._look(values, view)
@@ -262,15 +262,16 @@ def _raise_failure(exchange: Exchange) -> None:
 
 
 def _search_button(form: Form, *, is_needed: bool) -> Field | None:
-    """One with no caption may as well clear the box, so it is the last resort."""
-    buttons = [
-        field
-        for field in form.fields
-        if field.type in BUTTON_TYPES - {"reset"} and field.searches and not field.disabled
-        if merit(field) >= 0
-        if is_needed or (merit(field) and (field.label or field.value))
-    ]
-    return max(buttons, key=merit, default=None)
+    """One that does not say so may as well clear the box or turn a page: it is the last resort."""
+    fields = [field for field in form.fields if field.searches and not field.disabled]
+    buttons = [f for f in fields if f.type in BUTTON_TYPES - {"reset"} and merit(f) >= 0]
+    if named := next((f for f in buttons if merit(f) and (f.label or f.value)), None):
+        return named
+    last_asked = max((at for at, field in enumerate(fields) if field.asks), default=0)
+    following = next((field for field in fields[last_asked:] if field in buttons), None)
+    if not is_needed or following is None or turns_pages(following.label or following.value):
+        return None
+    return following
 
 
 def _selector(form: Form, field: Field) -> str:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import islice
 
+from lxml import etree
+
 from crawler.net.messages import Request
 from crawler.pages.page import Page
 from crawler.pages.text import Element, visible_text
@@ -31,6 +33,10 @@ def pager_controls(page: Page, number: int, link: Request | None) -> list[str]:
         if captions[visible_text(control)] <= 2 or not visible_text(control)  # not each record's
     ]
     return [selector for *_, selector in sorted(offers, reverse=True)]
+
+
+def turns_pages(caption: str) -> bool:
+    return caption.isdecimal() or sign_of(etree.Element("button"), caption) is not None
 
 
 def _is_usable(control: Element, page: Page, link: Request | None) -> bool:

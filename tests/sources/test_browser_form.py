@@ -205,3 +205,14 @@ def test_datatables_over_its_own_rows(scripted, shelf, datatables):
     assert answer.reports[0].complete
     *records, summary = surface_form(shelf.catalog, form, {}, local(browser=True), 7)
     assert (len(records), summary.report.total) == (len(BOOKS), Total(len(BOOKS)))
+
+
+def test_a_pager_is_not_taken_for_the_search_button(scripted, shelf):
+    page = f"""<input type=search id=box><button id=on>Next</button>{SHOW}<script>let page = 0;
+      const draw = () => {{
+        const found = {json.dumps(BOOKS)}.filter(book => book.title.includes(box.value));
+        show(found.slice(page * 14, page * 14 + 14));
+        on.disabled = page * 14 + 14 >= found.length }};
+      box.oninput = draw; on.onclick = () => {{ page++; draw() }}; draw()</script>"""
+    _, form = scripted({"/": page})
+    assert shelf.titles(form, {"keywords": "the"}, browser=True) == titles_with("the")
