@@ -8,7 +8,7 @@ from crawler.catalog.model import Admission, KeptForm
 from crawler.catalog.sites import Site
 from crawler.errors import FetchError
 from crawler.forms.model import Form
-from crawler.forms.scripted import looks_script_built
+from crawler.forms.scripted import is_worth_rendering, looks_script_built
 from crawler.net.browser import Browser
 from crawler.net.messages import Reply
 from crawler.net.urls import origin_of, resolve, site_of
@@ -67,7 +67,7 @@ class SiteReader:
         if (
             self._crawl.browser
             and self._useless_renders < _USELESS_RENDERS
-            and looks_script_built(page)
+            and is_worth_rendering(page)
         ):
             page = await self._rendered(self._crawl.browser, page, reply)
             is_sign_in = _check_barriers(lead, reply, page)
