@@ -49,7 +49,7 @@ def _best_of(groups: list[Group], known: set[PageNode]) -> ListCandidate | None:
             for each in zip(groups, describe_lists(groups), strict=True)
             if could_be_results(each[1])
         ),
-        key=lambda each: -_merit(*each, known),
+        key=lambda each: -_merit(each[0], each[1], known),
     )
     fallback = None
     for group, features in ranked:
