@@ -6,7 +6,10 @@ from tests.compatibility.interface import WINE_CRAWL, recorded, rows_or_lines, s
 def with_keys_of(released, today):
     """`today` without the keys that were added since."""
     if isinstance(released, dict) and isinstance(today, dict):
-        return {key: with_keys_of(released[key], today[key]) for key in released.keys() & today}
+        kept = {key: with_keys_of(released[key], today[key]) for key in released.keys() & today}
+        if kept.get("why_empty") and released["why_empty"]:  # advice for people, in today's words
+            kept["why_empty"] = released["why_empty"]
+        return kept
     if isinstance(released, list) and isinstance(today, list) and len(released) == len(today):
         return list(map(with_keys_of, released, today))
     return today
