@@ -140,16 +140,19 @@ def harvested_forms(connection: sa.Connection, topic: str | None = None) -> dict
     return {row.id: row.site for row in connection.execute(chosen.order_by(forms.c.id))}
 
 
+def forms_with_records(connection: sa.Connection) -> set[int]:
+    stocked = sa.select(scopes.c.form_id).join(harvests).where(harvests.c.records > 0)
+    return set(connection.scalars(stocked.distinct()))
+
+
 def update_harvest(
     connection: sa.Connection,
     harvest_id: int,
     *,
     only_if: Collection[HarvestState] = tuple(HarvestState),
-    add: Mapping[str, int] | None = None,
     **values: Any,
 ) -> bool:
-    """`add` raises counts. False if the harvest is in another state, or has been deleted."""
-    values |= {name: harvests.c[name] + more for name, more in (add or {}).items()}
+    """False if the harvest is in another state, or has been deleted."""
     which = (harvests.c.id == harvest_id) & harvests.c.state.in_(only_if)
     return connection.execute(harvests.update().where(which).values(values)).rowcount == 1
 

@@ -82,7 +82,7 @@ def _is_better(name: str, on_page: RecordField, listed: RecordField) -> bool:
 
 def stored_key(key: tuple[str, str]) -> str:
     """Records with one address start alike, so that one can be found under a new title."""
-    return _digest(key[0]) + _digest(key[1])
+    return _digest(key[0] or key[1]) + _digest(key[1])
 
 
 def store_records(
@@ -221,8 +221,10 @@ def in_parts(items: Sequence[Any]) -> Iterator[Sequence[Any]]:
 
 
 def _key_of(record: Record) -> str:
-    """A record with no address is anchored by its title."""
-    return stored_key((record.key[0] or f" {record.title}", record.key[1]))
+    """A record that is known by nothing but its text is anchored by its title."""
+    address, rest = record.key
+    is_text = not address and record.text.endswith(rest)
+    return stored_key((f" {record.title}", rest) if is_text else record.key)
 
 
 def _digest(text: str) -> str:

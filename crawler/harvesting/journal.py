@@ -84,7 +84,6 @@ class JournalledSource:
         self._source = source
         self._ledger = ledger
         self._replayed: dict[str, KeySet] = {}  # by search, until the site has gone on with it
-        self._latest = ""  # the search that the site was last sent
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._source, name)
@@ -95,7 +94,6 @@ class JournalledSource:
             return page
         page = self._source.first_page(search)
         self.vet(search, page)
-        self._latest = name
         return self._keep(search, 1, page)
 
     def next_page(self, search: Search, request: Request, number: int) -> ResultPage:
@@ -104,9 +102,8 @@ class JournalledSource:
             return page
         if (known := self._replayed.get(name)) is None:
             return self._keep(search, number, self._source.next_page(search, request, number))
-        if self._latest != name:
-            self._source.first_page(search)  # for a site that keeps the search in its session
-            self._latest = name
+        first = self._source.first_page(search)  # a site may keep the search in its session
+        self._source.take_up(first, request, len(known))
         try:
             page = self._source.next_page(search, request, number)
         except (ReplyError, FetchError) as error:

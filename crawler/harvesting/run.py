@@ -59,19 +59,20 @@ def _judge(gatherer: Gatherer, gathered: Gathered, ledger: Ledger) -> Completene
         last = harvests.last_finished(connection, ledger.harvest.scope_id)
     harvest = ledger.harvest
     had = f"Yet it had {plural(missing + harvest.records, 'record')} before"
-    if harvest.records or not missing:
-        if (
-            verdict.complete
-            and missing > max(_FEW_GONE, harvest.records)
-            and not _agrees(last, harvest)
-        ):
-            why = f"{had}. They are marked gone only if the next harvest finds as many as this."
-            return Completeness(None, why)
+    if not missing:
         return verdict
-    if verdict.complete and harvest.criteria and gatherer.has_any_record():
-        return verdict
-    why = f"{verdict.why} {had}, which are kept.".strip()
-    return replace(verdict, complete=False, why=why, cause=verdict.cause or Cause.FAILURE)
+    if not harvest.records:
+        if verdict.complete and harvest.criteria and gatherer.has_any_record():
+            return verdict
+        why = f"{verdict.why} {had}, which are kept.".strip()
+        return replace(verdict, complete=False, why=why, cause=verdict.cause or Cause.FAILURE)
+    if not verdict.complete:
+        kept = f"It missed {plural(missing, 'earlier record')}, but marks none gone."
+        return replace(verdict, why=f"{verdict.why} {kept}".strip())
+    if missing > max(_FEW_GONE, harvest.records) and not _agrees(last, harvest):
+        why = f"{had}. They are marked gone only if the next harvest finds as many as this."
+        return Completeness(None, why)
+    return verdict
 
 
 def _agrees(last: Harvest | None, harvest: Harvest) -> bool:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -90,7 +90,8 @@ def plan_harvest(catalog: Catalog, spec: HarvestSpec, settings: Settings) -> Har
         targets = [HarvestTarget(entry, fit.criteria, fit.not_taken) for entry, fit in asked]
     else:
         targets, skipped = _allowed(list(topic_forms(catalog, topic)), settings)
-    targets, twins = _without_twins(targets)
+    with catalog.reading() as connection:
+        targets, twins = _without_twins(targets, harvests.forms_with_records(connection))
     return HarvestPlan(spec, targets, [*skipped, *twins])
 
 
@@ -110,14 +111,18 @@ def _allowed(
 
 
 def _without_twins(
-    targets: Sequence[HarvestTarget],
+    targets: Sequence[HarvestTarget], stocked: Container[int]
 ) -> tuple[list[HarvestTarget], list[SourceReport]]:
-    """A site's protocol stands for its form, and an advanced form for its quick one."""
+    """A site's protocol stands for its form, and an advanced form for its quick one.
+
+    One that has records already keeps its place, even after a failure, or they would be doubled.
+    """
 
     def rank(target: HarvestTarget) -> tuple[object, ...]:
         entry, form = target.entry, target.entry.reading.form
         way = not kind_of(form).lists_all, preference(form), -len(open_fields(form))
-        return len(target.not_taken), entry.obstacle is not None, *way, entry.id
+        standing = entry.id not in stocked, entry.obstacle is not None
+        return len(target.not_taken), *standing, *way, entry.id
 
     by_site: defaultdict[str, dict[int, Form]] = defaultdict(dict)
     by_address: dict[object, int] = {}
