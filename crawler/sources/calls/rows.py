@@ -123,10 +123,9 @@ def _named(row: Any, shape: RowShape) -> dict[str, Any]:
         named = {names.get((at,), f"column {at + 1}"): cell for at, cell in enumerate(row)}
     else:
         named = row if isinstance(row, dict) else {"title": row}
-        named = {**named["node"]} if isinstance(named.get("node"), dict) else named  # GraphQL's
     title = None if shape.title is None else value_at(row, shape.title)
     if title is not None and "title" not in map(str.lower, named):
-        return {"title": title} | named
+        return {"title": title} | {name: each for name, each in named.items() if each != title}
     return named
 
 
