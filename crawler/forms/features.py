@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from crawler.forms.layout import lineage
 from crawler.forms.model import BUTTON_TYPES, TEXT_TYPES, TICK_TYPES, Field
@@ -17,7 +17,6 @@ _MOST_FIELDS = 40
 _WORDS_WORTH = 2.5  # chosen by cross-validation
 # For a form that only sorts results, these texts describe the search, not the form.
 _SURROUNDINGS = frozenset({"action", "hidden", "tag", "holder", "heading", "text"})
-_SEEN = ("label", "value", "options", "button", "heading")
 _ADDRESS = re.compile(r"https?:|/|\.\./|[^?]*\.(s?html?|php|aspx?|jsp|cfm)\b|\?\w+=")
 _HOST = re.compile(r"^\s*(https?:)?//[^/]*")
 _NOT_CRITERIA = frozenset({"display", "jump", "vote"})
@@ -34,15 +33,12 @@ class FormEvidence:
 
 
 def features(evidence: FormEvidence) -> dict[str, float]:
+    evidence = _in_english(evidence)
     found = dict.fromkeys(_shape(evidence), 1.0)
-    places = _texts(evidence)
-    foreign = is_foreign(text for place in _SEEN for text in places[place][:_MOST_FIELDS] if text)
-    for place, texts in places.items():
+    for place, texts in _texts(evidence).items():
         if ONLY_ARRANGES in found and place in _SURROUNDINGS:
             continue
         texts = [text for text in texts[:_MOST_FIELDS] if text]
-        if foreign and place in _SEEN:
-            texts = [text if cues_in(text) else literally(text[:200]) for text in texts]
         cues = set().union(*map(cues_in, texts))
         found.update({f"{place} says {cue}": 1.0 for cue in cues})
         if place not in ("options", "text", "hidden"):
@@ -51,6 +47,24 @@ def features(evidence: FormEvidence) -> dict[str, float]:
         words = {word for text in texts for word in words_of(text)}
         found.update({f"{place}:{word}": _WORDS_WORTH * len(words) ** -0.5 for word in words})
     return found
+
+
+def _in_english(evidence: FormEvidence) -> FormEvidence:
+    """The model has seen few languages. A text that has a listed word stays as it is."""
+    fields = evidence.fields[: 2 * _MOST_FIELDS]
+    seen = (text for field in fields for text in (field.label, field.placeholder) if text)
+    if not is_foreign([evidence.heading, *seen]):
+        return evidence
+
+    def english(text: str) -> str:
+        return text if cues_in(text) else literally(text[:200])
+
+    translated = [
+        replace(field, label=english(field.label), placeholder=english(field.placeholder))
+        for field in fields
+    ]
+    rest = evidence.fields[len(fields) :]
+    return replace(evidence, fields=[*translated, *rest], heading=english(evidence.heading))
 
 
 def _texts(evidence: FormEvidence) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@ import pytest
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.meaning import attribute_meant
 from crawler.attributes.topics import ANY, load_topic, topic_from_text
+from crawler.forms.reader import read_forms
 from crawler.pages.parse import parse_page
 from crawler.ranking.link_features import link_features
 from crawler.ranking.model import Lead
@@ -90,3 +91,13 @@ def test_a_home_page_is_judged_in_its_own_language():
     page = parse_page("http://a.test/", markup.encode())
     assert judge_site(page, load_topic("recipes")).on_topic
     assert not judge_site(page, load_topic("books")).on_topic
+
+
+@pytest.mark.parametrize(
+    ("labels", "button", "searchable"),
+    [("Judul, Penulis, Harga", "Telusuri", True), ("이름, 전화번호, 메시지", "보내기", False)],
+)
+def test_a_search_is_told_from_a_contact_form(labels, button, searchable):
+    controls = "".join(box(label, f"f{at}") for at, label in enumerate(labels.split(", ")))
+    markup = f"<meta charset=utf-8><form method=post>{controls}<button>{button}</button>"
+    assert read_forms(parse_page("http://a.test/", markup.encode()))[0].searchable == searchable
