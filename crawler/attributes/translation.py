@@ -27,7 +27,7 @@ _LISTED = 1.1  # the strength of a word as it is written
 _FUNCTION_WORD = 6.1  # Zipf frequency
 _LONGEST_LABEL = 12  # words
 _MODIFIERS = QUALIFIERS | POLARITY.words
-_IN_PROSE = 0.85
+_IN_PROSE, CLOSE = 0.95, 0.85
 _PARTICLE = re.compile("[\u3041-\u3096]{1,2}")
 
 
@@ -160,8 +160,9 @@ def _token(spelled: str, word: Lexeme) -> _Glossed:
 class ProseTranslator:
     """For long texts: a word becomes a listed one if that is nearly its closest English word."""
 
-    def __init__(self, listed: Container[str]) -> None:
+    def __init__(self, listed: Container[str], least: float = _IN_PROSE) -> None:
         self._listed = listed
+        self._least = least
         self._word = lru_cache(maxsize=1 << 14)(self._translate)
 
     def words(self, text: str, *, foreign: bool = False) -> list[str]:
@@ -176,8 +177,11 @@ class ProseTranslator:
         return [self._choose(*part) for part in parts_of(spelled)]
 
     def _choose(self, spelled: str, word: Lexeme) -> str:
-        near = [each for each, strength in word.english if strength >= _IN_PROSE]
-        if not near or word.zipf >= _FUNCTION_WORD:
+        near = [
+            each for each, strength in word.english if strength >= self._least and len(each) > 2
+        ]
+        is_abbreviation = spelled.isascii() and len(spelled) < 4 and not word.is_corrected
+        if not near or is_abbreviation or word.zipf >= _FUNCTION_WORD:
             return fold(spelled)
         return next((each for each in near if stem(each) in self._listed), near[0])
 
@@ -206,5 +210,5 @@ def _english(phrases: Sequence[str]) -> list[str]:
         return []
     found = list(map(literally, foreign))
     for word in filter(None, (find_word(spelling(phrase)) for phrase in foreign)):
-        found += [each for each, strength in word.english[:3] if strength >= _IN_PROSE]
+        found += [each for each, strength in word.english[:3] if strength >= CLOSE]
     return [each for each in dict.fromkeys(found) if each not in phrases]

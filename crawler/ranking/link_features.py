@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from itertools import chain
 
 from crawler.attributes.topics import Topic
-from crawler.attributes.translation import ProseTranslator, with_english
+from crawler.attributes.translation import CLOSE, ProseTranslator, with_english
 from crawler.attributes.words import split_identifier, split_words, stem, stems
 from crawler.language.english import is_foreign
 from crawler.ranking.model import Lead
@@ -37,7 +37,7 @@ class WordKinds:
                 self._whole[word] = (*self._whole.get(word, ()), kind)
             self._parts |= dict.fromkeys(fold(table.get("parts", "")).split(), kind)
         self._part = re.compile("|".join(sorted(self._parts, key=len, reverse=True)))
-        self.translator = ProseTranslator({*self._whole, *map(stem, self._parts)})
+        self.translator = ProseTranslator({*self._whole, *map(stem, self._parts)}, CLOSE)
         self._of_word = lru_cache(_CACHE_SIZE)(self._look_up)
 
     def among(self, words: Iterable[str]) -> list[str]:
