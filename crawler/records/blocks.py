@@ -67,7 +67,10 @@ def runs_from(outline: Outline, heads: Sequence[PageNode]) -> Group:
         return ()  # the links of one line
     if len(runs) > 1:  # the last has no next head to stop it
         usual = {node.style.kind for run in runs[:-1] for node in run[1:]}
-        last = runs[-1][: max(map(len, runs[:-1]))]
+        length = max(map(len, runs[:-1]))
+        while 1 < length < len(runs[-1]) and _is_like_row(runs[-1][length], runs[-1][length - 1]):
+            length += 1
+        last = runs[-1][:length]
         odd = (at for at, node in enumerate(last) if at and node.style.kind not in usual)
         runs[-1] = last[: next(odd, len(last))]
     blocks = tuple([Block(outline, run, is_run=True) for run in runs])
@@ -79,14 +82,24 @@ def runs_from(outline: Outline, heads: Sequence[PageNode]) -> Group:
 
 def _run(outline: Outline, head: PageNode, starts: set[PageNode]) -> list[PageNode]:
     run, nodes, stop = [head], outline.nodes, head.parent.stop
-    while run[-1].stop < stop and len(run) <= _LONGEST_RUN:
+    while run[-1].stop < stop:
         node = nodes[run[-1].stop]
+        if len(run) > _LONGEST_RUN and not (
+            len(head.children) == 1 and _is_like_row(node, run[-1])
+        ):
+            break
         if node in starts or _ends_run(node, head):
             break
         if outline.is_aside(node) and not outline.is_aside(head):
             break
         run.append(node)
     return run
+
+
+def _is_like_row(node: PageNode, above: PageNode) -> bool:
+    """Any number of these may stand under one heading row."""
+    is_same_kind = node.tag == "tr" and node.style.kind == above.style.kind
+    return is_same_kind and len(node.children) == len(above.children) > 1
 
 
 def _ends_run(node: PageNode, head: PageNode) -> bool:

@@ -285,6 +285,17 @@ def test_no_row_under_a_heading_row_is_lost():
     assert re.findall(r"19\d\d", text) == ["1900", "1910", "1911", "1920", "1921", "1922"]
 
 
+@pytest.mark.parametrize("copies", [(1, 2, 3), (1, 1, 4), (2, 20, 3)])
+def test_any_number_of_rows_may_stand_under_a_heading_row(copies):
+    rows = "<tr><th>Item<th>Year<th>Shelf"
+    for n, count in enumerate(copies):
+        rows += f"<tr class=work><td colspan=3><a href=/b/{n}>{TITLES[n]} by Austen</a>"
+        for k in range(count):
+            rows += f"<tr class=copy><td><a href=/b/{n}?c={k}>Stacks</a><td>19{n}0<td>{k}"
+    records = read(f"<table>{rows}</table>", "No").records
+    assert sum(record.text.count("Stacks") for record in records) == sum(copies)
+
+
 @pytest.mark.parametrize("tag", ["li", "article"])
 def test_a_div_that_is_left_open_ends_with_its_item(tag):
     item = "<{0}><h3><a href=/b/{1}>{2}</a></h3><div><p>Jane Austen</p></{0}>"
