@@ -102,8 +102,7 @@ class JournalledSource:
             return page
         if (known := self._replayed.get(name)) is None:
             return self._keep(search, number, self._source.next_page(search, request, number))
-        first = self._source.first_page(search)  # a site may keep the search in its session
-        self._source.take_up(first, request, len(known))
+        self._source.first_page(search)  # a site may keep the search in its session
         try:
             page = self._source.next_page(search, request, number)
         except (ReplyError, FetchError) as error:

@@ -67,8 +67,8 @@ def _judge(gatherer: Gatherer, gathered: Gathered, ledger: Ledger) -> Completene
         why = f"{verdict.why} {had}, which are kept.".strip()
         return replace(verdict, complete=False, why=why, cause=verdict.cause or Cause.FAILURE)
     if not verdict.complete:
-        kept = f"It missed {plural(missing, 'earlier record')}, but marks none gone."
-        return replace(verdict, why=f"{verdict.why} {kept}".strip())
+        missed = f"It missed {plural(missing, 'earlier record')}, but marks none gone."
+        return replace(verdict, why=f"{verdict.why} {missed}".strip())
     if missing > max(_FEW_GONE, harvest.records) and not _agrees(last, harvest):
         why = f"{had}. They are marked gone only if the next harvest finds as many as this."
         return Completeness(None, why)

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Mapping
 
-from crawler.records.field_words import RELATIVE_DATE
+from crawler.records.field_words import RELATIVE_DATE, phrases
 from crawler.records.model import Record, RecordField
 from crawler.text import fold
 
 _RANK = re.compile(r"^\W*\d{1,7}\b[.)]?")
 _SCORE = re.compile(r"\b\d{1,3}(?:\.\d+)? ?%")
 _CUT = re.compile(r"\.\.\.|…")
+_AGE = re.compile(
+    r"(?:\b(?:{}) ){{0,3}}(?:\b(?:\d )?\d/(?:\d )?)?(?:{}|\b(?:{})\b)".format(
+        "|".join(phrases("date", "age_qualifiers")),
+        RELATIVE_DATE.pattern,
+        "|".join(phrases("date", "ages")),
+    )
+)
 _SPACE = re.compile(r"\s+")
 
 
@@ -44,7 +51,7 @@ def _lasting_text(record: Record) -> str:
 
 
 def _lasting(text: str) -> str:
-    """Without "3 days ago", or the spaces that highlighting adds."""
-    if RELATIVE_DATE.search(folded := fold(text)):
-        text = RELATIVE_DATE.sub("", folded)
+    """Without "about 3 days ago", or the spaces that highlighting adds."""
+    if _AGE.search(folded := fold(text)):
+        text = _AGE.sub("", folded)
     return _SPACE.sub("", text)

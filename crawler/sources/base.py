@@ -88,13 +88,6 @@ class Source(ABC):
     def next_page(self, search: Search, request: Request, number: int) -> ResultPage:
         """Page `number`, by the `next` of the page before. After a failure it is called again."""
 
-    def take_up(self, first: ResultPage, request: Request, seen: int) -> None:
-        """Get ready for a `next` that an earlier visit was given after `seen` records.
-
-        `first` is that search's first page, which this visit has just read again.
-        """
-        return
-
     def changes_since(self, search: Search, when: datetime) -> Search | None:
         """A search for what was added, changed or deleted, if it can tell all three."""
         return None

@@ -101,12 +101,6 @@ class BrowserFormSource(FormSource):
         _, page = super()._read(driver.view.landing.reply, context)
         return self._going_on(search, driver, page, self._shown.get(request, frozenset()))
 
-    def take_up(self, first: ResultPage, request: Request, seen: int) -> None:
-        if request.method == _IN_THE_BROWSER:
-            self._shown.setdefault(request, frozenset())
-        elif self._caller and first.next and self._caller.offered(first.next):
-            self._caller.offer(request, seen)
-
     def nonsense_page(self, search: Search) -> ResultPage | None:
         nonsense = search.retyped(NONSENSE)
         if not (self._caller and can_ask(self._caller.call, self.reading.form, search.values)):

@@ -136,6 +136,10 @@ def test_pages_that_robots_txt_forbids_are_reported_and_not_fetched(shelf, stock
     [
         ("3. Ferns by Ray", "4. Ferns by Ray", True, False),
         ("Ferns 2 days ago", "Ferns 3 weeks ago", True, False),
+        ("Ferns 3/4 an hour ago", "Ferns 1 1/4 hours ago", True, False),
+        ("Ferns just now by Ray", "Ferns about 2 hours ago by Ray", True, False),
+        ("Ferns by Emile", "Ferns by Émile", True, True),
+        ("Ferns £1.50 2 days ago", "Ferns £1.99 2 days ago", True, True),
         ("Ferns 98% relevant", "Ferns 97% relevant", True, False),
         ("Ferns in stock", "Ferns sold out", True, True),
         ("Ferns …of chalk…", "Ferns …and spores…", False, False),

@@ -66,10 +66,6 @@ class Caller:
             own.url
         )
 
-    def offer(self, request: Request, seen: int) -> None:
-        """Of the records before it, only their number matters."""
-        self._keys_before[request] = set(range(seen))
-
     def first_request(self, values: Values) -> Request:
         return encode(self._tree(values), self.call.request)
 
