@@ -4,7 +4,6 @@ import logging
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 from crawler.catalog import crawls
@@ -15,7 +14,7 @@ from crawler.catalog.store import Catalog, open_catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.logs import set_up_logs
 from crawler.operations.children import on_dismissal, spawn_crawl
-from crawler.operations.limits import within_limits
+from crawler.operations.limits import to_go_on_with
 from crawler.settings import Settings
 from crawler.spiders.lifecycle import (
     CrawlSpec,
@@ -25,6 +24,7 @@ from crawler.spiders.lifecycle import (
     refuse_twin,
     restart,
     settings_of,
+    store_settings,
 )
 
 __all__ = ["CrawlSpec", "begin", "read_spec"]
@@ -94,9 +94,8 @@ def resume(catalog: Catalog, crawl_id: int, settings: Settings) -> None:
         if crawl.state not in crawls.UNFINISHED:
             raise InputError(f"Crawl {crawl_id} has ended, so it cannot be resumed.")
         refuse_twin(catalog, connection, crawl)
-        limited = within_limits(settings_of(crawl, settings), settings)
-        limited = replace(limited, allow_old_tls=limited.allow_old_tls and settings.allow_old_tls)
-        crawls.update_crawl(connection, crawl_id, settings=limited.shareable())
+        limited = to_go_on_with(settings_of(crawl, settings), settings)
+        store_settings(connection, crawl_id, limited, by_service=True)
         restart(connection, crawl_id, queued=crawl.queued)
     if not crawl.queued:
         spawn_crawl(crawl_id, settings)

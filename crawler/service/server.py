@@ -25,6 +25,7 @@ from crawler.catalog.store import Catalog
 from crawler.errors import FormscoutError, InputError
 from crawler.net.urls import resolve
 from crawler.operations.crawl import read_spec
+from crawler.operations.limits import limit_work_under_way
 from crawler.service import routes
 from crawler.service.access import is_loopback, public_origin
 from crawler.service.feature import Feature, Service
@@ -76,6 +77,7 @@ def create_app(catalog: Catalog, settings: Settings, bound_to: str) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        limit_work_under_way(catalog, settings)
         with ExitStack() as running:
             for feature in service.features:
                 for job in feature.background:

@@ -32,6 +32,7 @@ from crawler.settings import TABLE, Settings
 SEED_SCORE = 2.0  # above any score that site ranking gives
 KNOWN_SCORE = 3.0  # until the site's known forms have been checked
 _START_UP = timedelta(seconds=30)  # for a child process to take the crawl's lock
+_BY_SERVICE = "by_service"  # stored with a crawl's settings, to say whose they are
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,8 @@ def begin(
             sites.add_sites(connection, crawl_id, starts.values())
             sites.make_seeds(connection, crawl_id, starts.values(), reopen=True)
             crawls.update_crawl(connection, crawl_id, seed_sites=list(starts))
-        crawls.update_crawl(
-            connection, crawl_id, topic_text=topic_to_text(topic), settings=settings.shareable()
-        )
+        crawls.update_crawl(connection, crawl_id, topic_text=topic_to_text(topic))
+        store_settings(connection, crawl_id, settings, by_service=by_service)
         read_again(connection, topic)
         restart(connection, crawl_id, queued=queued)
     return Begun(crawl_id, continued)
@@ -130,6 +130,18 @@ def refuse_twin(catalog: Catalog, connection: Connection, crawl: Crawl) -> None:
         if _is_same(other, set(crawl.seed_sites)) and is_alive(catalog, connection, other):
             twin = "" if other.id == crawl.id else ", which has the same seeds,"
             raise AlreadyRunningError(other.id, f"Crawl {other.id}{twin} is running already.")
+
+
+def store_settings(
+    connection: Connection, crawl_id: int, settings: Settings, *, by_service: bool
+) -> None:
+    stored = settings.shareable() | {_BY_SERVICE: by_service}
+    crawls.update_crawl(connection, crawl_id, settings=stored)
+
+
+def has_service_settings(crawl: Crawl) -> bool:
+    """Whether the service, and not the command line, last began or resumed it."""
+    return bool(crawl.settings.get(_BY_SERVICE))
 
 
 def settings_of(crawl: Crawl, own: Settings) -> Settings:

@@ -4,10 +4,12 @@ import pytest
 
 from crawler.attributes.topics import load_topic, topic_to_text
 from crawler.catalog import crawls
+from crawler.catalog.harvests import Runner
 from crawler.catalog.schedules import update_schedule
 from crawler.catalog.schema import now
 from crawler.errors import InputError
 from crawler.operations.crawl import CrawlSpec, begin, read_spec
+from crawler.operations.harvest import HarvestSpec, plan_harvest, queue_harvest
 from crawler.operations.limits import within_limits
 from crawler.operations.schedules import add_schedule, begin_due_crawls
 from crawler.seeding.seed_lists import parse_seed
@@ -112,6 +114,46 @@ def test_a_resumed_crawl_keeps_to_the_services_limits_of_today(start_service, se
     settings = stored(service, 1).settings
     assert [settings[name] for name in ("delay", "max_body_bytes", "max_pages")] == [0.2, 5000, 7]
     assert service.client.post("/crawls/1/resume").headers["location"] == "/crawls/1"
+
+
+def test_a_queued_crawl_takes_the_limits_of_a_restarted_service(
+    start_service, postgresql_url, serve, formscout
+):
+    kept, denied, others = (serve({"/": "Hello"}) for _ in range(3))
+    before = start_service(db=postgresql_url, seed_sites_only=True)
+    before.client.post("/api/crawls", json={"topic": "any", "seeds": [kept.url, denied.url]})
+    own = Settings(allow_private=True, delay=0, seed_sites_only=True, contact="own@ours.test")
+    begin(before.catalog, read_spec("any", [others.url], None, own), queued=True)
+    start_service(db=postgresql_url, deny_hosts=[denied.url], contact="new@ours.test")
+    formscout("worker", "--until-idle", "--db", postgresql_url)
+    assert denied.hits == [] and "new@ours.test" in kept.hits[0].headers["User-Agent"]
+    assert "own@ours.test" in others.hits[0].headers["User-Agent"]
+
+
+@pytest.mark.parametrize(
+    ("limits", "reason"),
+    [({"allow_private": False}, "private addresses"), ({"allow_hosts": ["a.test"]}, "allow list")],
+)
+def test_a_queued_crawl_that_a_restarted_service_would_refuse_is_stopped(
+    start_service, postgresql_url, serve, limits, reason
+):
+    body = {"topic": "any", "seeds": [serve().url]}
+    start_service(db=postgresql_url).client.post("/api/crawls", json=body)
+    crawl = stored(start_service(db=postgresql_url, **limits), 1)
+    assert crawl.state == "stopped" and reason in crawl.reason
+
+
+@pytest.mark.parametrize("limits", [{"deny_hosts": ["127.0.0.1"]}, {"allow_private": False}])
+def test_a_harvest_goes_on_within_the_limits_of_a_restarted_service(
+    start_service, shop, shelf, limits
+):
+    web, form = shop()
+    before = Settings(allow_private=True, delay=0)
+    plan = plan_harvest(shelf.catalog, HarvestSpec(form), before)
+    queue_harvest(shelf.catalog, plan, before, Runner.SERVICE)
+    client = start_service(**limits).client
+    wait_for(lambda: client.get("/api/harvests/1").json()["state"] not in ("waiting", "running"))
+    assert web.hits == [] and client.get("/api/harvests/1").json()["complete"] is False
 
 
 @pytest.mark.parametrize(
