@@ -59,6 +59,7 @@ class Endpoint:
     cursor: str = ""  # the parameter for a mark that the page before gave
     about: str = ""  # what it says that it holds
     keeps_deletions: bool = False  # it lists deleted records, for ever
+    segment: int = 0  # if the offset or the page is in the path: after which of the URL's slashes
 
 
 @dataclass(frozen=True)

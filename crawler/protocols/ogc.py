@@ -144,8 +144,7 @@ def read_features(reply: dict[str, Any], url: str) -> RecordBatch | None:
     links = (link for link in json_links(reply) if link.has("next") and "html" not in link.type)
     following = next((link.href for link in links), None)
     rows = [_row(feature, url) for feature in objects(features)]
-    is_last = not following and len(rows) != LARGEST_PAGE
-    return RecordBatch(rows, total_in(reply.get("numberMatched")), following, is_last=is_last)
+    return RecordBatch(rows, total_in(reply.get("numberMatched")), following)
 
 
 def _row(feature: dict[str, Any], url: str) -> Row:

@@ -104,7 +104,8 @@ class ApiDocument:
         stated = objects(item.get("parameters")) + objects(
             members(item.get("get")).get("parameters")
         )
-        found = map(self._parameter, stated[:_MOST_PARAMETERS])
+        spread = (part for each in stated[:_MOST_PARAMETERS] for part in self._spread(each))
+        found = map(self._parameter, islice(spread, _MOST_PARAMETERS))
         return list({(each.name, each.place): each for each in found if each.name}.values())
 
     def searches(self, page_url: str) -> list[Form]:
@@ -159,6 +160,15 @@ class ApiDocument:
             each.required and (each.place not in ("query", "path") or each.is_for("secret"))
             for each in parameters
         )
+
+    def _spread(self, stated: Json) -> list[Json]:
+        """By default, each member of an object in the query is a parameter of its own."""
+        own = self._resolved(stated)
+        parts = members(self._resolved(own.get("schema")).get("properties"))
+        is_spread = own.get("style", "form") == "form" and own.get("explode") is not False
+        if not (parts and is_spread and own.get("in") == "query"):
+            return [stated]
+        return [{"name": name, "in": "query", "schema": schema} for name, schema in parts.items()]
 
     def _parameter(self, stated: Json) -> ApiParameter:
         own = self._resolved(stated)

@@ -1,5 +1,7 @@
 """OpenSearch 1.1 descriptions: the files in which sites tell browsers and portals how to search."""
 
+import re
+
 from crawler.forms.encoding import choose_charset, percent_encode, standard_name
 from crawler.forms.model import Endpoint, Field, Form, Kind
 from crawler.forms.templates import PLACEHOLDER, declared_form, resolve_template
@@ -21,6 +23,7 @@ _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _DATA_TYPES = ("atom", "rss", "json", "/xml")  # the best first
 _TERMS = "searchTerms"
 _SPAN = {"start": "Date from", "end": "Date to"}  # of the Time extension
+_POSITION_IN_PATH = re.compile(r"[^?]*/\{(?:(startIndex)|(startPage))\}((?:/[^?]*)?)(?:\?|$)")
 _MOST_URLS = 20
 _LONGEST_NAME = 200
 
@@ -84,6 +87,9 @@ def _data_form(
     if not (action and fields):
         return None
     offset, page = (_parameter(template, name) for name in ("startIndex", "startPage"))
+    in_path = None if offset or page else _POSITION_IN_PATH.match(template)
+    if in_path:
+        offset, page = in_path[1] or "", in_path[2] or ""
     media_type = offer.get("type", "")
     endpoint = Endpoint(
         accept=media_type.partition(";")[0].strip(),
@@ -91,6 +97,7 @@ def _data_form(
         page="" if offset else page,
         first=count_in(defaults["startIndex" if offset else "startPage"]) or 0,
         about=text_at(root, "Description"),
+        segment=action.partition("?")[0].count("/") - in_path[3].count("/") if in_path else 0,
     )
     kind: Kind = "opds" if is_opds or "opds" in media_type else "opensearch"
     ordered = sorted(fields.values(), key=lambda field: field.name != _TERMS)

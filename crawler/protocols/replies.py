@@ -12,7 +12,7 @@ from crawler.protocols import oai, ogc, opds, sru
 from crawler.protocols.documents import members, name_of, parse_json, parse_xml, string, text_of
 from crawler.protocols.model import JSON, RecordBatch
 from crawler.records.data import read_data, records_of
-from crawler.records.json_replies import error_in, reply_tree, total_at
+from crawler.records.json_replies import error_in, reply_tree, says_partial, total_at
 from crawler.records.model import ReplyError, ResultPage
 from crawler.records.reader import ReplyContext
 from crawler.records.replies import status_error
@@ -34,14 +34,15 @@ def read_results(reply: Reply, context: ReplyContext) -> tuple[ResultPage, int] 
                 replace(reply, body=etree.tostring(root)), context, "application/xml"
             )
         batch = oai.read_records(root, reply.url) or sru.read_records(root)
-    elif (data := parse_json(reply.body)) is not None:
+        return _read_batch(batch, reply, context) if batch else None
+    if (data := parse_json(reply.body)) is not None:
         batch = ogc.read_features(members(data), reply.url) or opds.read_publications(members(data))
-        if batch is None:
-            return _read_plain(reply, context, JSON)
-    else:
-        return None
-    if batch is None:
-        return None
+        found = _read_batch(batch, reply, context) if batch else _read_plain(reply, context, JSON)
+        return found and (replace(found[0], may_be_cut=says_partial({"": data})), found[1])
+    return None
+
+
+def _read_batch(batch: RecordBatch, reply: Reply, context: ReplyContext) -> tuple[ResultPage, int]:
     places = len(batch.rows) + len(batch.deleted) + batch.unreadable
     return _page_of(batch, reply, context), places
 

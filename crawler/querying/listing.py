@@ -106,6 +106,9 @@ class SearchListing:
         if not got:
             why = "The site does not say so, but its reply to a meaningless word looks the same."
             return Completeness(None, why if self.search.typed else "The site does not say so.")
+        if self.last.may_be_cut and not self._falls_short:
+            why = "The site may have more, and offers no way to ask for them."
+            return Completeness(None, why, Cause.SITE_LIMIT)
         if self.has_total or (self.last.is_last and not self._falls_short):
             return Completeness(True)
         if self.last.more_by_script:

@@ -14,9 +14,9 @@ from crawler.text import clip
 BODY, HEADERS = "body", "headers"
 NEXT_LINK: JsonPath = ("link", "next")
 
-_TOTAL, _NOT_TOTAL, _ESTIMATE = (
+_TOTAL, _NOT_TOTAL, _ESTIMATE, _PARTIAL, _SUCCEEDED, _FAILED = (
     frozenset(word_lists("calls")["reply"][key].split())
-    for key in ("total", "not_total", "estimate")
+    for key in ("total", "not_total", "estimate", "partial", "succeeded", "failed")
 )
 _COUNT = re.compile(r"(?:[\w *-]*/)?(\d{1,12})")  # alone, or at the end of a Content-Range
 _NEXT_LINK = re.compile(r"<([^<>]*)>[^<,]*;\s*rel=\"?next\b", re.IGNORECASE)
@@ -77,9 +77,20 @@ def total_at(tree: dict[str, Any], path: JsonPath) -> Total | None:
     return Total(int(count[1]), TotalKind.ESTIMATE if is_estimate else TotalKind.EXACT)
 
 
+def says_partial(tree: dict[str, Any], records: JsonPath = ()) -> bool:
+    """As by `incomplete_results` or `timed_out`."""
+    flags = (path for path, value in beside(tree, records).items() if value is True)
+    return any(words_in(name_of(path)) & _PARTIAL for path in flags)
+
+
 def error_in(tree: dict[str, Any]) -> str:
-    """The reply's own words for what went wrong, if it has an `error` or `errors`."""
-    said = value_at(tree, (BODY, "errors")) or value_at(tree, (BODY, "error"))
+    """The reply's own words for what went wrong, if it says that something did."""
+    body = tree[BODY] if isinstance(tree.get(BODY), dict) else {}
+    said = body.get("errors") or body.get("error")
+    has_failed = any(body.get(name) is False for name in _SUCCEEDED)
+    if has_failed or str(body.get("status")).lower() in _FAILED:
+        said = said if isinstance(said, str | list | dict) else None
+        said = said or body.get("message") or body.get("msg") or "The search failed."
     if not isinstance(said, str | list | dict):
         return ""
     texts = {path: text for path, text in leaves(said).items() if isinstance(text, str)}

@@ -93,3 +93,4 @@ class ResultPage:
     more_by_script: bool = False  # no `next`, but a pager or a "load more" promises more
     deleted: tuple[tuple[str, str], ...] = ()  # the keys of records that the source has withdrawn
     is_last: bool = False  # its protocol says that the list ends here
+    may_be_cut: bool = False  # it is as long as was asked for, or says that it is only a part

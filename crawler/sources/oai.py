@@ -17,6 +17,7 @@ _MOST_EMPTY_PAGES = 20
 class OaiSource(ProtocolSource):
     lists_all = True
 
+    _has_true_total = True
     _wants_format = False  # beside a resumption token, which the protocol forbids
 
     def changes_since(self, search: Search, when: datetime) -> Search | None:

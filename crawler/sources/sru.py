@@ -9,6 +9,7 @@ from crawler.sources.protocol import ProtocolSource
 class SruSource(ProtocolSource):
     """Its search for all records is optional, and may be taken for words: no `lists_all`."""
 
+    _has_true_total = True
     _knows_and = False
 
     def first_page(self, search: Search) -> ResultPage:
