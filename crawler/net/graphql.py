@@ -15,8 +15,10 @@ _MUTATION = re.compile(r"(?:\A|\})[\s,\ufeff]*mutation\b[\w\s,]*+[({@]")
 def is_mutation(request: Request) -> bool:
     body = request.body or ""
     pairs = parse_qsl(request.url.partition("?")[2]) + parse_qsl(body)
-    documents = [body, *(value for name, value in pairs if name == "query")]
     with suppress(ValueError, RecursionError):
-        found = leaves(json.loads(body)).items()
-        documents += (str(value) for path, value in found if name_of(path) == "query")
+        pairs += ((name_of(path), str(value)) for path, value in leaves(json.loads(body)).items())
+    documents = [body, *(value for name, value in pairs if name == "query")]
+    # A stored operation is sent without its text, and only its name can tell.
+    if any(name == "operationName" and value.lower().endswith("mutation") for name, value in pairs):
+        return True
     return any(_MUTATION.search(_IGNORED.sub(" ", document)) for document in documents)

@@ -104,6 +104,8 @@ def test_the_records_are_the_list_that_the_page_shows():
         (post([{"query": "{ a }"}, {"query": "fragment F on B { c } mutation { add }"}]), True),
         (Request("POST", "http://api.test/", "mutation{add}"), True),
         (get("?query=mutation%7Badd%7D"), True),
+        (post({"operationName": "SaveSearchMutation", "extensions": {"id": "a1"}}), True),
+        (post({"operationName": "MutationsQuery", "variables": {"q": "mutation"}}), False),
         (post({"query": 'query { a(q: "} mutation {") }'}), False),
         (post({"query": "mutation"}), False),
         (get("?query=mutation+rate"), False),

@@ -15,13 +15,13 @@ from crawler.net.graphql import is_mutation
 from crawler.net.messages import Reply, Request
 from crawler.net.urls import origin_of
 from crawler.pages.barriers import Barrier, BarrierError
-from crawler.records.json_replies import error_in, reply_tree, total_at
+from crawler.records.json_replies import error_in, reply_tree, says_partial, total_at
 from crawler.records.model import ReplyError, ResultPage, Total, TotalKind
 from crawler.records.reader import ReplyContext
 from crawler.records.replies import status_error
 from crawler.sources.base import Source
 from crawler.sources.calls.building import Values, build, filled
-from crawler.sources.calls.paging import is_told, next_request
+from crawler.sources.calls.paging import fills_request, is_told, next_request, says_more
 from crawler.sources.calls.request_tree import HEADERS, Tree, encode, put
 from crawler.sources.calls.rows import records_from
 from crawler.sources.calls.secrets import discreetly
@@ -84,13 +84,21 @@ class Caller:
         total = total_at(reply.tree, call.total) if call.total else None
         if not records and context.number == 1 and total and total.count:
             raise ReplyError(f"The site counts {total.count:,} records, but gave none.")
+        # With no second page ever seen, its total may count only the rows that it sends.
+        is_capped = bool(records) and not call.page_size and fills_request(request, len(reply.rows))
+        total = None if is_capped and total == Total(len(reply.rows)) else total
         has_more = bool(records) and self._has_more(values, reply, total, len(keys))
         following = self.request_after(values, request, reply) if has_more else None
         if following:
             self._keys_before[following] = keys
         is_cut = has_more and not following and (not call.turns or self._promises_more(reply))
         return ResultPage(
-            records, following, says_empty=not records, total=total, more_by_script=is_cut
+            records,
+            following,
+            says_empty=not records,
+            total=total,
+            more_by_script=is_cut,
+            may_be_cut=not is_cut and (is_capped or says_partial(reply.tree, call.records)),
         )
 
     def _has_more(self, values: Values, reply: CallReply, total: Total | None, seen: int) -> bool:
@@ -102,7 +110,7 @@ class Caller:
         # A number among the values may be the size of a page.
         sizes = (int(v) for each in values.values() for v in each if v.isdecimal() and len(v) < 5)
         is_full = 0 < min([call.page_size, *filter(None, sizes)]) <= len(reply.rows)
-        return is_full or is_told(call)
+        return is_full or is_told(call) or (not call.turns and says_more(reply.tree, call.records))
 
     def _promises_more(self, reply: CallReply) -> bool:
         """By a flag, or by a link that may not be followed."""

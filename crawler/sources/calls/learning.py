@@ -35,6 +35,8 @@ from crawler.sources.calls.rows import learn_shape, pair_up
 from crawler.sources.calls.samples import (
     Sample,
     are_alike,
+    brought_others,
+    differs_by_a_number,
     find_sample,
     is_same_endpoint,
     json_exchanges,
@@ -137,10 +139,12 @@ class _Learner:
     def _is_the_call(self, exchange: Exchange) -> bool:
         return is_same_endpoint(self._samples[0].exchange.request, exchange.request, self._places)
 
-    def _calls_in(self, view: View) -> Iterator[Sample]:
-        records = self._samples[0].records
+    def _calls_in(self, view: View, *, any_page: bool = False) -> Iterator[Sample]:
+        own, records = self._samples[0].exchange.request, self._samples[0].records
+        is_alike = differs_by_a_number if any_page else is_same_endpoint
         for exchange, reply in json_exchanges(view):
-            if self._is_the_call(exchange) and isinstance(value_at(reply, records), list):
+            has_rows = isinstance(value_at(reply, records), list)
+            if has_rows and is_alike(own, exchange.request, self._places):
                 yield Sample("", exchange, reply, records, view)
 
     def _unfiltered(self) -> Sample | None:
@@ -232,10 +236,11 @@ class _Learner:
             values = {self._key: [start.word]} if start.word else {}
             self._driver.close()
             view = self._driver.search(values) if values else self._driver.open()
-            calls = list(self._calls_in(view))
+            calls = list(self._calls_in(view, any_page=True))
             turned = None if calls[1:] and not start.word else self._driver.turn()
             # An endless list goes on by itself until it fills the window.
-            calls = [*reversed(calls), *reversed(list(self._calls_in(turned)) if turned else [])]
+            further = list(self._calls_in(turned, any_page=True)) if turned else []
+            calls = [*reversed(calls), *reversed(further)]
             first = next((each for each in calls if are_alike(each.rows, start.rows)), None)
             later = [each for each in calls if each.rows and not are_alike(each.rows, start.rows)]
             if first and later:
@@ -243,6 +248,9 @@ class _Learner:
                 return self._paging_from(
                     replace(call, page_size=len(first.rows)), values, first, later[0]
                 )
+            if first and turned and brought_others(first, turned):
+                self._paged = first  # by a request of another kind, which is left to the browser
+                return replace(call, page_size=len(first.rows))
         return call
 
     def _paging_from(self, call: Call, values: Values, first: Sample, second: Sample) -> Call:

@@ -9,7 +9,7 @@ from crawler.forms.call import Call, PagingBy, Slot, Turn
 from crawler.json_paths import JsonPath, leaves, name_of, value_at
 from crawler.net.messages import Request
 from crawler.net.urls import origin_of, resolve
-from crawler.records.json_replies import beside
+from crawler.records.json_replies import HEADERS, beside
 from crawler.records.words import COUNTERS, CURSORS, SIZES, words_in
 from crawler.resources import word_lists
 from crawler.sources.calls.request_tree import Tree, changes, decode, encode, patch_between, put
@@ -95,6 +95,21 @@ def is_told(call: Call) -> bool:
     """Whether each reply says by itself if another follows."""
     sources = (turn.source for turn in call.turns if turn.step in (PagingBy.CURSOR, PagingBy.LINK))
     return call.has_more is not None or any(-1 not in path for path in sources)
+
+
+def says_more(reply: dict[str, Any], records: JsonPath) -> bool:
+    """By a flag, a link or a cursor that is named so. For a call that was never seen to page."""
+    return any(
+        words_in(name_of(path)) & (_MORE if value is True else _MORE & CURSORS)
+        for path, value in beside(reply, records).items()
+        if value and isinstance(value, bool | str) and path[0] != HEADERS
+    )
+
+
+def fills_request(request: Request, count: int) -> bool:
+    """Whether a reply of `count` rows has as many as were asked for."""
+    sent = leaves(decode(request)).items()
+    return any(_number(value) == count and words_in(name_of(path)) & SIZES for path, value in sent)
 
 
 def next_request(

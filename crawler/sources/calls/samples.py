@@ -82,6 +82,20 @@ def is_same_endpoint(one: Request, other: Request, slots: Container[JsonPath] = 
     )
 
 
+def differs_by_a_number(one: Request, other: Request, slots: Container[JsonPath]) -> bool:
+    """The same endpoint, but perhaps for a page or an offset in its path."""
+    pairs = enumerate(zip(decode(one)[PATH], decode(other)[PATH], strict=False))
+    free = {(PATH, at) for at, (a, b) in pairs if (PATH, at) in slots or (a + b).isdecimal()}
+    return is_same_endpoint(one, other, free)
+
+
+def brought_others(first: Sample, turned: View) -> bool:
+    """Whether turning the page fetched records that the first reply lacks."""
+    held = letters_of(" ".join(map(str, leaves(first.rows).values())))
+    new = [each for each in turned.results.records if each.text not in first.view.listed]
+    return bool(turned.exchanges) and any(letters_of(each.title)[:30] not in held for each in new)
+
+
 def are_alike(rows: list[Any], others: list[Any]) -> bool:
     """Whether two replies have mostly the same rows, whatever their scores and order."""
 
