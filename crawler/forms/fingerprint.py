@@ -66,6 +66,8 @@ def _subject(owner: Owner) -> str:
             hidden.add(control.get("name", ""))
         else:
             texts.append(control.get("value" if kind == "submit" else "placeholder", ""))
+    if len({control_key(control) for control in owner.controls if asks(control)}) > 1:
+        texts = []  # several names identify a form, however a page words or translates it
     said = [*map(gist, texts[:8]), *sorted(hidden)]
     return _TOKEN.sub("0", " ".join(filter(None, said)))
 

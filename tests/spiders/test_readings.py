@@ -131,6 +131,7 @@ def lists_of(*things, wrapper="div"):
         (lists_of(("", "Search 12 items"), ("", "Search 345 items")), 1),
         (lists_of(("", "Search, e.g. roses"), ("", "Search, e.g. tulips")), 1),
         (lists_of(("", "Find roses"), ("", "Find tulips"), wrapper="header"), 1),
+        (lists_of(*(("<input type=checkbox name=here>", t) for t in ("Search", "Suche"))), 1),
     ],
 )
 def test_forms_with_no_action_are_one_unless_they_search_other_things(serve, crawl, pages, forms):
