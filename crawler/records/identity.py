@@ -10,6 +10,8 @@ from crawler.records.words import PASSING
 
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*|/\(S\(\w+\)\)|/ref=[^/]*$", re.IGNORECASE)
 _NESTED_QUERY = re.compile(r"=[^=]")  # the padding of Base64 is no query
+# Under so short a name, only the value tells a session from a record's number.
+_SESSION_PAIR = re.compile(r"(?:s|sid|sess|session)=(?=\d*[a-z])(?=[a-z]*\d)[a-z\d]{24,40}")
 _RANK = re.compile(r"^\d{1,5}[.)]\s+")
 
 
@@ -43,7 +45,7 @@ def lasting_address(url: str, typed: Sequence[str]) -> str:
 
 def _is_passing(pair: str, typed: Sequence[str]) -> bool:
     name, _, value = pair.lower().partition("=")
-    if name in PASSING or name.startswith("utm_"):
+    if name in PASSING or name.startswith("utm_") or _SESSION_PAIR.fullmatch(pair.lower()):
         return True
     value = fold(unquote_plus(value))
     if _NESTED_QUERY.search(value):

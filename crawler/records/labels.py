@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from crawler.attributes.words import fold
 from crawler.records.blocks import Block, Group
-from crawler.records.field_words import COMMON_LABELS, phrases, plain_label
+from crawler.records.field_words import COMMON_LABELS, phrases, plain_label, words
 from crawler.records.nodes import PageNode
 from crawler.records.outline import BREAK, Outline
 
@@ -17,6 +18,7 @@ _BEGINS_WITH_LABEL = re.compile(rf"[|·•,;–\s-]*({_LABEL}?) ?(?::\s|：)\s*(
 _ENDS_IN_BY = re.compile(rf"(?:^|[\W\d] ?|^\w+ |ago )(?:{_BY}):?$", re.IGNORECASE)
 _BEGINS_WITH_BY = re.compile(rf"\W*(?:\w+ )??(?i:{_BY}):?\s+(?=[^\Wa-z\d])|\W*[Bb]y:?\s+(?=\w)")
 _BY_WORDS = frozenset(phrases("author", "before"))
+_ROLES = words("author", "roles")
 _LONGEST_LABEL = 40
 _LONGEST_LINE = 200
 _MOST_LABELS = 40
@@ -66,14 +68,20 @@ def labels_in(block: Block) -> Iterator[tuple[str, Labelled]]:
         if not _may_label(text):
             continue
         if len(text) < _LONGEST_LABEL and _ENDS_IN_BY.search(text):
-            yield "by", _value_after(block, at)
+            yield _by_label(text), _value_after(block, at)
         elif match := _ENDS_IN_LABEL.search(text[-_LONGEST_LABEL:]):
             yield match[1], _value_after(block, at)
         elif outline.link_around(owner) is None:
             if match := _BEGINS_WITH_BY.match(text):
-                yield "by", Labelled(at, _line_end(block, at), match.end())
+                yield _by_label(match[0]), Labelled(at, _line_end(block, at), match.end())
             elif match := _BEGINS_WITH_LABEL.match(text):
                 yield match[1], Labelled(at, _line_end(block, at), match.end())
+
+
+def _by_label(text: str) -> str:
+    """ "Published by" and "Sold by" name no author."""
+    last_two = text.rstrip(": ").split()[-2:]
+    return " ".join(last_two) if fold(last_two[0]) in _ROLES else "by"
 
 
 def _may_label(text: str) -> bool:

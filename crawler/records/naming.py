@@ -17,6 +17,7 @@ from crawler.records.values import (
     currency_code,
     find_price,
     ordered_by,
+    pointed_by,
     read_any_date,
     read_doi,
     read_isbn,
@@ -141,7 +142,7 @@ def _common_value(name: str, text: str, locale: PageLocale, url: str) -> RecordF
 
 def typed_values(texts: Mapping[int, str], locale: PageLocale) -> dict[int, RecordField]:
     """Numbers, prices or dates if every text is one and nothing more; else texts."""
-    locale = ordered_by(texts.values(), locale)
+    locale = pointed_by(texts.values(), ordered_by(texts.values(), locale))
     for read in (read_number, _read_amount, read_any_date):
         values = {}
         for at, text in texts.items():

@@ -1,13 +1,14 @@
 """Which of the amounts in a record is its price."""
 
 import re
+from collections.abc import Iterator
 
 from crawler.records.blocks import Block
 from crawler.records.field_words import MARKS, words
 from crawler.records.model import RecordField
 from crawler.records.nodes import PageNode
 from crawler.records.outline import Outline, Span, Stretch
-from crawler.records.values import CURRENCY, PageLocale, find_price, read_price
+from crawler.records.values import CURRENCY, PageLocale, find_prices, read_price
 from crawler.records.words import words_in
 
 _NOW, _OTHER = words("price", "now"), words("price", "other")
@@ -28,12 +29,20 @@ def price_of(block: Block, title: Span | None, locale: PageLocale) -> RecordFiel
     ]
     best: tuple[float, str] | None = None
     for at in signed[:_MOST_AMOUNTS]:
-        text = _amount_text(block, at)
-        if match := find_price(text):
-            merit = _merit(block, outline.owners[at], text.replace(match[0], " "))
+        for amount, beside in _amounts_in(_amount_text(block, at)):
+            merit = _merit(block, outline.owners[at], beside)
             if merit >= 0 and (best is None or merit > best[0]):
-                best = merit, match[0]
+                best = merit, amount
     return read_price(best[1], locale) if best else None
+
+
+def _amounts_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each with the words before it, as in "Was $20 Now $15". The last has those after it too."""
+    matches, start = find_prices(text), 0
+    for match in matches:
+        after = text[match.end() :] if match is matches[-1] else ""
+        yield match[0], f"{text[start : match.start()]} {after}"
+        start = match.end()
 
 
 def _amount_text(block: Block, at: int) -> str:

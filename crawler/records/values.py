@@ -28,8 +28,25 @@ CURRENCY = re.compile(
 )
 _UNIT = rf"(?:(?:\b[A-Z]{{1,3}} ?)?[{_SIGNS}]|{CURRENCY.pattern})"
 _AMOUNT = r"\d+(?:[.,'’]\d+| \d{3}(?!\d))*"
+_POWERS = {
+    word: power
+    for power, names in {
+        3: "k thousand tsd",
+        4: "万 萬",
+        5: "lakh lakhs lac",
+        6: "m mn mio million millions millones",
+        7: "cr crore crores",
+        8: "億 亿",
+        9: "b bn mrd billion",
+    }.items()
+    for word in names.split()
+}
+_SCALE = r"(?i:[kmb]\b|[万萬億亿]| ?(?:{})\b)".format("|".join(w for w in _POWERS if len(w) > 1))
+_SCALED = re.compile(rf"\d({_SCALE})")
+_THREE_PLACES = re.compile(r"(\d{1,3})([.,])\d{3}")
 _PRICE = re.compile(
-    rf"{_UNIT} ?{_AMOUNT}(?: ?[-–] ?{_UNIT}? ?{_AMOUNT})?(?: (?i:{_CODES.replace(' ', '|')})\b)?"
+    rf"{_UNIT} ?{_AMOUNT}{_SCALE}?(?: ?[-–] ?{_UNIT}? ?{_AMOUNT}{_SCALE}?)?"
+    rf"(?: (?i:{_CODES.replace(' ', '|')})\b)?"
     rf"|{_AMOUNT}(?:[,.][-–])? ?(?:{CURRENCY.pattern})"
 )
 _NUMBER = re.compile(r"[-−]?(?!0\d)\d[\d.,'’ ]{0,18}")
@@ -39,6 +56,9 @@ _YEAR = re.compile(r"(?<![\d.,/-])(?:1[4-9]|20)\d\d(?![\d/]|[.,]\d)")
 _ISBN = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>?#]+")
 _GENERIC_DOMAINS = frozenset({"io", "co", "tv", "me", "ai", "fm", "cc", "to", "ly", "eu"})
+_DECIMAL_POINT = re.compile(r"[-−]?(?:0\.\d+|\d+\.(?:\d\d?|\d{4,}))")
+_YEARS_AHEAD = 20  # a year in two digits that is further off may be of the last century
+_LAST_YEAR = 2199  # a later one is of another calendar
 _ISO_LENGTHS = {"year": 4, "month": 7}
 LONGEST_VALUE = 200  # letters in which a date or a price is looked for
 
@@ -90,6 +110,12 @@ def ordered_by(texts: Iterable[str], locale: PageLocale) -> PageLocale:
     return locale
 
 
+def pointed_by(texts: Iterable[str], locale: PageLocale) -> PageLocale:
+    """One `2.75` shows that a column's `1.250` is not a thousand, whatever the language."""
+    has_point = any(map(_DECIMAL_POINT.fullmatch, texts))
+    return replace(locale, has_decimal_point=True) if has_point else locale
+
+
 @lru_cache(maxsize=4096)
 def read_date(text: str, locale: PageLocale, sure: bool = False) -> RecordField | None:
     """The first date, as exactly as it is known. A bare year counts only if one is `sure` of it."""
@@ -101,6 +127,9 @@ def read_date(text: str, locale: PageLocale, sure: bool = False) -> RecordField 
     if numbers and len(numbers[4]) == 4 and order == "ymd":
         order = None
     found = find_date(text, order or "dmy", locale.language)
+    latest = date.today().year + _YEARS_AHEAD if found and found.short_year else _LAST_YEAR
+    if found and found.day.year > latest:
+        return None
     if numbers and order is None:
         other = find_date(text, "mdy", locale.language)
         if found and other and found.day != other.day:
@@ -146,6 +175,10 @@ def find_price(text: str) -> re.Match[str] | None:
     return _PRICE.search(text[:LONGEST_VALUE])
 
 
+def find_prices(text: str) -> list[re.Match[str]]:
+    return list(_PRICE.finditer(text[:LONGEST_VALUE]))
+
+
 def read_price(text: str, locale: PageLocale) -> RecordField | None:
     """Of a range, its lower end."""
     match = find_price(text)
@@ -153,10 +186,20 @@ def read_price(text: str, locale: PageLocale) -> RecordField | None:
     if not match and not _NUMBER.fullmatch(said) and not re.fullmatch(r"0[.,]\d+", said):
         return None
     is_plain = locale.has_decimal_point and re.fullmatch(r"\d+\.\d+", said)
-    price = Price.fromstring(said, decimal_separator="." if is_plain else None)
+    separator = "." if is_plain else None
+    scale = _SCALED.search(said)
+    amount = re.search(_AMOUNT, said)
+    if not is_plain and amount and (places := _THREE_PLACES.fullmatch(amount[0])):
+        known = _babel(locale.language, locale.territory)
+        if places[1] == "0":
+            separator = places[2]
+        elif get_decimal_symbol(known) == places[2] if known else scale:
+            return None  # fuel at $3.499, or a shop that groups digits unlike its language
+    price = Price.fromstring(re.sub("['’]", "", said), decimal_separator=separator)
     if price.amount is None or len(price.amount.as_tuple().digits) > 15:
         return None
-    return RecordField(said, float(price.amount), _currency(said, price.currency or "", locale))
+    value = price.amount.scaleb(_POWERS.get(scale[1].strip().lower(), 0) if scale else 0)
+    return RecordField(said, float(value), _currency(said, price.currency or "", locale))
 
 
 def currency_code(text: str) -> str | None:

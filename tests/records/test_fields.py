@@ -7,9 +7,12 @@ from crawler.attributes.model import Attribute
 from crawler.attributes.topics import load_topic
 from crawler.pages.parse import parse_page
 from crawler.records.model import RecordField
+from crawler.records.naming import FieldContext, labelled_fields
 from crawler.records.reader import ReplyContext, read_results
+from crawler.records.values import PageLocale
 from tests.support.replies import SITE, TITLES, listing, read
 
+GERMAN = FieldContext(PageLocale("de"), SITE)
 NAMES = ("Ann Lee", "Bo Strand", "Cy Okafor")
 BLURB = "A novel of manners in which {} is the name that everyone in the village comes to know."
 
@@ -207,3 +210,49 @@ def test_the_title_is_not_a_field_again(layout):
     fields = read(listing(layout, 3)).records[0].fields
     assert fields["author"].value == "Jane Austen"
     assert "Emma" not in [field.text for field in fields.values()]
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "amount"),
+    [
+        ("$1.2M", "en-US", 1_200_000),
+        ("$50k - $70k", "en-US", 50_000),
+        ("£1.5 million", "en-GB", 1_500_000),
+        ("₹ 45 Lakh", "en-IN", 4_500_000),
+        ("$5 m²", "en-US", 5),
+        ("CHF 1’250.50", "de-CH", 1250.5),
+        ("$0.125", "en-US", 0.125),
+        ("$3.499", "en-US", None),
+        ("1.299 €", "de", 1299),
+        ("Was $20 Now $15", "en-US", 15),
+        ("$15 (was $20)", "en-US", 15),
+    ],
+)
+def test_a_price_is_its_whole_amount_or_is_left_out(text, lang, amount):
+    assert values(cards(f"<b class=price>{text}</b>", lang)[0]).get("price") == amount
+
+
+@pytest.mark.parametrize(("text", "lang"), [("12 Mar 68", "en-GB"), ("15/03/2567", "th")])
+def test_a_date_of_a_doubtful_century_or_calendar_is_left_out(text, lang):
+    assert "date" not in cards(f"<p>Date: {text}</p>", lang)[0]
+
+
+def test_a_column_has_one_decimal_sign():
+    rows = labelled_fields([{"Breite": "2.75"}, {"Breite": "1.250"}], GERMAN)
+    assert [values(row) for row in rows] == [{"breite": 2.75}, {"breite": 1.25}]
+
+
+@pytest.mark.parametrize("role", ["Published", "Sold", "Illustrated"])
+def test_not_everyone_after_by_is_the_author(role):
+    first = values(cards(f"<p>{role} by Harbour Press</p><p>by {{who}}</p>")[0])
+    assert first["author"] == "Ann Lee"
+
+
+def test_a_session_under_a_short_name_is_no_part_of_an_id():
+    def ids(session):
+        links = (f"<li><a href='/b?n={n}&sid={session}'>{TITLES[n]}</a> Austen" for n in range(4))
+        return [record.id for record in read(f"<ul class=results>{''.join(links)}</ul>").records]
+
+    assert len(set(ids("a1" * 16))) == 4
+    assert ids("a1" * 16) == ids("b2" * 16)
+    assert ids("17") != ids("18")
