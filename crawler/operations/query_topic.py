@@ -12,7 +12,7 @@ from typing import Any
 
 from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.model import KEYWORDS, ValueType
-from crawler.attributes.topics import ANY, Topic, builtin_topics, topic_name
+from crawler.attributes.topics import ANY, builtin_topics, topic_name
 from crawler.catalog.model import Entry, Query
 from crawler.catalog.search import stream_attributes
 from crawler.catalog.store import Catalog
@@ -22,7 +22,7 @@ from crawler.operations.catalog import forms_by_topic, iter_forms
 from crawler.operations.query import query_form
 from crawler.querying.completeness import Cause, Completeness, stopped_by
 from crawler.querying.federation import Question, ask_all, merged, passing_over
-from crawler.querying.fitting import CriteriaFit, fit, offers
+from crawler.querying.fitting import CriteriaFit, fit, free_text_of, offers
 from crawler.querying.model import Events, SourceReport
 from crawler.querying.twins import find_twins, leaves_doubt, preference
 from crawler.settings import Settings
@@ -124,18 +124,10 @@ def plan_topic(
             with closing(topic_forms(catalog, topic)) as entries:
                 if not any(offers(entry.reading, name) for entry in entries):
                     raise InputError(f"No form of {topic} has an attribute {name!r}. {suggestion}")
-    free_text = _free_text(own, fields)
+    free_text = free_text_of(own, (each.name for each in fields if each.type == "text"))
     forms = (each for each in topic_forms(catalog, topic) if among is None or each.id in among)
     fits = ((entry, fit(entry.reading, wanted, free_text)) for entry in forms)
     return _choose(fits, settings, strict=strict)
-
-
-def _free_text(topic: Topic, fields: Sequence[TopicField]) -> set[str]:
-    """The attributes whose values could be searched for as keywords."""
-    names = {field.name for field in fields if field.type == "text"}
-    names |= {each.name for each in topic.attributes if not each.values}
-    holds = lexicon_of(topic).holds
-    return {name for name in names if holds.get(name) in (None, "anything", "place")}
 
 
 def _choose(

@@ -5,6 +5,7 @@ from itertools import islice
 
 from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.model import Reading
+from crawler.attributes.topics import builtin_topics
 from crawler.errors import FetchError, FormscoutError, InputError
 from crawler.forms.vocabulary import cues_in
 from crawler.net.urls import site_of
@@ -12,18 +13,31 @@ from crawler.operations.inspect import Inspection, inspect_address, inspect_fetc
 from crawler.operations.page_loader import PageLoader, address_of
 from crawler.pages.links import read_links
 from crawler.querying.asking import ask
+from crawler.querying.federation import with_not_taken
+from crawler.querying.fitting import AS_KEYWORDS, CriteriaFit, fit, free_text_of
 from crawler.querying.model import UNCATALOGUED, Events
 from crawler.settings import Settings
 from crawler.sources.criteria import Criteria, checked
 from crawler.sources.filling import fill
 from crawler.sources.kinds import kind_of
+from crawler.sources.safety import NotAllowedError
 
 _SEARCH_LINKS = 2  # followed, if the page itself has no form that will do
 
 
 def query_reading(reading: Reading, criteria: Criteria, settings: Settings) -> Events:
+    fitted = fit_criteria(reading, criteria)
     with kind_of(reading.form)(reading, settings) as source:
-        yield from ask(source, criteria, UNCATALOGUED, site_of(reading.form.page_url))
+        for event in ask(source, fitted.criteria, UNCATALOGUED, site_of(reading.form.page_url)):
+            yield with_not_taken(event, fitted.not_taken)
+
+
+def fit_criteria(reading: Reading, criteria: Criteria) -> CriteriaFit:
+    """Words such as an author go in the keyword box of a form that has no field for them."""
+    wanted = checked(criteria)
+    fitted = fit(reading, wanted, {n for topic in builtin_topics() for n in free_text_of(topic)})
+    is_loosened = set(fitted.not_taken.values()) == {AS_KEYWORDS}
+    return fitted if is_loosened else CriteriaFit(wanted, {})
 
 
 def choose_form(url: str, criteria: Criteria, settings: Settings) -> Reading:
@@ -33,11 +47,13 @@ def choose_form(url: str, criteria: Criteria, settings: Settings) -> Reading:
         raise InputError(f"{url} is not a web address. Write it as https://example.org/search.")
     objections: list[InputError] = []
     notes: list[str] = []
+    loose: list[Reading] = []  # they take some of the criteria only as keywords
     with PageLoader(settings) as loader:
         for readings in _forms_near(url, loader, notes):
             for reading in sorted(readings, key=_merit, reverse=True):
                 try:
-                    fill(reading, criteria)
+                    fitted = fit_criteria(reading, criteria)
+                    fill(reading, fitted.criteria)
                 except InputError as error:
                     objections.append(error)
                     continue
@@ -46,7 +62,11 @@ def choose_form(url: str, criteria: Criteria, settings: Settings) -> Reading:
                 except InputError as error:
                     objections.insert(0, error)  # a flag is the easier remedy
                     continue
-                return reading
+                if not fitted.not_taken:
+                    return reading
+                loose.append(reading)
+    if loose and not any(isinstance(each, NotAllowedError) for each in objections):
+        return loose[0]
     if objections:
         raise objections[0]
     raise FormscoutError(" ".join([f"No search form was found on {url}", *notes]))

@@ -53,15 +53,18 @@ def passing_over(offset: int, events: Events) -> Events:
                 yield event
 
 
+def with_not_taken(event: Event, not_taken: Mapping[str, str]) -> Event:
+    if isinstance(event, SourcedRecord):
+        return replace(event, not_taken=(*not_taken, *event.not_taken))
+    return replace(event, not_taken={**not_taken, **event.not_taken})
+
+
 def _answer(question: Question) -> Iterator[Event]:
     given = 0
     try:
         for event in question.ask():
-            if isinstance(event, SourcedRecord):
-                given += 1
-                yield replace(event, not_taken=(*question.not_taken, *event.not_taken))
-            else:
-                yield replace(event, not_taken={**question.not_taken, **event.not_taken})
+            given += isinstance(event, SourcedRecord)
+            yield with_not_taken(event, question.not_taken)
         return
     except FormscoutError as error:
         failure = stopped_by(error)

@@ -1,12 +1,16 @@
-"""How much of a topic's query one of its forms can take."""
+"""How much of a query a form can take."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
+from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.model import KEYWORDS, Reading
+from crawler.attributes.topics import Topic
 from crawler.errors import InputError
 from crawler.sources.criteria import find_attribute, find_scopes, keyword_box, meanings
 from crawler.sources.filling import fill
+
+AS_KEYWORDS = "It has no field for that, so the value was searched for as keywords."
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,13 @@ class CriteriaFit:
 
 def offers(reading: Reading, name: str) -> bool:
     return bool(find_attribute(reading, name) or find_scopes(reading, name))
+
+
+def free_text_of(topic: Topic, text_fields: Iterable[str] = ()) -> set[str]:
+    """The attributes whose values could be searched for as keywords."""
+    names = {*text_fields, *(each.name for each in topic.attributes if not each.values)}
+    holds = lexicon_of(topic).holds
+    return {name for name in names if holds.get(name) in (None, "anything", "place")}
 
 
 def fit(
@@ -44,5 +55,5 @@ def fit(
             except InputError:  # another criterion has the box
                 continue
             taken = loosened
-            not_taken[name] = "It has no field for that, so the value was searched for as keywords."
+            not_taken[name] = AS_KEYWORDS
     return CriteriaFit(taken, not_taken)

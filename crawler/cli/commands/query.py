@@ -59,7 +59,7 @@ def query(
     from crawler.cli.query_view import choose_layout, show_events, show_plan, show_request
     from crawler.operations.query import plan_query, planned_request, query_form
     from crawler.operations.query_topic import plan_topic, query_topic
-    from crawler.operations.query_url import choose_form, query_reading
+    from crawler.operations.query_url import choose_form, fit_criteria, query_reading
     from crawler.querying.model import UNCATALOGUED
     from crawler.sources.criteria import parse_criteria
 
@@ -67,7 +67,8 @@ def query(
     if url:
         reading = choose_form(url, wanted, settings)
         if dry_run:
-            show_request(UNCATALOGUED, planned_request(reading, wanted), layout)
+            fitted = fit_criteria(reading, wanted).criteria
+            show_request(UNCATALOGUED, planned_request(reading, fitted), layout)
         else:
             _finish(show_events(query_reading(reading, wanted, settings), layout), settings)
         return
