@@ -8,10 +8,11 @@ from crawler.querying.completeness import Cause, Completeness, is_final, stopped
 from crawler.records.model import Record, ReplyError, ResultPage, Total, TotalKind
 from crawler.sources.base import Source
 from crawler.sources.filling import Search
-from crawler.text import plural
+from crawler.text import clip, plural
 
 _NEAR_ESTIMATE = 0.9  # of a total that the site only estimates
 _LEAST_CAP = 10
+_QUOTED = 160  # characters of a notice
 
 
 class SearchListing:
@@ -25,6 +26,8 @@ class SearchListing:
         self._source = source
         self._totals: list[Total] = []
         self._followed: set[Request] = set()
+        self._doubles = 0  # rows that repeat another on their own page, which a total counts too
+        self._corrected = ""
         self._went_on = True  # the last page had something new
 
     @property
@@ -45,7 +48,13 @@ class SearchListing:
     @property
     def notes(self) -> tuple[str, ...]:
         deletions = f"It also lists {plural(len(self.deleted), 'record')} as deleted."
-        return (*self.search.notes, *([deletions] if self.deleted else []))
+        doubles = f"Left out as exact repeats of others: {plural(self._doubles, 'row')}."
+        notes = (
+            deletions if self.deleted else "",
+            doubles if self._doubles else "",
+            self._corrected and f'The site says: "{clip(self._corrected, _QUOTED)}"',
+        )
+        return (*self.search.notes, *filter(None, notes))
 
     def read_page(self) -> list[Record]:
         """The next page's records that earlier ones lacked. If it raises, call it again."""
@@ -56,6 +65,9 @@ class SearchListing:
             page = self._source.first_page(self.search)
         new = {record.key: record for record in page.records if record.key not in self.keys}
         self.keys.update(new)
+        if new:
+            self._doubles += len(page.records) - len({record.key for record in page.records})
+        self._corrected = self._corrected or page.corrected
         self.pages += 1
         self.page_size = max(self.page_size, len(page.records))
         deleted = set(page.deleted) - self.deleted
@@ -78,11 +90,11 @@ class SearchListing:
     @property
     def has_total(self) -> bool:
         """Whether it has just as many records as the site says that there are."""
-        return self.total == Total(len(self.keys))
+        return self.total in (Total(len(self.keys)), Total(len(self.keys) + self._doubles))
 
     @property
     def _falls_short(self) -> bool:
-        if (total := self.total) is None:
+        if (total := self.total) is None or self.has_total:
             return False
         if total.kind is TotalKind.AT_LEAST:
             return len(self.keys) <= total.count
@@ -106,6 +118,10 @@ class SearchListing:
         if not got:
             why = "The site does not say so, but its reply to a meaningless word looks the same."
             return Completeness(None, why if self.search.typed else "The site does not say so.")
+        if self.last.shortfall:
+            return Completeness(False, self.last.shortfall, Cause.SITE_LIMIT)
+        if self._corrected and not (self._falls_short or self.last.more_by_script):
+            return Completeness(None, "The site searched for other words than were typed.")
         if self.last.may_be_cut and not self._falls_short:
             why = "The site may have more, and offers no way to ask for them."
             return Completeness(None, why, Cause.SITE_LIMIT)

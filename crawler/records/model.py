@@ -94,3 +94,5 @@ class ResultPage:
     deleted: tuple[tuple[str, str], ...] = ()  # the keys of records that the source has withdrawn
     is_last: bool = False  # its protocol says that the list ends here
     may_be_cut: bool = False  # it is as long as was asked for, or says that it is only a part
+    shortfall: str = ""  # a sentence, if the page shows that its list goes on out of reach
+    corrected: str = ""  # the site's words, if it searched for other words than were typed

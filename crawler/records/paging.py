@@ -2,24 +2,30 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus
 
 from crawler.attributes.words import fold
 from crawler.forms.model import Form
 from crawler.net.messages import Request
 from crawler.net.urls import site_of
+from crawler.pages.text import Element
 from crawler.records.blocks import Group
 from crawler.records.model import Paging
 from crawler.records.outline import Outline
 from crawler.records.pager_forms import form_request
 from crawler.records.pagers import Pager, PagerControl, Sign
 from crawler.records.searches import pairs_in, searches_again
-from crawler.records.words import COUNTERS, CURSORS, SIZES, words_in
+from crawler.records.words import COUNTERS, CURSORS, SIZES, marks_of, words_in
 
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
 _GOES_TO = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*(?:;|$)""")
 _ADDRESSES = ("href", "data-href", "data-url", "data-next-url", "hx-get")
+_LOADED = ("value", "src", "data-next", "data-next-page")
+_OUT_OF_USE = frozenset({"disabled", "inactive", "hidden", "invisible"})
+_LOOKED_AT = 60  # elements after the list
 _DIGITS = re.compile(r"\d+")
 _TRIED = 5
 _NEAR = 200  # letters from the list
@@ -29,6 +35,7 @@ _NEAR = 200  # letters from the list
 class Onward:
     request: Request | None = None
     by_script: bool = False  # there is a next page, but no request that we could make for it
+    elsewhere: bool = False  # the next page is on another site
 
 
 def find_next(group: Group, number: int, submitted: Form | None = None) -> Onward:
@@ -50,9 +57,66 @@ def find_next(group: Group, number: int, submitted: Form | None = None) -> Onwar
     for *_, control in offers[:_TRIED]:
         if request := _request(outline, control, submitted):
             return Onward(request)
+    if not offers and (url := _counted_on(group)):
+        return Onward(Request("GET", url))
     # Among links that work, a "Next" that leads nowhere marks the last page.
     by_script = not passed and any(_promises_more(outline, each[-1], each[1]) for each in offers)
-    return Onward(by_script=by_script)
+    is_barred = any(_leaves_site(outline, each[-1], each[1]) for each in offers)
+    return Onward(by_script=by_script, elsewhere=is_barred)
+
+
+def _leaves_site(outline: Outline, control: PagerControl, sign: Sign) -> bool:
+    url = _address(outline, control)
+    is_next = sign >= Sign.WORD and control.distance < _NEAR
+    return bool(is_next and url and site_of(url) != site_of(outline.page.url))
+
+
+def _counted_on(group: Group) -> str | None:
+    """An address after the list that is this search's, one page on, whatever its caption.
+
+    It may be a picture's link, a list's option, or what a page that scrolls for more would load.
+    """
+    page, last = group[0].outline.page, group[-1].nodes[-1].element
+    if "?" not in page.url:
+        return None
+    for element in islice(_following(last), _LOOKED_AT):
+        for name in _ADDRESSES + _LOADED:
+            if "=" in (written := element.get(name, "")):
+                url = page.resolve(written)
+                if url and _is_one_page_on(page.url, url, len(group)) and _is_enabled(element):
+                    return url
+    return None
+
+
+def _following(element: Element) -> Iterator[Element]:
+    for each in (element, *element.iterancestors()):
+        for sibling in each.itersiblings():
+            yield from sibling.iter("*")
+
+
+def _is_enabled(element: Element) -> bool:
+    return not any(
+        marks_of(each) & _OUT_OF_USE
+        or "none" in each.get("style", "")
+        or each.get("aria-disabled") == "true"
+        or {"disabled", "hidden"} & set(each.attrib)
+        for each in (element, *islice(element.iterancestors(), 2))
+    )
+
+
+def _is_one_page_on(here: str, there: str, records: int) -> bool:
+    (path, _, query), (other_path, _, other) = here.partition("?"), there.partition("?")
+    own, its = dict(parse_qsl(query)), dict(parse_qsl(other))
+    changed = [name for name in own | its if own.get(name) != its.get(name)]
+    if path != other_path or len(changed) != 1:
+        return False
+    [name] = changed
+    now, then = own.get(name, ""), its.get(name, "")
+    if not words_in(name) & COUNTERS or words_in(name) & SIZES or len(now + then) > 18:
+        return False
+    if not now:
+        return then in ("2", str(records), str(records + 1))
+    return now.isdecimal() and then in (str(int(now) + 1), str(int(now) + records))
 
 
 def _address(outline: Outline, control: PagerControl) -> str | None:

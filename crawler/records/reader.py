@@ -15,16 +15,18 @@ from crawler.records.extraction import read_records
 from crawler.records.model import ReplyError, ResultPage, ResultPaths, Total, TotalKind
 from crawler.records.naming import FieldContext
 from crawler.records.nodes import ITEMS, PageNode, Region
-from crawler.records.notices import Notices, read_notices
+from crawler.records.notices import ListNotices, Notices, read_list_notices, read_notices
 from crawler.records.outline import Outline, Span, Stretch
 from crawler.records.paging import Onward, find_next, learn_paging
 from crawler.records.paths import learn_paths, select
 from crawler.records.tables import labelled_values, without_heading_row
-from crawler.records.totals import read_total
+from crawler.records.totals import read_place, read_total
 from crawler.records.values import PageLocale, locale_of
+from crawler.text import clip
 
 _PLAIN_LIST = 3  # linked records; what is said after so many does not unsay them
 _MENU_ITEM = 30  # letters
+_QUOTED = 160  # characters of a notice
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,29 @@ def read_results(page: Page, context: ReplyContext) -> ResultPage:
     paths = learn_paths(found)
     if paths and onward.request and context.number == 1:
         paths = replace(paths, paging=learn_paging(page.url, onward.request, len(found)))
+    is_end = onward.request is None
+    place = read_place(outline, best.group) if is_end and not onward.by_script else None
+    said = read_list_notices(best.group) if is_end or context.number == 1 else ListNotices()
     return ResultPage(
         tuple(each.record for each in found),
         onward.request,
         paths,
         total=total,
         more_by_script=onward.by_script and total != Total(len(found), TotalKind.EXACT),
+        is_last=place == (1, 1) and context.number == 1,
+        shortfall=_shortfall(onward, place, said.cut),
+        corrected=said.corrected,
     )
+
+
+def _shortfall(onward: Onward, place: tuple[int, int] | None, notice: str) -> str:
+    if onward.request or onward.by_script:
+        return ""
+    if notice:
+        return f'The site says: "{clip(notice, _QUOTED)}"'
+    if place and 0 < place[0] < place[1]:
+        return f"The site shows page {place[0]:,} of {place[1]:,}, and no way to the next."
+    return "Its next page is on another site." if onward.elsewhere else ""
 
 
 def _without_records(outline: Outline, notices: Notices) -> ResultPage:

@@ -16,6 +16,7 @@ _HITS, _THINGS, _FOUND, _OF, _TO, _ABOUT, _AT_LEAST, _EXACTLY, _OTHERS, _PAGE = 
     either("totals", key)
     for key in "hits things found of to about at_least exactly others page".split()
 )
+_SEARCHED = either("totals", "searched")
 _NUMBER = r"\d{1,3}(?:[,.' ]\d{3}){1,3}(?!\d)|\d{1,10}(?!\d)"
 _COUNT = (
     rf"(?:{_EXACTLY} |(?P<about>{_ABOUT}) ?|(?P<least>{_AT_LEAST}) ?)?"
@@ -38,11 +39,15 @@ _CLAIMS = [
     for strength, pattern in (
         (Strength.RANGE, rf"{_RANGE}\)? ?(?:{_WORD} ){{0,2}}\(?{_OF} ?{_COUNT}"),
         (Strength.RANGE, rf"{_COUNT} ?件中"),
+        # "7 of 12,400 records match" and "7 results out of 12,400 documents"
+        (Strength.HITS, rf"^\W*{_COUNT} {_OF} (?:{_NUMBER}) {_THINGS} match"),
+        (Strength.HITS, rf"{_COUNT} {_HITS} (?:{_OF}|in) (?:{_NUMBER}) {_THINGS}{_ENDS}"),
         (
             Strength.RANGE,
             rf"\d (?:{_HITS} |{_THINGS} )?{_OF} {_COUNT} (?:{_WORD} )?(?:{_HITS}|{_THINGS}){_ENDS}",
         ),
         (Strength.HITS, rf"{_COUNT} ?(?:{_WORD} )?{_HITS}{_ENDS}"),
+        (Strength.HITS, rf"number of (?:{_WORD} )?(?:{_HITS}|{_THINGS}):? {_COUNT}"),
         (Strength.HITS, rf"{_COUNT} (?:{_WORD} ){{0,3}}{_FOUND}{_ENDS}"),
         (Strength.HITS, rf"(?<![a-z]){_FOUND}(?: {_HITS}| {_THINGS})?:? ?{_COUNT}"),
         (Strength.HITS, rf"(?<![a-z]){_HITS}(?: {_WORD} \W?x\W?)? ?[:(] ?{_COUNT}(?! ?{_TO} ?\d)"),
@@ -54,6 +59,16 @@ _CLAIMS = [
 _ANY_RANGE = re.compile(rf"{_RANGE}\D{{1,16}}?{_COUNT}")
 _TELLING = frozenset().union(*(words_of("totals", key) for key in ("hits", "things", "found")))
 _MAY_BE_RANGE = re.compile(rf"\d ?{_TO} ?\d+\D+\d|[\u2e80-\ud7af]")  # or in a script with no spaces
+_SOME_OF = re.compile(rf"(?:showing|displaying|viewing) (?P<shown>{_NUMBER}) {_OF} {_COUNT}")
+# The size of a page or of the collection, or a year.
+_NO_COUNT = re.compile(
+    rf"\d+ (?:{_HITS} |{_THINGS} )?{_OTHERS}|(?<![a-z]){_SEARCHED} (?:{_NUMBER}) {_THINGS}{_ENDS}"
+    rf"|^(?:19|20)\d\d (?!{_HITS}|{_THINGS}|{_FOUND}|matching){_WORD} {_HITS}{_ENDS}"
+)
+_PLACE = re.compile(
+    rf"(?<![a-z]){_PAGE}\W{{1,2}}(\d{{1,7}}) ?{_OF} ?({_NUMBER})"
+    r"|第 ?(\d{1,7}) ?[页頁]\W*共 ?(\d{1,7})"
+)
 _COUNTS_HITS = re.compile(rf"\d {_HITS}{_ENDS}")
 _COUNTS_OTHERS = re.compile(rf"(?<![a-z]){_OTHERS}")
 _COUNTS_PAGES = re.compile(
@@ -87,6 +102,15 @@ def read_total(outline: Outline, group: Group = (), has_more: bool = False) -> T
     if len({total.count for total in totals}) != 1:
         return None
     return next((total for total in totals if total.kind != TotalKind.EXACT), totals[0])
+
+
+def read_place(outline: Outline, group: Group) -> tuple[int, int] | None:
+    """The two numbers of "Page 1 of 4", beside the list."""
+    for line, is_near in _lines(outline, group):
+        if is_near and (match := _PLACE.search(fold(outline.text(line)[:_LONGEST_LINE]))):
+            number, last = (_number(each) for each in match.groups() if each)
+            return number, last
+    return None
 
 
 def counts_hits(line: str) -> bool:
@@ -124,7 +148,9 @@ def _claim(outline: Outline, line: Span, shown: int) -> _Claim | None:
         text = (
             re.sub(rf"(?<!\w){re.escape(typed)}(?!\w)", "x", text) if not typed.isdigit() else text
         )
-    text = _COUNTS_PAGES.sub(" ", text)
+    text = _NO_COUNT.sub(" ", _COUNTS_PAGES.sub(" ", text))
+    if (some := _SOME_OF.search(text)) and _number(some["shown"]) == shown:
+        return _Claim(Strength.RANGE, Total(_number(some["count"]), _kind(some)))
     for strength, pattern in (*_CLAIMS, (None, _ANY_RANGE)):
         if (match := pattern.search(text)) is None:
             continue
@@ -145,7 +171,8 @@ def _claim(outline: Outline, line: Span, shown: int) -> _Claim | None:
 def _may_claim(line: str) -> bool:
     """A quick test, since most lines with a number are a facet's, a date or an address."""
     text = fold(line)
-    return not _TELLING.isdisjoint(_LETTERS.findall(text)) or bool(_MAY_BE_RANGE.search(text))
+    is_telling = not _TELLING.isdisjoint(_LETTERS.findall(text))
+    return is_telling or bool(_MAY_BE_RANGE.search(text) or _SOME_OF.search(text))
 
 
 def _is_of_other(outline: Outline, written: str, text: str, total: Total) -> bool:

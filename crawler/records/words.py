@@ -70,4 +70,6 @@ PAGER, CURRENT, SLIDES, HIGHLIGHT = (
 )
 PERIODS = _words("paging", "periods")
 ARROWS: list[str] = _LISTS["paging"]["arrows"]
+SAYS_DOWN, SAYS_CUT = _pattern("notices", "down"), _pattern("notices", "cut")
+SAYS_CORRECTED = _pattern("notices", "corrected")
 SAYS_EMPTY, SAYS_ERROR = _pattern("notices", "empty"), _pattern("notices", "error")

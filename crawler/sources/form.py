@@ -1,5 +1,6 @@
 """An HTML form that a plain request can send, or a search that a page declares."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -28,6 +29,8 @@ from crawler.text import clip
 
 DECLARED = ("opensearch", "search-action")  # the kinds that no page has a form for
 
+_OPENING = re.compile(rb"\A.{0,500}?<html\b", re.IGNORECASE | re.DOTALL)
+_CLOSING = re.compile(rb"</(?:body|html)\b", re.IGNORECASE)
 _CONTROL_WORDS = 3  # tried, to see whether a form that shows nothing ever shows anything
 _QUOTED = 160  # characters of a page that cannot be read
 
@@ -239,6 +242,8 @@ class FormSource(Source):
     def _read(self, reply: Reply, context: ReplyContext) -> tuple[Landing, ResultPage]:
         landing = self.land(reply, context.typed)
         results = read_reply(landing.reply, context, self.settings, landing.page)
+        if results.records and not (results.next or results.total) and self._broke_off(landing):
+            results = replace(results, shortfall="The site's page broke off before its end.")
         if results.records or results.says_empty or self.reading.form.needs_browser:
             return landing, results
         if self.settings.browser:
@@ -247,6 +252,12 @@ class FormSource(Source):
         if results.needs_scripts:
             raise NotAllowedError("A script shows its results, so it needs a browser.", "browser")
         return landing, results
+
+    def _broke_off(self, landing: Landing) -> bool:
+        """HTML need not be closed, but a site that closes its other pages would close this one."""
+        others = [each.landing.reply for each in self._baselines.values() if each and each.outline]
+        is_page = _OPENING.search(landing.reply.body) is not None  # and not a fragment of one
+        return is_page and not _is_closed(landing.reply) and any(map(_is_closed, others))
 
     def _read_alone(self, search: Search, landing: Landing) -> ResultPage:
         """With no baseline page to compare it with."""
@@ -259,6 +270,10 @@ class FormSource(Source):
 
 def gone(form: Form) -> ReplyError:
     return ReplyError(f"The form is no longer on {form.page_url}")
+
+
+def _is_closed(reply: Reply) -> bool:
+    return _CLOSING.search(reply.body) is not None
 
 
 def _unreadable(landing: Landing) -> ReplyError:
