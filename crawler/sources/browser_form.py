@@ -30,6 +30,8 @@ from crawler.sources.samples import PRESENTATION, mentions
 _OPEN_TABS = 3
 _IN_THE_BROWSER = "CLICK"  # the method of a request for a page that only the browser can turn to
 _UNFILTERED = "The site gives the same records for a meaningless word."
+_SHORT = 4  # letters
+_TOO_SHORT = "The site gives the same records for a meaningless word as short. Try a longer one."
 _STOPPED = "The call that was learned for this form has stopped working."
 
 
@@ -68,6 +70,23 @@ class BrowserFormSource(FormSource):
             except _ScriptsSearchError:
                 self._keep(None)
                 self._baselines.clear()
+        page = self._by_script(search)
+        self._check_length(search, page)
+        return page
+
+    def _check_length(self, search: Search, page: ResultPage) -> None:
+        """Many a search starts at three letters or so, and until then shows everything."""
+        longest = max((len(text.strip()) for text in search.typed.values()), default=0)
+        if not 0 < longest <= _SHORT or _all_mention(search, page):
+            return
+        try:
+            decoy = self._by_script(search.retyped(NONSENSE[:longest]))
+        except ReplyError:
+            return
+        if titles_of(decoy) == titles_of(page) and decoy.total == page.total:
+            raise ReplyError(_TOO_SHORT)
+
+    def _by_script(self, search: Search) -> ResultPage:
         if not self._caller and self._may_learn:
             self._learn_call(search)
         if page := self._by_call(search):

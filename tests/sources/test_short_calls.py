@@ -1,7 +1,12 @@
-"""Learned calls whose first reply could pass for the whole list."""
+"""Learned calls whose first reply could pass for the answer."""
+
+import json
+
+import pytest
 
 from crawler.querying.completeness import Cause
-from tests.support.scripted_sites import SHOW, books_with, data, query_of, titles_with
+from crawler.records.model import ReplyError
+from tests.support.scripted_sites import BOOKS, SHOW, books_with, data, query_of, titles_with
 from tests.support.web import Answer
 
 
@@ -55,3 +60,30 @@ def test_a_call_that_never_paged_still_tells_a_part_from_the_whole(scripted, she
     for said, expected in (("hasNext", False), ("timed_out", None)):
         web.pages["/api"] = data({"items": books_with("ferns")[:3], said: True})
         assert report_for("ferns").complete is expected
+
+
+@pytest.mark.parametrize(
+    "address", ["'/api?q=' + q.value", "'data:,' + JSON.stringify({items: local(q.value)})"]
+)
+def test_everything_is_no_answer_to_a_word_that_is_too_short(scripted, shelf, address):
+    def api(hit):
+        words = query_of(hit)["q"]
+        return data({"items": books_with(words if len(words) > 4 else "")})
+
+    local = f"""<script>const local = words => {json.dumps(BOOKS)}.filter(
+      book => words.length < 5 || book.title.toLowerCase().includes(words))</script>"""
+    _, form = scripted({"/": page(address) + local, "/api": api})
+    with pytest.raises(ReplyError, match="Try a longer one"):
+        shelf.query(form, {"keywords": "kent"}, browser=True)
+
+
+def test_suggestions_are_not_learned_for_a_list_that_is_one_longer(scripted, shelf):
+    def suggestions(hit):
+        return data(books_with(query_of(hit)["q"])[:8])
+
+    markup = f"""<h1>Books</h1><input type=search id=q placeholder='Search books'>{SHOW}<script>
+    q.oninput = () => {{ fetch('/suggest?q=' + q.value);
+      show({json.dumps(BOOKS)}.filter(book => book.title.toLowerCase().includes(q.value))) }}
+    </script>"""
+    _, form = scripted({"/": markup, "/suggest": suggestions})
+    assert shelf.titles(form, {"keywords": "ferns"}, browser=True) == titles_with("ferns")

@@ -69,7 +69,10 @@ def find_sample(view: View, word: str) -> Sample | None:
 def _is_only_a_part(sample: Sample) -> bool:
     """As suggestions are, of a longer list that came by another way."""
     shown = sample.view.results.records
-    return len(shown) > len(sample.rows) + 1 and bool(pair_up(sample.rows, shown))
+    # One more may be a heading or an advertisement, unless it has the word too.
+    matching = [each for each in shown if sample.word in each.title.lower()]
+    is_longer = len(shown) > len(sample.rows) + 1 or len(matching) > len(sample.rows)
+    return is_longer and bool(pair_up(sample.rows, shown))
 
 
 def is_same_endpoint(one: Request, other: Request, slots: Container[JsonPath] = ()) -> bool:
