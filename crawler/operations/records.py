@@ -107,6 +107,14 @@ def harvested_forms(catalog: Catalog, topic: str | None = None) -> dict[int, str
         return harvests.harvested_forms(connection, topic)
 
 
+def sources_in_doubt(catalog: Catalog, form: int | None, topic: str | None) -> dict[int, str]:
+    """The site of each of these forms that may have more records than are stored."""
+    with catalog.reading() as connection:
+        doubted = harvests.forms_in_doubt(connection)
+        sites = harvests.harvested_forms(connection, topic)
+    return {each: sites[each] for each in sites if each in doubted and form in (None, each)}
+
+
 class RecordExport:
     """A streamed export of one view of the catalog. `written` is complete once it has been read."""
 

@@ -14,6 +14,7 @@ from crawler.operations.harvest import list_harvests
 from crawler.operations.harvest_schedules import start_due_harvests
 from tests.service.test_mcp_server import converse
 from tests.support.querying import local
+from tests.support.shops import AUTHOR, BOOKS, FORMAT, results
 from tests.support.stockists import Volume
 from tests.support.waiting import wait_for
 from tests.support.web import Answer
@@ -55,9 +56,40 @@ def test_a_harvest_is_stopped_and_goes_on_from_its_page(shelf, stockist, client)
     client.post("/harvests", data={"topic": "books"})
     wait_for(lambda: [each.state for each in list_harvests(shelf.catalog)] == ["stopped"])
     assert "Go on" in client.get("/harvests/1").text
+    assert "Records may be missing" in client.get("/records?topic=books").text
     client.post("/harvests/1/again")
     wait_until_finished(shelf.catalog, 1)
     assert shop.has_each_once()
+    assert "Records may be missing" not in client.get("/records").text
+
+
+@pytest.mark.parametrize(
+    "controls",
+    [
+        FORMAT.replace("<option>Paperback", "<option selected>Paperback"),
+        """<fieldset><legend>Format</legend><label><input type=radio name=format value="">All
+        </label><label><input type=radio name=format value=Hardcover checked>Hardcover</label>
+        <label><input type=radio name=format value=Paperback>Paperback</label></fieldset>""",
+    ],
+    ids=["list", "radio buttons"],
+)
+def test_a_choice_that_the_site_opens_on_does_not_narrow_a_harvest(shelf, shop, client, controls):
+    def counted(hit):
+        return f"<p>{results(hit, size=100).count('<li>')} results</p>{results(hit)}"
+
+    _, form = shop(AUTHOR + controls, pages={"/find": counted})
+    client.post("/harvests", data={"form": form})
+    wait_until_finished(shelf.catalog, 1)
+    assert client.get("/api/harvests/1").json()["records"] == len(BOOKS)
+
+
+def test_the_page_names_the_forms_that_a_topics_harvest_leaves_out(shelf, stockist, shop, client):
+    stockist(shelf.catalog, 12)
+    _, posted = shop(AUTHOR + "<label>Title <input name=title></label>", "post")
+    page = client.post("/harvests", data={"topic": "books"}, follow_redirects=True).text
+    assert "1 form of this topic not harvested" in page
+    assert f"form {posted}</a>" in page and "POST" in page
+    wait_until_finished(shelf.catalog, 1)
 
 
 def test_a_saved_query_alerts_to_a_new_book_at_any_source(shelf, stockist, start_service, serve):

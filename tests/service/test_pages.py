@@ -165,6 +165,16 @@ def test_crawled_text_stays_text_and_fits_a_phone(service, tab):
     expect(tab.locator("h1")).to_contain_text("<b id=from-page>{{7*7}}\ufffd")
 
 
+def test_the_navigation_fits_on_one_line_of_a_desktop(start_service, tab):
+    tab.set_viewport_size({"width": 1200, "height": 800})
+    tab.goto(start_service(token=TOKEN).url)
+    tab.get_by_label("Token").fill(TOKEN)
+    tab.keyboard.press("Enter")
+    expect(tab.get_by_role("button", name="Sign out")).to_be_visible()
+    tab.wait_for_load_state()
+    assert len({link.bounding_box()["y"] for link in tab.locator(".masthead nav a").all()}) == 1
+
+
 def test_a_correction_sent_twice_takes_away_one_topic(service, tab):
     store(service.catalog, sighting("author"), sighting("author", topic="music"))
     tab.goto(f"{service.url}/forms/1")

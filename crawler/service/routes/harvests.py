@@ -1,9 +1,10 @@
 """Harvests: starting, scheduling and stopping them, with their progress and history."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
@@ -11,7 +12,7 @@ from pydantic import BaseModel, Field
 from crawler.attributes.topics import Topic
 from crawler.catalog.harvests import ACTIVE, Harvest, Runner
 from crawler.catalog.model import Entry
-from crawler.errors import FormscoutError, InputError
+from crawler.errors import FormscoutError, InputError, NotFoundError
 from crawler.exports.harvests import HarvestRow, harvest_row
 from crawler.operations import harvest as harvesting
 from crawler.operations.catalog import forms_by_topic
@@ -19,6 +20,7 @@ from crawler.operations.harvest import MAX_REQUESTS, HarvestSpec
 from crawler.operations.harvest_schedules import add_harvest_schedule
 from crawler.operations.records import list_record_changes
 from crawler.operations.schedules import ScheduleRow, schedule_row
+from crawler.querying.model import SourceReport
 from crawler.service.feature import Feature, NavLink, Section, Service, TheService
 from crawler.service.rendering import go_to, render
 from crawler.service.rest import (
@@ -129,7 +131,8 @@ def start_from_page(request: Request, service: TheService, typed: Typed) -> Resp
             raise InputError(f"No form can be asked. {rows[0].reason} {rows[0].remedy}")
     except FormscoutError as error:
         return _harvests_page(request, service, typed, 0, {}, error)
-    return go_to("/harvests" if begun[1:] else f"/harvests/{begun[0]}")
+    asked = {name: typed[name] for name in ("topic", "criteria") if typed.get(name)}
+    return go_to(f"/harvests?{urlencode(asked)}" if rows[1:] else f"/harvests/{begun[0]}")
 
 
 def _typed_criteria(text: str) -> dict[str, list[str]]:
@@ -179,7 +182,19 @@ def _harvests_page(
 
     topics = list(forms_by_topic(service.catalog))
     listed = one_page(find, PAGE_SIZE, offset)
-    return render(request, "harvests.html", error, typed=typed, topics=topics, **listed)
+    left_out = _left_out(service, chosen.get("topic"), typed.get("criteria", ""))
+    return render(
+        request, "harvests.html", error, typed=typed, topics=topics, left_out=left_out, **listed
+    )
+
+
+def _left_out(service: Service, topic: str | None, criteria: str) -> Sequence[SourceReport]:
+    """The topic's forms that get no harvest, so that the others do not pass for all of them."""
+    try:
+        spec = HarvestSpec(topic=topic, criteria=_typed_criteria(criteria))
+        return harvesting.plan_harvest(service.catalog, spec, service.settings).skipped
+    except (InputError, NotFoundError):  # no topic is chosen, or it cannot be harvested at all
+        return ()
 
 
 def _card(harvest: Harvest) -> dict[str, Any]:

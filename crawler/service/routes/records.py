@@ -134,6 +134,7 @@ def records_page(request: Request, service: TheService, offset: Offset = 0) -> R
         exported=[(k, v) for k, vs in (asked | chosen).items() for v in _listed(vs)],
         formats=available_formats(),
         sources=records.harvested_forms(catalog),
+        in_doubt=records.sources_in_doubt(catalog, form, asked.get("topic")),
         topics=list(forms_by_topic(catalog)),
         form=form,
         most_counted=_MOST_COUNTED,
