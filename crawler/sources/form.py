@@ -32,6 +32,7 @@ DECLARED = ("opensearch", "search-action")  # the kinds that no page has a form 
 _OPENING = re.compile(rb"\A.{0,500}?<html\b", re.IGNORECASE | re.DOTALL)
 _CLOSING = re.compile(rb"</(?:body|html)\b", re.IGNORECASE)
 _CONTROL_WORDS = 3  # tried, to see whether a form that shows nothing ever shows anything
+_SHORT_WORD = 3  # letters
 _QUOTED = 160  # characters of a page that cannot be read
 
 
@@ -87,8 +88,19 @@ class FormSource(Source):
     def nonsense_page(self, search: Search) -> ResultPage | None:
         if baseline := self._baseline(search):
             with suppress(ReplyError):
-                return self._read_alone(search.retyped(NONSENSE), baseline.landing)
+                page = self._read_alone(search.retyped(NONSENSE), baseline.landing)
+                return page if page.records else self._short_nonsense_page(search) or page
         return None
+
+    def _short_nonsense_page(self, search: Search) -> ResultPage | None:
+        """Many a search drops a word of few letters, and then lists everything."""
+        longest = max((len(text.strip()) for text in search.typed.values()), default=0)
+        if not 0 < longest <= _SHORT_WORD:
+            return None
+        decoy = search.retyped(NONSENSE[:longest])
+        landing = self.land(self._submit(decoy.values)[1])
+        self._submit(search.values)  # a site that keeps the query pages through the latest one
+        return self._read_alone(decoy, landing)
 
     def texts(self) -> Iterator[str]:
         yield self._page_text

@@ -144,3 +144,16 @@ def test_records_for_other_words_are_not_passed_off_as_the_answer(answer):
 def test_a_page_with_only_a_keyword_box_is_asked_for_an_author(answer):
     report = answer(FOUR, criteria={"author": "austen"})
     assert (report.records, list(report.not_taken)) == (4, ["author"])
+
+
+def test_a_word_that_is_too_short_for_the_site_does_not_bring_everything(serve):
+    def search(hit):
+        word = dict(parse_qsl(hit.url.partition("?")[2]))["q"]
+        return FOUR if len(word) < 3 else hits(4, 5, 6) if word == "ebb" else NONE
+
+    web = serve({"/": SEARCH_BOX, "/results": search})
+    reading = choose_form(web.url, {"q": "xi"}, local())
+    with pytest.raises(ReplyError, match="ignore"):
+        collect(query_reading(reading, {"q": "xi"}, local()))
+    assert len(collect(query_reading(reading, {"q": "ebb"}, local())).records) == 3
+    assert web.fetched[-1] == "/results?q=ebb"
