@@ -1,7 +1,7 @@
 """Finding stored records.
 
-Matches are read in the index's own order, and only until a page is full, so that a search takes no
-longer in a large catalog. Those with every word in their title come first.
+Matches are read in the index's own order, and only until a page is full, so that a search need
+not read them all. Those with every word in their title come first.
 """
 
 from collections import defaultdict
