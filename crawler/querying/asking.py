@@ -10,7 +10,7 @@ from crawler.records.model import ReplyError, ResultPage
 from crawler.sources.base import Source, titles_of
 from crawler.sources.criteria import Criteria
 from crawler.sources.filling import Search
-from crawler.sources.samples import mentions
+from crawler.sources.samples import mentions, narrowed_lists
 from crawler.text import plural
 
 _SAME_LIST = 0.6  # the share of records in common, since a busy list moves on between requests
@@ -23,6 +23,11 @@ def ask(source: Source, criteria: Criteria, form: int, site: str) -> Iterator[Ev
     It raises if no page of results can be had. If a later page fails, the report says so.
     """
     search, settings = source.prepare(criteria), source.settings
+    for name, chosen, wide in narrowed_lists(source.reading, search.set_by):
+        search.notes.append(
+            f'The site opens {name} on "{chosen.text}", and that was kept.'
+            f' To search the rest too, choose "{wide.text}".'
+        )
     listing = SearchListing(source, search)
     records = listing.read_page()
     ignored = _ignored_criteria(source, listing)

@@ -260,20 +260,10 @@ class Surfacer:
 def widest_search(source: Source, fixed: Criteria) -> Search:
     """With no more filled in than `fixed` and what the form insists on, in its longest pages."""
     search = source.prepare({**samples.required_criteria(source.reading), **fixed})
-    search.values.update(_largest_page(source.reading) | _any_choices(source.reading, search))
+    narrowed = samples.narrowed_lists(source.reading, search.set_by)
+    search.values.update({each.name: [each.wide.value] for each in narrowed})
+    search.values.update(_largest_page(source.reading))
     return search
-
-
-def _any_choices(reading: Reading, search: Search) -> dict[str, list[str]]:
-    """The "Any" of each list that the site opens on a narrower choice."""
-    choices = {}
-    for each in samples.selecting_fields(reading):
-        real = samples.real_options(each)
-        wide = sorted((o for o in each.options if o not in real), key=lambda o: bool(o.value))
-        is_narrowed = any(o.selected for o in real) and not any(o.selected for o in wide)
-        if each.name and each.name not in search.set_by and wide and is_narrowed:
-            choices[each.name] = [wide[0].value]
-    return choices
 
 
 def _largest_page(reading: Reading) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from datetime import date, timedelta
 from itertools import chain
+from typing import NamedTuple
 
 from wordfreq import top_n_list
 
@@ -43,6 +44,23 @@ def selecting_fields(reading: Reading) -> list[Field]:
     idle |= {scope.chooser.name or "" for scope in scopes(reading)}
     fields = open_fields(reading.form)
     return [f for f in fields if f.name and f.name not in idle and real_options(f)]
+
+
+class NarrowedList(NamedTuple):
+    name: str
+    chosen: Option  # by the site
+    wide: Option  # its "Any"
+
+
+def narrowed_lists(reading: Reading, given: Container[str]) -> Iterator[NarrowedList]:
+    """The lists that offer "Any" but open on a narrower choice, unless a value is `given`."""
+    for each in selecting_fields(reading):
+        real = real_options(each)
+        wide = sorted((o for o in each.options if o not in real), key=lambda o: bool(o.value))
+        chosen = next((o for o in real if o.selected), None)
+        is_open = each.name not in given and not any(o.selected for o in wide)
+        if each.name and chosen and wide and is_open:
+            yield NarrowedList(each.name, chosen, wide[0])
 
 
 def required_criteria(reading: Reading) -> dict[str, str]:
