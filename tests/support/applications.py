@@ -61,6 +61,14 @@ for summary, kind in {TICKETS!r}:
     ticket.insert()
 """
 
+# Trac would take the service's python-multipart for another package of that name, and fail.
+_SERVE_TRAC = """
+import sys
+sys.modules["multipart"] = None
+from trac.web.standalone import main
+main()
+"""
+
 
 @pytest.fixture(scope="session")
 def datasette(tmp_path_factory):
@@ -82,7 +90,7 @@ def trac(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trac")
     subprocess.run([sys.executable, "-c", _MAKE_TRAC, folder / "site"], check=True)
     arguments = ("--single-env", "site", "--hostname", "127.0.0.1", "--port", "{port}")
-    with _serving(folder, sys.executable, "-m", "trac.web.standalone", *arguments) as url:
+    with _serving(folder, sys.executable, "-c", _SERVE_TRAC, *arguments) as url:
         yield url
 
 

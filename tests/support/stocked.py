@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.applications import _serving
+from tests.support.applications import _SERVE_TRAC, _serving
 
 _WORDS = "river stone garden winter lantern harbour meadow copper signal orchard thunder velvet"
 # Each word, and which records have it.
@@ -39,14 +39,6 @@ for summary, description, kind in {RECORDS!r}:
     ticket = Ticket(trac)
     ticket.populate(dict(summary=summary, description=description, type=kind, status="new"))
     ticket.insert()
-"""
-
-# Trac would take the service's python-multipart for another package of that name, and fail a POST.
-_SERVE_TRAC = """
-import sys
-sys.modules["multipart"] = None
-from trac.web.standalone import main
-main()
 """
 
 
