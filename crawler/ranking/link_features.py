@@ -117,7 +117,9 @@ class LinkFeatures:
             and is_foreign([text])
         ):
             english = self.kinds.translator.words(text, foreign=True)
-            kinds, size = kinds + self.kinds.among(english), len(english)
+            # A hub's words, such as "all" and "service", are too vague to survive translation.
+            kinds = kinds + [kind for kind in self.kinds.among(english) if kind != "hub"]
+            size = len(english)
         if size > 2 and _VERBS.isdisjoint(kinds):
             signal += "long-"
         return [*map(signal.__add__, kinds), *["word:" + word[:20] for word in words]]
