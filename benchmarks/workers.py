@@ -71,7 +71,7 @@ def _cpu(processes: list[subprocess.Popen]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sites", type=int, default=600)
+    parser.add_argument("--sites", type=int, default=400)
     parser.add_argument("--concurrency", type=int, default=0)
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2])
     options = parser.parse_args()
