@@ -24,7 +24,7 @@ from crawler.attributes.builder import AttributeBuilder
 from crawler.attributes.lexicon import lexicon_of
 from crawler.attributes.meaning import attribute_meant
 from crawler.attributes.topics import ANY, builtin_topics, load_topic, topic_from_text
-from crawler.attributes.words import fold, stems
+from crawler.attributes.words import stems
 from crawler.forms.reader import read_forms
 from crawler.language.english import spelled_words
 from crawler.language.glossary import is_corrected
@@ -34,6 +34,7 @@ from crawler.ranking.link_features import link_features
 from crawler.ranking.model import Lead
 from crawler.ranking.site_classifier import judge_site
 from crawler.ranking.url_shape import shape_of
+from crawler.text import fold
 
 LANGUAGES = "ar bg ca cs da de el es et fi fr hr hu id it ja ko lt nl pl pt ro ru sv tr uk zh"
 CASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

@@ -14,12 +14,13 @@ from crawler.attributes.pool import Pooled
 from crawler.attributes.synonyms import everyday_synonyms
 from crawler.attributes.topic_fit import prose_of
 from crawler.attributes.topics import Topic, TopicAttribute, phrase_list
-from crawler.attributes.words import fold, stem, stems, written_words
+from crawler.attributes.words import stem, stems, written_words
 from crawler.forms.model import Form
 from crawler.language.glossary import find_word, spelling
 from crawler.language.segments import UNSPACED, segmented
 from crawler.pages.page import Page
 from crawler.resources import word_lists
+from crawler.text import fold
 
 _VOCABULARY, _RELATED, _ATTRIBUTES = 20, 30, 30  # the most of each that examples may give
 _MIN_LOG_RATIO = math.log(15)  # a word must be this much commoner than in the language at large

@@ -7,8 +7,9 @@ from typing import cast
 from crawler.attributes.clues import Clue, Shape
 from crawler.attributes.field_words import BOUNDS, CALENDAR, ENDS, HOLDS, MONTHS, TIMES
 from crawler.attributes.topics import Holds
-from crawler.attributes.words import Phrases, fold
+from crawler.attributes.words import Phrases
 from crawler.forms.model import Field
+from crawler.text import fold
 
 _BY_TYPE: dict[str, Holds] = {
     **dict.fromkeys(("date", "datetime-local", "month", "week"), "date"),

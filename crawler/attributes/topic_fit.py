@@ -15,11 +15,12 @@ from crawler.attributes.model import KEYWORDS
 from crawler.attributes.reconcile import best_matches
 from crawler.attributes.topics import ANY, Topic, builtin_topics
 from crawler.attributes.translation import ProseTranslator, possible, with_english
-from crawler.attributes.words import Phrases, fold, split_identifier, stem, stems
+from crawler.attributes.words import Phrases, split_identifier, stem, stems
 from crawler.forms.model import BUTTON_TYPES, Form
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.pages.text import UNSEEN, visible_text
+from crawler.text import fold
 
 _MIN_SCORE = 2.4
 _SURE_SCORE = 3.5  # under this, a topic must also be well ahead of the next

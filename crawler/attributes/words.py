@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
 
 from crawler.language.segments import segmented
-from crawler.text import fold as fold
+from crawler.text import fold
 
 T = TypeVar("T")
 Phrase = tuple[str, ...]  # of stems

@@ -6,8 +6,8 @@ from datetime import date
 from functools import cache
 from importlib import import_module
 
-from crawler.attributes.words import fold
 from crawler.forms.model import Option
+from crawler.text import fold
 
 Choice = tuple[str, str]  # a value and its text
 

@@ -11,7 +11,7 @@ from datetime import date, datetime, timedelta, timezone
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from crawler.attributes.words import fold
+from crawler.text import fold
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 

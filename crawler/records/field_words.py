@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
-from crawler.attributes.words import fold, split_words
+from crawler.attributes.words import split_words
 from crawler.records.words import plain
 from crawler.resources import word_lists
+from crawler.text import fold
 
 COMMON = ("summary", "date", "price", "author", "location", "image", "isbn", "doi")
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import unquote_plus
 
-from crawler.attributes.words import fold
 from crawler.records.words import PASSING
+from crawler.text import fold
 
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?#]*|/\(S\(\w+\)\)|/ref=[^/]*$", re.IGNORECASE)
 _NESTED_QUERY = re.compile(r"=[^=]")  # the padding of Base64 is no query

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from crawler.attributes.words import fold
 from crawler.records.blocks import Block, Group
 from crawler.records.field_words import COMMON_LABELS, phrases, plain_label, words
 from crawler.records.nodes import PageNode
 from crawler.records.outline import BREAK, Outline
+from crawler.text import fold
 
 _LABEL = r"[^\W\d_][\w ./()#'’-]{0,28}"
 _BY = "|".join(phrases("author", "before"))

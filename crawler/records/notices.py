@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from crawler.attributes.words import fold
 from crawler.records.blocks import Group
 from crawler.records.outline import Outline, Span, Stretch
 from crawler.records.translation import says_none_found
@@ -18,6 +17,7 @@ from crawler.records.words import (
     SAYS_EMPTY,
     SAYS_ERROR,
 )
+from crawler.text import fold
 
 _LONGEST_NOTICE = 400
 _NEAR = 300  # letters from the list

@@ -15,12 +15,13 @@ from typing import NamedTuple, Protocol
 
 from lxml import etree
 
-from crawler.attributes.words import fold, split_words, stem
+from crawler.attributes.words import split_words, stem
 from crawler.language.english import is_foreign
 from crawler.pages.page import Page
 from crawler.pages.text import Element, squeeze
 from crawler.records.nodes import EMPHASIS, PageNode, Region, Style, region_named, style_of
 from crawler.records.words import PAGER
+from crawler.text import fold
 
 NONSENSE = "qzxjvkwq"
 BREAK = "\x1e"  # starts the piece after a block's tag; `split` and `strip` take it for a space

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import islice
 from urllib.parse import parse_qsl, unquote_plus
 
-from crawler.attributes.words import fold
 from crawler.forms.model import Form
 from crawler.net.messages import Request
 from crawler.net.urls import site_of
@@ -19,6 +18,7 @@ from crawler.records.pager_forms import form_request
 from crawler.records.pagers import Pager, PagerControl, Sign
 from crawler.records.searches import pairs_in, searches_again
 from crawler.records.words import COUNTERS, CURSORS, SIZES, marks_of, words_in
+from crawler.text import fold
 
 _POSTBACK = re.compile(r"""__doPostBack\(\s*['"]([^'"]*)['"]\s*,\s*['"]([^'"]*)['"]""")
 _GOES_TO = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*(?:;|$)""")

@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote_plus
 
-from crawler.attributes.words import fold
 from crawler.pages.text import squeeze
 from crawler.records.outline import Outline
+from crawler.text import fold
 
 
 def searches_again(outline: Outline, url: str) -> bool:

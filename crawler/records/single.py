@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote_plus
 
-from crawler.attributes.words import fold, split_words
+from crawler.attributes.words import split_words
 from crawler.forms.fingerprint import action_template
 from crawler.forms.vocabulary import cues_in
 from crawler.records.blocks import Block
@@ -18,6 +18,7 @@ from crawler.records.naming import FieldContext
 from crawler.records.nodes import PageNode
 from crawler.records.outline import NONSENSE, Outline, Stretch
 from crawler.records.words import RESULTS, plain
+from crawler.text import fold
 
 _LETTERS_OF_A_RECORD = 40
 

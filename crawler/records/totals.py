@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from crawler.attributes.words import fold
 from crawler.records.blocks import Group
 from crawler.records.model import Total, TotalKind
 from crawler.records.outline import Outline, Span, Stretch
 from crawler.records.translation import with_counting_words
 from crawler.records.words import either, words_of
+from crawler.text import fold
 
 _HITS, _THINGS, _FOUND, _OF, _TO, _ABOUT, _AT_LEAST, _EXACTLY, _OTHERS, _PAGE = (
     either("totals", key)

@@ -13,12 +13,12 @@ from babel.core import get_global
 from babel.numbers import get_decimal_symbol, get_territory_currencies, parse_decimal
 from price_parser import Price
 
-from crawler.attributes.words import fold
 from crawler.net.urls import site_of
 from crawler.pages.page import Page
 from crawler.records.dates import DateOrder, find_date, find_month
 from crawler.records.field_words import RELATIVE_DATE
 from crawler.records.model import RecordField
+from crawler.text import fold
 
 _SIGNS = "$€£¥￥₹₽₩₺₴₪₫฿₦₱"
 _CODES = "USD EUR GBP CAD AUD NZD CHF JPY CNY INR SEK NOK DKK PLN CZK HUF RUB BRL MXN ZAR HKD SGD"

@@ -3,9 +3,10 @@
 import re
 from functools import lru_cache
 
-from crawler.attributes.words import fold, split_identifier, split_words
+from crawler.attributes.words import split_identifier, split_words
 from crawler.pages.text import Element
 from crawler.resources import word_lists
+from crawler.text import fold
 
 _LISTS = word_lists("results")
 

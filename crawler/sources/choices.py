@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from crawler.attributes.words import fold, stems
+from crawler.attributes.words import stems
 from crawler.errors import InputError
 from crawler.forms.model import Option
-from crawler.text import some
+from crawler.text import fold, some
 
 _LISTED = 40
 _COUNT = re.compile(r"\s*\(\d[\d,.]*\)$")  # of the records that have it

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
 
-from crawler.attributes.words import fold
 from crawler.errors import InputError
 from crawler.forms.model import Field, Option
 from crawler.sources.choices import listed
+from crawler.text import fold
 
 _IN_WORDS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 _NUMERIC = re.compile(r"(\d{1,2})([./-])(\d{1,2})\2(\d{4})")

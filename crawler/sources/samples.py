@@ -11,10 +11,11 @@ from wordfreq import top_n_list
 from crawler.attributes.field_words import FILLER, PROMPTS
 from crawler.attributes.model import Reading
 from crawler.attributes.topics import builtin_topics
-from crawler.attributes.words import fold, split_words, stem, stems
+from crawler.attributes.words import split_words, stem, stems
 from crawler.forms.model import Field, Option
 from crawler.resources import word_lists
 from crawler.sources.criteria import fields_of, is_box, keyword_box, open_fields, scopes
+from crawler.text import fold
 
 # They arrange the results, or say how to read another field, and select no records.
 PRESENTATION = frozenset({"sort", "page_size", "match", "search_field", "excluded_words"})

@@ -1,6 +1,7 @@
 import pytest
 
-from crawler.attributes.words import Phrases, fold, split_compound, split_identifier, stem, stems
+from crawler.attributes.words import Phrases, split_compound, split_identifier, stem, stems
+from crawler.text import fold
 
 
 @pytest.mark.parametrize(

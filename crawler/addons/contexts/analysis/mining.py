@@ -19,7 +19,8 @@ from crawler.addons.contexts.analysis.terms import (
     vocabulary,
 )
 from crawler.addons.contexts.analysis.trie import runs_of_words
-from crawler.attributes.words import fold, stem
+from crawler.attributes.words import stem
+from crawler.text import fold
 
 MAX_LINKS = 300  # from one page
 MAX_URL = 2048  # PostgreSQL cannot index much more

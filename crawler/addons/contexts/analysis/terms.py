@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from math import hypot, log, log10
 
-from crawler.attributes.words import fold, stem, stems
+from crawler.attributes.words import stem, stems
 from crawler.resources import word_lists
+from crawler.text import fold
 
 Vector = dict[str, float]
 

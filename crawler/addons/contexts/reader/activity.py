@@ -16,8 +16,8 @@ from crawler.addons.contexts.reader.model import (
     Recommendation,
 )
 from crawler.addons.contexts.tables import bookmarks, opinions, pages, readers, visits
-from crawler.attributes.words import fold
 from crawler.catalog.store import insert
+from crawler.text import fold
 
 VISITS_KEPT = 5000
 ONE_SITTING = timedelta(minutes=30)

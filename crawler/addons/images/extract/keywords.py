@@ -5,7 +5,8 @@ from functools import cache
 
 from crawler.addons.images.extract.model import ImageContext
 from crawler.addons.images.extract.nouns import nouns_in
-from crawler.attributes.words import fold, stem
+from crawler.attributes.words import stem
+from crawler.text import fold
 
 C, K = 0.12, 1.1
 # The model fits K ** rank to the 25 commonest words. Past this rank it outgrows the rank itself,

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from crawler.addons.images.extract.vocabulary import vocabulary
 from crawler.attributes.wordnet import FOLDER, is_noun
-from crawler.attributes.words import fold
+from crawler.text import fold
 
 _TOKEN = re.compile(r"[^\W\d_]{1,30}(?:['’][^\W\d_]+)?|[^\W_]+|[.!?:;,]")
 _PART_OF_SPEECH = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}

@@ -6,8 +6,8 @@ from collections.abc import Container
 
 from lxml import etree
 
-from crawler.attributes.words import fold
 from crawler.pages.text import INLINE, UNSEEN, Element, squeeze
+from crawler.text import fold
 
 Bag = Counter[str]
 
